@@ -1,0 +1,5 @@
+#include "client/command.h"
+
+const Command class_commands[] = {
+    {0},
+};

@@ -1,0 +1,5 @@
+#include "client/command.h"
+
+const Command corpus_commands[] = {
+    {0},
+};

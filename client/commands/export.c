@@ -1,0 +1,5 @@
+#include "client/command.h"
+
+const Command export_commands[] = {
+    {0},
+};

@@ -1,0 +1,5 @@
+#include "client/command.h"
+
+const Command grammar_commands[] = {
+    {0},
+};

@@ -1,0 +1,5 @@
+#include "client/command.h"
+
+const Command graph_commands[] = {
+    {0},
+};

@@ -1,0 +1,5 @@
+#include "client/command.h"
+
+const Command report_commands[] = {
+    {0},
+};

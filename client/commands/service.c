@@ -1,0 +1,5 @@
+#include "client/command.h"
+
+const Command service_commands[] = {
+    {0},
+};

@@ -1,0 +1,5 @@
+#include "client/command.h"
+
+const Command shard_commands[] = {
+    {0},
+};

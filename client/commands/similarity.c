@@ -1,0 +1,5 @@
+#include "client/command.h"
+
+const Command similarity_commands[] = {
+    {0},
+};

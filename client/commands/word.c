@@ -1,0 +1,5 @@
+#include "client/command.h"
+
+const Command word_commands[] = {
+    {0},
+};

@@ -1,0 +1,41 @@
+/* A batch: sentences split into words, with a small vocabulary of its own. It depends on no model,
+ * so any thread can make one, and the journal can replay it alone. */
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+
+#include "proto/error.h"
+
+/* One spelling as it came in. */
+typedef struct {
+    const char *spelling; /* NFC; not empty, no white space, no NUL */
+    const char *folded;   /* the word that it counts as */
+    uint32_t count;
+    uint32_t first_count; /* how often it opens a sentence */
+} BatchForm;
+
+typedef struct {
+    uint32_t form_count, token_count, sentence_count;
+    BatchForm *forms;
+    GStringChunk *strings;     /* owns the forms' strings */
+    uint32_t *tokens;          /* indices into forms */
+    uint32_t *sentence_starts; /* sentence_count + 1 token offsets; no sentence is empty */
+
+    /* Each sentence's document, counted from 0 without gaps. A document that spans batches has a
+     * key: equal keys in a model are one document. Keys may be NULL. */
+    uint32_t *documents;
+    char *first_document_key, *last_document_key;
+
+    /* Parses that came with the text, or NULL: sentence_count + 1 offsets into `links`, which are
+     * LINK(left, right), distinct and inside their sentence. */
+    uint32_t *link_starts, *links;
+} Batch;
+
+/* Frees the batch and all that it points to. */
+void batch_free(Batch *batch);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Batch, batch_free)
+
+/* The journal's compact form. Decoding checks everything, and fails with ERROR_STORE. */
+GBytes *batch_encode(const Batch *batch);
+Batch *batch_decode(GBytes *encoded, Error *error);

@@ -1,0 +1,45 @@
+/* What the files of this folder share. Nothing outside it includes this, or calls OpenCL. */
+#pragma once
+
+#include <CL/cl.h>
+#include <stdatomic.h>
+
+#include "daemon/device/launch.h"
+
+struct Device {
+    DeviceInfo info;
+    cl_device_id id;
+    cl_context context;
+    cl_command_queue queue;
+    atomic_bool lost;
+    bool is_race_checker; /* Oclgrind */
+    bool poisons;         /* new buffers are filled with rubbish, to expose reads of them */
+
+    _Atomic uint64_t budget, used;
+    GQueue spare_buffers; /* freed and ready for reuse, newest first */
+    uint64_t spare_bytes;
+
+    GHashTable *programs; /* file name -> cl_program */
+    GHashTable *kernels;  /* "file.kernel" -> Kernel */
+    bool profiling;
+};
+
+struct Buffer {
+    Device *device;
+    cl_mem memory;
+    size_t size, allocated;
+};
+
+/* The chosen device's id and description. */
+bool device_select(const char *choice, cl_device_id *id, DeviceInfo *info, Error *error);
+
+/* True for CL_SUCCESS. Otherwise fails the task, and marks the device lost. */
+bool task_check(Task *task, cl_int status, const char *call);
+
+void buffer_release_spares(Device *device, uint64_t bytes_to_keep);
+
+/* The compiled kernels/FILE.cl, which the device owns. */
+cl_program program_get(Device *device, const char *file, Error *error);
+
+void kernels_init(Device *device);
+void kernels_release(Device *device);

@@ -1,0 +1,52 @@
+/* Word classes: a map from words to classes, a tree over the classes, and a tagger. A Classes
+ * never changes once made, and is shared by reference. */
+#pragma once
+
+#include "daemon/learn/counts/passage.h"
+#include "proto/pack.h"
+#include "proto/unpack.h"
+
+typedef struct Tagger Tagger;
+
+typedef struct {
+    uint32_t class_count;
+    uint32_t word_count;         /* the vocabulary's size when they were made */
+    uint32_t *word_classes;      /* a class for each word; NO_ID where a partial map gives none */
+    Buffer *device_word_classes; /* the same */
+    char **names;                /* one a class, distinct */
+    bool is_partial;             /* a user's map: the words it leaves out stay themselves */
+    Tagger *tagger;              /* private */
+} Classes;
+
+Classes *classes_ref(Classes *classes); /* takes NULL */
+void classes_unref(Classes *classes);   /* takes NULL */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Classes, classes_unref)
+
+/* At most `class_count` classes, from 2 to the number of words, by exchange clustering. */
+Classes *classes_induce(Task *task, const Counts *counts, uint32_t class_count);
+
+/* Classes from a map over the whole vocabulary; with `names` NULL they are named as induced ones
+ * are. With `complete`, words mapped to NO_ID get the class that fits them best. */
+Classes *classes_from_map(Task *task, const Counts *counts, const uint32_t *word_classes,
+                          uint32_t class_count, const char *const *names, bool complete);
+
+/* The same classes over today's vocabulary: words that came later get a class from their spelling
+ * and context (NO_ID in a partial map). */
+Classes *classes_extend(Task *task, const Counts *counts, Classes *classes);
+
+/* A class for each token, as uints; unseen words included. NO_ID only from a partial map. The
+ * classes cover the vocabulary. */
+Buffer *classes_tag(Task *task, const Counts *counts, const Classes *classes,
+                    const Passage *passage);
+
+/* Cuts the merge tree into `count` (1 to class_count) groups: groups[class] < count. */
+void classes_coarsen(const Classes *classes, uint32_t count, uint32_t *groups);
+/* A class's path from the tree's root, in 0s and 1s. The caller frees it. */
+char *classes_path(const Classes *classes, uint32_t class_id);
+
+/* A word's spelling features as people read them ("suffix -ing"). The caller frees them. */
+GStrv classes_spelling_features(const Counts *counts, uint32_t word);
+
+/* The stored form: fields of the open map. Unpacking checks them, and fails with ERROR_STORE. */
+void classes_pack(const Classes *classes, Packer *packer);
+Classes *classes_unpack(Task *task, const Counts *counts, const Value *map);

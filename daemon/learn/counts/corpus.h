@@ -1,0 +1,37 @@
+/* Every sentence of a model, on the device, since each round parses them again. */
+#pragma once
+
+#include "daemon/base/batch.h"
+#include "daemon/device/launch.h"
+
+/* What the host keeps of one batch. */
+typedef struct {
+    uint32_t first_sentence, sentence_count;
+    uint32_t *forms;               /* a form id for each token */
+    uint32_t *link_starts, *links; /* parses that came with the text, as in Batch; or NULL */
+} Segment;
+
+typedef struct {
+    uint32_t token_count, sentence_count, document_count;
+    uint32_t long_sentence_count; /* of more than MAX_PARSE_WORDS words */
+    Buffer *words;                /* uint a token */
+    Buffer *marks;                /* uchar a token: MARK_* */
+    Buffer *starts;               /* sentence_count + 1 token offsets */
+    Buffer *documents;            /* uint a sentence; a document's need not be neighbours */
+    GArray *host_starts;          /* uint32_t, as `starts` */
+    GArray *segments;             /* Segment */
+    GHashTable *document_keys;
+} Corpus;
+
+Corpus *corpus_new(void);
+void corpus_free(Corpus *corpus);
+
+void corpus_reserve(Task *task, Corpus *corpus, const Batch *batch);
+
+/* Appends a batch that room is reserved for. For each of the batch's forms, `form_ids`,
+ * `form_words` and `form_marks` give its id in the vocabulary, its word and its marks. */
+void corpus_append(Task *task, Corpus *corpus, const Batch *batch, const uint32_t *form_ids,
+                   const uint32_t *form_words, const uint8_t *form_marks);
+
+/* The form ids of one sentence's tokens. */
+const uint32_t *corpus_sentence_forms(const Corpus *corpus, uint32_t sentence, uint32_t *length);

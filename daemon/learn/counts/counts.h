@@ -1,0 +1,39 @@
+/* What a model has read: its words, its sentences and its pair counts. */
+#pragma once
+
+#include "daemon/learn/counts/corpus.h"
+#include "daemon/learn/counts/pair_pool.h"
+#include "daemon/learn/counts/vocabulary.h"
+
+/* The words by falling count, then by spelling: the order that ties are broken in. */
+typedef struct {
+    uint32_t *words, *ranks; /* rank -> word, and word -> rank */
+    Buffer *device_words, *device_ranks;
+} Ranking;
+
+typedef struct {
+    uint32_t window;
+    uint64_t token_count, sentence_count; /* merged shards included, so more than the corpus's */
+    uint64_t digest;
+    Vocabulary *vocabulary;
+    Corpus *corpus;
+    PairPool *pairs;
+    Buffer *word_hashes; /* ulong a word: Word.hash */
+    Ranking *ranking;    /* private: use counts_ranking */
+} Counts;
+
+Counts *counts_new(Task *task, uint32_t window);
+void counts_free(Counts *counts);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Counts, counts_free)
+
+/* Adding has two steps, with the journal's commit between them. Reserving takes all the memory that
+ * the batch can need and changes no count; after it, only a lost device can make adding fail. */
+void counts_reserve(Task *task, Counts *counts, const Batch *batch);
+void counts_add(Task *task, Counts *counts, const Batch *batch);
+
+/* Owned by the counts, and valid until they change. */
+const Ranking *counts_ranking(Task *task, const Counts *counts);
+
+/* Neighbouring words. The sentence boundary, before and after each sentence, is the symbol
+ * vocabulary->word_count. */
+PairList *counts_bigrams(Task *task, const Counts *counts);

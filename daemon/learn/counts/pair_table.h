@@ -1,0 +1,29 @@
+/* Exact 64-bit counts of ordered pairs of symbols, in a hash table on the device. Kernels read it
+ * through kernels/pair_table.h. */
+#pragma once
+
+#include "daemon/device/launch.h"
+#include "kernels/abi.h"
+
+typedef struct {
+    Buffer *slots; /* PairSlot; an empty one has EMPTY_KEY and a count of 0 */
+    uint32_t capacity, distinct;
+} PairTable;
+
+/* Pairs side by side, in no particular order. */
+typedef struct {
+    uint32_t count;
+    Buffer *keys, *counts; /* ulong each */
+} PairList;
+
+/* A table starts as {0}. Makes room for `more` new pairs; on failure the table is unchanged. */
+void pair_table_reserve(Task *task, PairTable *table, uint64_t more);
+void pair_table_clear(PairTable *table);
+
+/* Adds the list's counts. Room must be reserved. */
+void pair_table_add(Task *task, PairTable *table, const PairList *list);
+
+/* The pairs seen at least `minimum_count` times. */
+PairList *pair_table_list(Task *task, const PairTable *table, uint64_t minimum_count);
+void pair_list_free(PairList *list);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PairList, pair_list_free)

@@ -1,0 +1,37 @@
+/* Some sentences on the device, to be tagged or parsed: a stretch of the corpus, a sample of it, or
+ * a client's text. A passage may be empty, and may hold sentences of any length. */
+#pragma once
+
+#include "daemon/learn/counts/counts.h"
+
+typedef struct {
+    uint32_t sentence_count, token_count;
+    uint32_t *host_starts; /* sentence_count + 1 token offsets, from 0 */
+    Buffer *starts;        /* the same */
+    Buffer *words;         /* uint a token */
+    Buffer *marks;         /* uchar a token: MARK_* */
+    /* Ids from known_words up are words that the vocabulary lacks; new_words has their folded
+     * spellings. */
+    uint32_t known_words;
+    GPtrArray *new_words;
+} Passage;
+
+void passage_free(Passage *passage);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Passage, passage_free)
+
+Passage *passage_from_corpus(Task *task, const Counts *counts, uint32_t first_sentence,
+                             uint32_t sentence_count);
+Passage *passage_from_batch(Task *task, const Counts *counts, const Batch *batch,
+                            uint32_t first_sentence, uint32_t sentence_count);
+
+enum { SAMPLE_SENTENCES = 100000 };
+
+/* About `wanted` (at most SAMPLE_SENTENCES) of the sentences that are short enough to parse, or all
+ * of them. They are chosen by a hash of their words and sorted by it, so the sample does not depend
+ * on ids, order or batching. */
+Passage *passage_sample(Task *task, const Counts *counts, uint32_t wanted);
+
+static inline uint32_t passage_length(const Passage *passage, uint32_t sentence)
+{
+    return passage->host_starts[sentence + 1] - passage->host_starts[sentence];
+}

@@ -1,0 +1,48 @@
+/* A model's words (folded) and forms (spellings as they came in), in host memory. Ids count from 0
+ * in order of arrival and survive a restart, but no result may depend on them: break ties by rank.
+ */
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+
+#include "kernels/abi.h"
+
+typedef struct {
+    const char *spelling; /* folded */
+    uint64_t hash;        /* XXH3 of the spelling */
+    uint64_t count;
+    uint32_t usual_form; /* the commonest spelling inside sentences, for output */
+} Word;
+
+typedef struct {
+    const char *spelling;
+    uint64_t count;
+    uint64_t first_count; /* how often it opens a sentence */
+    uint32_t word;
+    uint8_t marks; /* MARK_CAPITALISED, MARK_ALL_CAPITALS */
+} Form;
+
+typedef struct SpellingIndex SpellingIndex;
+
+typedef struct {
+    uint32_t word_count, form_count;
+    Word *words;
+    Form *forms;
+    /* Private. */
+    uint32_t word_room, form_room;
+    SpellingIndex *word_index, *form_index;
+    GStringChunk *strings;
+} Vocabulary;
+
+Vocabulary *vocabulary_new(void);
+void vocabulary_free(Vocabulary *vocabulary);
+
+/* The id of a folded spelling, or NO_ID. */
+uint32_t vocabulary_find(const Vocabulary *vocabulary, const char *folded);
+
+/* Adds to a form's counts and its word's, creating either if it is new. Returns the form's id. */
+uint32_t vocabulary_add(Vocabulary *vocabulary, const char *spelling, const char *folded,
+                        uint64_t count, uint64_t first_count);
+
+uint8_t spelling_marks(const char *spelling);

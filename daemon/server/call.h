@@ -1,0 +1,35 @@
+/* What a method's handler sees. Handlers are blocking C, run off the loop, and have the device to
+ * themselves except inside a job's task_step. They report failure through the task. */
+#pragma once
+
+#include "daemon/learn/model.h"
+
+typedef struct Call Call;
+struct Call {
+    Task *task;
+    Model *model;
+    const Value *params; /* validated against the method table, with the defaults filled in */
+    const Batch *batch;  /* the split text, for a method that takes text */
+    Packer *result;      /* an open map; discarded if the task fails */
+};
+
+typedef struct {
+    const char *method; /* NULL ends a list */
+    void (*run)(Call *call);
+} Handler;
+
+/* One list a topic, as in the method table, each in handlers/TOPIC.c. */
+extern const Handler corpus_handlers[], grammar_handlers[], class_handlers[], similarity_handlers[],
+    word_handlers[], graph_handlers[], export_handlers[], shard_handlers[];
+
+/* Makes a grammar durable and publishes it, taking it over. With GRAMMAR_PUSH the one before can
+ * be returned to. The last call of a request is GRAMMAR_FINAL, after the result is complete: the
+ * reply commits with it. */
+enum { GRAMMAR_PUSH = 1, GRAMMAR_FINAL = 2 };
+bool call_commit_grammar(Call *call, Grammar *grammar, unsigned flags);
+
+/* Returns to the grammar before the last pushed one, as a final commit; or ERROR_NOT_READY. */
+bool call_undo_grammar(Call *call);
+
+/* Adds a map to the job's `events`, which waiting clients see at once. */
+void call_report(Call *call, GBytes *event);

@@ -1,0 +1,41 @@
+#include "daemon/server/handlers/common.h"
+
+#include <string.h>
+
+#include "daemon/text/text.h"
+
+uint32_t call_word(Call *call, const char *spelling)
+{
+    g_autofree char *folded = text_fold(spelling);
+    uint32_t word = vocabulary_find(call->model->counts->vocabulary, folded);
+    if (word == NO_ID)
+        task_fail(call->task, ERROR_UNKNOWN_NAME, "unknown word \"%s\": it is not in this model",
+                  spelling);
+    return word;
+}
+
+uint32_t call_class_symbol(Call *call, const char *name)
+{
+    const Classes *classes = model_classes(call->task, call->model);
+    if (!classes)
+        return NO_ID;
+    for (uint32_t id = 0; id < classes->class_count; id++)
+        if (strcmp(classes->names[id], name) == 0)
+            return classes->word_count + id;
+    uint32_t word = call_word(call, name);
+    if (word == NO_ID || classes->word_classes[word] == NO_ID)
+        return word;
+    return classes->word_count + classes->word_classes[word];
+}
+
+Page call_page(Call *call, uint64_t total)
+{
+    uint64_t first = MIN(field_uint(call->params, "offset"), total);
+    uint64_t count = MIN(field_uint(call->params, "limit"), total - first);
+    pack_uint(call->result, "total", total);
+    if (first + count < total)
+        pack_uint(call->result, "next", first + count);
+    else
+        pack_nil(call->result, "next");
+    return (Page){(uint32_t)first, (uint32_t)count};
+}

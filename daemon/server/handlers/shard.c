@@ -1,0 +1,5 @@
+#include "daemon/server/call.h"
+
+const Handler shard_handlers[] = {
+    {0},
+};

@@ -1,0 +1,5 @@
+#include "daemon/server/call.h"
+
+const Handler similarity_handlers[] = {
+    {0},
+};

@@ -1,0 +1,5 @@
+#include "daemon/server/call.h"
+
+const Handler word_handlers[] = {
+    {0},
+};

@@ -1,0 +1,5 @@
+#include "proto/methods.h"
+
+const Method class_methods[] = {
+    {0},
+};

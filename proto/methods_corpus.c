@@ -1,0 +1,5 @@
+#include "proto/methods.h"
+
+const Method corpus_methods[] = {
+    {0},
+};

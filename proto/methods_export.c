@@ -1,0 +1,5 @@
+#include "proto/methods.h"
+
+const Method export_methods[] = {
+    {0},
+};

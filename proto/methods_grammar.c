@@ -1,0 +1,5 @@
+#include "proto/methods.h"
+
+const Method grammar_methods[] = {
+    {0},
+};

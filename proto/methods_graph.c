@@ -1,0 +1,5 @@
+#include "proto/methods.h"
+
+const Method graph_methods[] = {
+    {0},
+};

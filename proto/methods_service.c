@@ -1,0 +1,5 @@
+#include "proto/methods.h"
+
+const Method service_methods[] = {
+    {0},
+};

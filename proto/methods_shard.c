@@ -1,0 +1,5 @@
+#include "proto/methods.h"
+
+const Method shard_methods[] = {
+    {0},
+};

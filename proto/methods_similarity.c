@@ -1,0 +1,5 @@
+#include "proto/methods.h"
+
+const Method similarity_methods[] = {
+    {0},
+};

@@ -1,0 +1,5 @@
+#include "proto/methods.h"
+
+const Method word_methods[] = {
+    {0},
+};
