@@ -17,6 +17,9 @@ _Static_assert(sizeof(ulong) == 8, "lgd needs a 64-bit host");
 #define MARK_FIRST 1u        /* it opens a sentence */
 #define MARK_CAPITALISED 2u  /* its first letter is a capital */
 #define MARK_ALL_CAPITALS 4u /* it has two or more letters, all capitals */
+#define MARK_PUNCTUATION 8u  /* it is all punctuation */
+#define MARK_BREAK 16u       /* punctuation that parts phrases: not a hyphen, slash or quote */
+#define MARK_OPENING 32u     /* punctuation that belongs to what follows, as "(" does */
 
 /* A symbol is a word's id or, after substitution, a class's. A pair's key is two symbols. */
 #define PAIR_KEY(left, right) ((ulong)(left) << 32 | (right))
