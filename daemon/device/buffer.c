@@ -162,8 +162,8 @@ void buffer_reserve(Task *task, Buffer **buffer, size_t size)
 {
     if (*buffer && (*buffer)->size >= size)
         return;
-    size_t roomy = buffer_size(*buffer) + buffer_size(*buffer) / 4;
-    buffer_resize(task, buffer, MAX(size, MIN(roomy, buffer_room(task))));
+    size_t roomy = buffer_size(*buffer) / 32 * 40; /* a quarter more, in whole ulongs */
+    buffer_resize(task, buffer, MAX(size, MIN(roomy, buffer_room(task) / 8 * 8)));
 }
 
 static bool is_to_do(const Task *task, const Buffer *buffer, size_t offset, size_t size)

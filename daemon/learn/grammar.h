@@ -5,6 +5,8 @@
 #include "daemon/learn/links/link_model.h"
 #include "daemon/learn/parse/parser.h"
 
+#define DEFAULT_DISTANCE_WEIGHT 4
+
 /* How sentences are parsed: by the link model if there is one, else by MI. */
 typedef struct {
     Parser parser;
@@ -16,7 +18,7 @@ typedef struct {
 typedef struct {
     uint32_t class_count;
     uint64_t words_moved;    /* to other company, since the round before */
-    uint64_t class_sections; /* distinct ones in the sample */
+    uint64_t class_sections; /* distinct ones */
     double entropy;          /* bits a token: of the class section, and of the word in its class */
     double seconds;
 } Round;
@@ -40,3 +42,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Grammar, grammar_free)
 /* The stored form. Decoding checks it, and fails with ERROR_STORE. */
 GBytes *grammar_encode(const Grammar *grammar);
 Grammar *grammar_decode(Task *task, const Counts *counts, GBytes *encoded);
+
+/* A round's figures as fields of the open map, as stored and as clients see them. */
+void round_pack(const Round *round, uint32_t number, Packer *packer);

@@ -51,3 +51,8 @@ void *model_cached(const Model *model, const char *name);
 /* Returns `data`; NULL is not kept. If a query has filled the entry meanwhile, it is replaced. */
 void *model_cache(Model *model, const char *name, CacheScope scope, void *data,
                   GDestroyNotify destroy);
+/* Destroys the entries of that scope, and of the narrower ones after it. */
+void model_forget(Model *model, CacheScope scope);
+
+#define SECTIONS_CACHE "sections"
+#define CLASS_SECTIONS_CACHE "class sections"

@@ -3,6 +3,7 @@
 
 #include "daemon/base/batch.h"
 #include "daemon/device/launch.h"
+#include "daemon/learn/counts/vocabulary.h"
 
 /* What the host keeps of one batch. */
 typedef struct {
@@ -21,6 +22,7 @@ typedef struct {
     GArray *host_starts;          /* uint32_t, as `starts` */
     GArray *segments;             /* Segment */
     GHashTable *document_keys;
+    Buffer *form_table; /* where a batch's forms are turned into words */
 } Corpus;
 
 Corpus *corpus_new(void);
@@ -28,10 +30,14 @@ void corpus_free(Corpus *corpus);
 
 void corpus_reserve(Task *task, Corpus *corpus, const Batch *batch);
 
-/* Appends a batch that room is reserved for. For each of the batch's forms, `form_ids`,
- * `form_words` and `form_marks` give its id in the vocabulary, its word and its marks. */
-void corpus_append(Task *task, Corpus *corpus, const Batch *batch, const uint32_t *form_ids,
-                   const uint32_t *form_words, const uint8_t *form_marks);
+/* Appends a batch that room is reserved for. `form_ids` are its forms' ids in the vocabulary. */
+void corpus_append(Task *task, Corpus *corpus, const Batch *batch, const Vocabulary *vocabulary,
+                   const uint32_t *form_ids);
+
+static inline const uint32_t *corpus_starts(const Corpus *corpus)
+{
+    return (const uint32_t *)corpus->host_starts->data;
+}
 
 /* The form ids of one sentence's tokens. */
 const uint32_t *corpus_sentence_forms(const Corpus *corpus, uint32_t sentence, uint32_t *length);

@@ -19,6 +19,7 @@ typedef struct {
     Corpus *corpus;
     PairPool *pairs;
     Buffer *word_hashes; /* ulong a word: Word.hash */
+    Buffer *digest_sum;  /* a ulong, where kernels add to the digest */
     Ranking *ranking;    /* private: use counts_ranking */
 } Counts;
 

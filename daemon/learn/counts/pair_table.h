@@ -8,6 +8,7 @@
 typedef struct {
     Buffer *slots; /* PairSlot; an empty one has EMPTY_KEY and a count of 0 */
     uint32_t capacity, distinct;
+    Buffer *tally; /* a uint, where a kernel that adds pairs counts the new ones */
 } PairTable;
 
 /* Pairs side by side, in no particular order. */
@@ -19,6 +20,9 @@ typedef struct {
 /* A table starts as {0}. Makes room for `more` new pairs; on failure the table is unchanged. */
 void pair_table_reserve(Task *task, PairTable *table, uint64_t more);
 void pair_table_clear(PairTable *table);
+
+/* After a kernel has added pairs: brings `distinct` up to date. */
+void pair_table_settle(Task *task, PairTable *table);
 
 /* Adds the list's counts. Room must be reserved. */
 void pair_table_add(Task *task, PairTable *table, const PairList *list);

@@ -26,10 +26,13 @@ Passage *passage_from_batch(Task *task, const Counts *counts, const Batch *batch
 
 enum { SAMPLE_SENTENCES = 100000 };
 
-/* About `wanted` (at most SAMPLE_SENTENCES) of the sentences that are short enough to parse, or all
- * of them. They are chosen by a hash of their words and sorted by it, so the sample does not depend
- * on ids, order or batching. */
+/* The sentences that are short enough to parse; if the model has more than `wanted` (at most
+ * SAMPLE_SENTENCES), up to that many different ones. They are chosen and sorted by a hash of their
+ * words, so the sample does not depend on ids, order or batching. */
 Passage *passage_sample(Task *task, const Counts *counts, uint32_t wanted);
+
+/* The sample's sentences, as uint32_t places in the corpus. */
+GArray *sample_sentences(Task *task, const Counts *counts, uint32_t wanted);
 
 static inline uint32_t passage_length(const Passage *passage, uint32_t sentence)
 {

@@ -1,0 +1,164 @@
+#include "daemon/learn/counts/corpus.h"
+
+/* Token offsets are 32 bits; kernels add a little to them. */
+static const uint64_t MAX_TOKENS = 4000000000;
+
+static void segment_clear(void *item)
+{
+    Segment *segment = item;
+    g_free(segment->forms);
+    g_free(segment->link_starts);
+    g_free(segment->links);
+}
+
+Corpus *corpus_new(void)
+{
+    Corpus *corpus = g_new0(Corpus, 1);
+    corpus->host_starts = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(uint32_t)), 1);
+    corpus->segments = g_array_new(FALSE, FALSE, sizeof(Segment));
+    g_array_set_clear_func(corpus->segments, segment_clear);
+    corpus->document_keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return corpus;
+}
+
+void corpus_free(Corpus *corpus)
+{
+    if (!corpus)
+        return;
+    buffer_free(corpus->words);
+    buffer_free(corpus->marks);
+    buffer_free(corpus->starts);
+    buffer_free(corpus->documents);
+    buffer_free(corpus->form_table);
+    g_array_unref(corpus->host_starts);
+    g_array_unref(corpus->segments);
+    g_hash_table_unref(corpus->document_keys);
+    g_free(corpus);
+}
+
+void corpus_reserve(Task *task, Corpus *corpus, const Batch *batch)
+{
+    size_t tokens = (size_t)corpus->token_count + batch->token_count;
+    size_t sentences = (size_t)corpus->sentence_count + batch->sentence_count;
+    if (tokens > MAX_TOKENS)
+        task_fail(task, ERROR_MEMORY,
+                  "a model holds at most %lu tokens of text; merge shards to count more",
+                  MAX_TOKENS);
+    bool is_first = !corpus->starts;
+    buffer_reserve(task, &corpus->starts, (sentences + 1) * sizeof(uint32_t));
+    if (is_first)
+        buffer_fill(task, corpus->starts, 0, sizeof(uint32_t), 0);
+    buffer_reserve(task, &corpus->words, tokens * sizeof(uint32_t));
+    buffer_reserve(task, &corpus->marks, tokens);
+    buffer_reserve(task, &corpus->documents, sentences * sizeof(uint32_t));
+    buffer_reserve(task, &corpus->form_table, batch->form_count * sizeof(uint64_t));
+}
+
+static uint32_t document_for(Corpus *corpus, const char *key)
+{
+    void *known = NULL;
+    if (key && g_hash_table_lookup_extended(corpus->document_keys, key, NULL, &known))
+        return GPOINTER_TO_UINT(known);
+    if (key)
+        g_hash_table_insert(corpus->document_keys, g_strdup(key),
+                            GUINT_TO_POINTER(corpus->document_count));
+    return corpus->document_count++;
+}
+
+static void append_documents(Task *task, Corpus *corpus, const Batch *batch)
+{
+    g_autofree uint32_t *documents = g_new(uint32_t, batch->sentence_count);
+    uint32_t last = batch->documents[batch->sentence_count - 1], document = 0;
+    const char *first_key = batch->first_document_key, *last_key = batch->last_document_key;
+    if (last == 0 && !first_key)
+        first_key = last_key;
+
+    for (uint32_t i = 0; i < batch->sentence_count; i++) {
+        if (i == 0)
+            document = document_for(corpus, first_key);
+        else if (batch->documents[i] != batch->documents[i - 1])
+            document = document_for(corpus, batch->documents[i] == last ? last_key : NULL);
+        documents[i] = document;
+    }
+    /* A batch's only document may go on under another key than it came with. */
+    if (last == 0 && last_key && !g_hash_table_contains(corpus->document_keys, last_key))
+        g_hash_table_insert(corpus->document_keys, g_strdup(last_key), GUINT_TO_POINTER(document));
+    buffer_write(task, corpus->documents, corpus->sentence_count * sizeof(uint32_t),
+                 batch->sentence_count * sizeof(uint32_t), documents);
+}
+
+static void append_starts(Task *task, Corpus *corpus, const Batch *batch)
+{
+    uint32_t first = corpus->sentence_count + 1;
+    g_array_set_size(corpus->host_starts, first + batch->sentence_count);
+    uint32_t *ends = &g_array_index(corpus->host_starts, uint32_t, first);
+    for (uint32_t i = 0; i < batch->sentence_count; i++) {
+        ends[i] = corpus->token_count + batch->sentence_starts[i + 1];
+        corpus->long_sentence_count +=
+            batch->sentence_starts[i + 1] - batch->sentence_starts[i] > MAX_PARSE_WORDS;
+    }
+    buffer_write(task, corpus->starts, first * sizeof(uint32_t),
+                 batch->sentence_count * sizeof(uint32_t), ends);
+}
+
+static void append_tokens(Task *task, Corpus *corpus, const Batch *batch,
+                          const Vocabulary *vocabulary, const uint32_t *form_ids)
+{
+    g_autofree uint64_t *table = g_new(uint64_t, batch->form_count);
+    for (uint32_t i = 0; i < batch->form_count; i++) {
+        const Form *form = &vocabulary->forms[form_ids[i]];
+        table[i] = (uint64_t)form->marks << 32 | form->word;
+    }
+    buffer_write(task, corpus->form_table, 0, batch->form_count * sizeof *table, table);
+    buffer_write(task, corpus->words, corpus->token_count * sizeof(uint32_t),
+                 batch->token_count * sizeof(uint32_t), batch->tokens);
+    launch(task, "corpus.forms_to_words", batch->token_count, corpus->words, corpus->marks,
+           corpus->token_count, batch->token_count, corpus->form_table);
+    launch(task, "corpus.mark_first_words", batch->sentence_count, corpus->starts,
+           corpus->sentence_count, batch->sentence_count, corpus->marks);
+}
+
+static void append_segment(Corpus *corpus, const Batch *batch, const uint32_t *form_ids)
+{
+    Segment segment = {.first_sentence = corpus->sentence_count,
+                       .sentence_count = batch->sentence_count,
+                       .forms = g_new(uint32_t, batch->token_count)};
+    for (uint32_t i = 0; i < batch->token_count; i++)
+        segment.forms[i] = form_ids[batch->tokens[i]];
+    if (batch->link_starts) {
+        segment.link_starts =
+            g_memdup2(batch->link_starts, (batch->sentence_count + 1) * sizeof(uint32_t));
+        segment.links =
+            g_memdup2(batch->links, batch->link_starts[batch->sentence_count] * sizeof(uint32_t));
+    }
+    g_array_append_val(corpus->segments, segment);
+}
+
+void corpus_append(Task *task, Corpus *corpus, const Batch *batch, const Vocabulary *vocabulary,
+                   const uint32_t *form_ids)
+{
+    if (batch->sentence_count == 0)
+        return;
+    append_starts(task, corpus, batch);
+    append_documents(task, corpus, batch);
+    append_tokens(task, corpus, batch, vocabulary, form_ids);
+    append_segment(corpus, batch, form_ids);
+    corpus->token_count += batch->token_count;
+    corpus->sentence_count += batch->sentence_count;
+}
+
+const uint32_t *corpus_sentence_forms(const Corpus *corpus, uint32_t sentence, uint32_t *length)
+{
+    const Segment *segments = (const Segment *)corpus->segments->data;
+    const uint32_t *starts = corpus_starts(corpus);
+    uint32_t low = 0, high = corpus->segments->len;
+    while (high - low > 1) {
+        uint32_t middle = low + (high - low) / 2;
+        if (segments[middle].first_sentence <= sentence)
+            low = middle;
+        else
+            high = middle;
+    }
+    *length = starts[sentence + 1] - starts[sentence];
+    return segments[low].forms + (starts[sentence] - starts[segments[low].first_sentence]);
+}

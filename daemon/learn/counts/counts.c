@@ -1,0 +1,176 @@
+#include "daemon/learn/counts/counts.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A connector spends one bit on its side, and classes take the ids after the words'. */
+enum { MAX_WORDS = 1 << 30, BIGRAM_STEP_TOKENS = 1 << 23 };
+
+static void ranking_clear(Ranking *ranking)
+{
+    g_free(ranking->words);
+    g_free(ranking->ranks);
+    buffer_free(ranking->device_words);
+    buffer_free(ranking->device_ranks);
+    *ranking = (Ranking){0};
+}
+
+Counts *counts_new(Task *task, uint32_t window)
+{
+    g_autoptr(Counts) counts = g_new0(Counts, 1);
+    counts->window = window;
+    counts->vocabulary = vocabulary_new();
+    counts->corpus = corpus_new();
+    counts->pairs = g_new0(PairPool, 1);
+    counts->ranking = g_new0(Ranking, 1);
+    counts->digest_sum = buffer_zeroed(task, sizeof(uint64_t));
+    counts_reserve(task, counts, &(Batch){0});
+    return task_ok(task) ? g_steal_pointer(&counts) : NULL;
+}
+
+void counts_free(Counts *counts)
+{
+    if (!counts)
+        return;
+    vocabulary_free(counts->vocabulary);
+    corpus_free(counts->corpus);
+    pair_pool_free(counts->pairs);
+    buffer_free(counts->word_hashes);
+    buffer_free(counts->digest_sum);
+    ranking_clear(counts->ranking);
+    g_free(counts->ranking);
+    g_free(counts);
+}
+
+static uint64_t pairs_in(const Batch *batch, uint32_t window)
+{
+    uint64_t pairs = 0;
+    for (uint32_t i = 0; i < batch->sentence_count; i++) {
+        uint64_t length = batch->sentence_starts[i + 1] - batch->sentence_starts[i];
+        uint64_t reach = MIN(window, length - 1);
+        pairs += reach * length - reach * (reach + 1) / 2;
+    }
+    return pairs;
+}
+
+void counts_reserve(Task *task, Counts *counts, const Batch *batch)
+{
+    uint64_t words = (uint64_t)counts->vocabulary->word_count + batch->form_count;
+    uint64_t new_pairs =
+        MIN(pairs_in(batch, counts->window), (uint64_t)batch->form_count * batch->form_count);
+    if (words > MAX_WORDS)
+        task_fail(task, ERROR_MEMORY, "a model holds at most %d distinct words", MAX_WORDS);
+    corpus_reserve(task, counts->corpus, batch);
+    buffer_reserve(task, &counts->word_hashes, words * sizeof(uint64_t));
+    pair_pool_reserve(task, counts->pairs, new_pairs, (uint32_t)words);
+}
+
+static void upload_new_words(Task *task, Counts *counts)
+{
+    const Vocabulary *vocabulary = counts->vocabulary;
+    uint32_t first = counts->pairs->symbol_count, count = vocabulary->word_count - first;
+    g_autofree uint64_t *hashes = g_new(uint64_t, count);
+    for (uint32_t i = 0; i < count; i++)
+        hashes[i] = vocabulary->words[first + i].hash;
+    buffer_write(task, counts->word_hashes, first * sizeof *hashes, count * sizeof *hashes, hashes);
+    counts->pairs->symbol_count = vocabulary->word_count;
+    ranking_clear(counts->ranking);
+}
+
+/* The digest is a sum with a term for each token and each pair, so order and batching cannot show
+ * in it, and a batch only adds its own terms. */
+void counts_add(Task *task, Counts *counts, const Batch *batch)
+{
+    if (!task_ok(task))
+        return;
+    Corpus *corpus = counts->corpus;
+    PairPool *pairs = counts->pairs;
+    g_autofree uint32_t *form_ids = g_new(uint32_t, batch->form_count);
+    for (uint32_t i = 0; i < batch->form_count; i++) {
+        const BatchForm *form = &batch->forms[i];
+        form_ids[i] = vocabulary_add(counts->vocabulary, form->spelling, form->folded, form->count,
+                                     form->first_count);
+    }
+    upload_new_words(task, counts);
+
+    uint32_t first = corpus->token_count;
+    corpus_append(task, corpus, batch, counts->vocabulary, form_ids);
+    launch(task, "count.pairs", batch->token_count, corpus->words, corpus->marks, first,
+           corpus->token_count, counts->window, pairs->table.slots, pairs->table.capacity,
+           pairs->table.tally);
+    launch(task, "count.totals_and_digest", batch->token_count, corpus->words, corpus->marks, first,
+           corpus->token_count, counts->window, counts->word_hashes, pairs->left_totals,
+           pairs->right_totals, counts->digest_sum);
+    pairs->total += pairs_in(batch, counts->window);
+    counts->token_count += batch->token_count;
+    counts->sentence_count += batch->sentence_count;
+    pair_table_settle(task, &pairs->table);
+    counts->digest = buffer_ulong(task, counts->digest_sum, 0);
+}
+
+/* The sort key is copied out, so that most comparisons touch no other memory. */
+typedef struct {
+    uint64_t count, prefix;
+    const Word *word;
+} RankKey;
+
+static int by_rank(const void *a, const void *b)
+{
+    const RankKey *first = a, *second = b;
+    if (first->count != second->count)
+        return first->count > second->count ? -1 : 1;
+    if (first->prefix != second->prefix)
+        return first->prefix < second->prefix ? -1 : 1;
+    return strcmp(first->word->spelling, second->word->spelling);
+}
+
+const Ranking *counts_ranking(Task *task, const Counts *counts)
+{
+    Ranking *ranking = counts->ranking;
+    const Vocabulary *vocabulary = counts->vocabulary;
+    uint32_t count = vocabulary->word_count;
+    if (!task_ok(task) || ranking->words)
+        return task_ok(task) ? ranking : NULL;
+
+    g_autofree RankKey *keys = g_new(RankKey, count + 1);
+    for (uint32_t id = 0; id < count; id++) {
+        const Word *word = &vocabulary->words[id];
+        uint64_t prefix = 0;
+        memcpy(&prefix, word->spelling, strnlen(word->spelling, sizeof prefix));
+        keys[id] = (RankKey){word->count, GUINT64_FROM_BE(prefix), word};
+    }
+    qsort(keys, count, sizeof *keys, by_rank);
+    ranking->words = g_new(uint32_t, count + 1);
+    ranking->ranks = g_new(uint32_t, count + 1);
+    for (uint32_t rank = 0; rank < count; rank++) {
+        ranking->words[rank] = (uint32_t)(keys[rank].word - vocabulary->words);
+        ranking->ranks[ranking->words[rank]] = rank;
+    }
+    ranking->device_words = buffer_from(task, ranking->words, count * sizeof(uint32_t));
+    ranking->device_ranks = buffer_from(task, ranking->ranks, count * sizeof(uint32_t));
+    if (task_ok(task))
+        return ranking;
+    ranking_clear(ranking);
+    return NULL;
+}
+
+PairList *counts_bigrams(Task *task, const Counts *counts)
+{
+    const Corpus *corpus = counts->corpus;
+    uint32_t boundary = counts->vocabulary->word_count;
+    PairTable table = {0};
+    pair_table_reserve(task, &table, 0);
+
+    for (uint64_t first = 0; first < corpus->token_count; first += BIGRAM_STEP_TOKENS) {
+        uint32_t count = MIN(corpus->token_count - first, BIGRAM_STEP_TOKENS);
+        pair_table_reserve(task, &table, (uint64_t)count + MIN(count, boundary));
+        launch(task, "count.bigrams", count, corpus->words, corpus->marks, (uint32_t)first,
+               (uint32_t)first + count, corpus->token_count, boundary, table.slots, table.capacity,
+               table.tally);
+        pair_table_settle(task, &table);
+        task_step(task, "bigrams", first + count, corpus->token_count);
+    }
+    PairList *list = pair_table_list(task, &table, 1);
+    pair_table_clear(&table);
+    return list;
+}

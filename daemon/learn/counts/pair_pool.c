@@ -1,0 +1,63 @@
+#include "daemon/learn/counts/pair_pool.h"
+
+#include <math.h>
+
+void pair_pool_free(PairPool *pool)
+{
+    if (!pool)
+        return;
+    pair_table_clear(&pool->table);
+    buffer_free(pool->left_totals);
+    buffer_free(pool->right_totals);
+    g_free(pool);
+}
+
+static void reserve_totals(Task *task, Buffer **totals, uint32_t symbol_count)
+{
+    size_t old_size = buffer_size(*totals);
+    buffer_reserve(task, totals, symbol_count * sizeof(uint64_t));
+    buffer_fill(task, *totals, old_size, buffer_size(*totals) - old_size, 0);
+}
+
+void pair_pool_reserve(Task *task, PairPool *pool, uint64_t more_pairs, uint32_t symbol_count)
+{
+    reserve_totals(task, &pool->left_totals, symbol_count);
+    reserve_totals(task, &pool->right_totals, symbol_count);
+    pair_table_reserve(task, &pool->table, more_pairs);
+}
+
+void pair_pool_look_up(Task *task, const PairPool *pool, const uint64_t *keys, uint32_t count,
+                       PairFigures *figures)
+{
+    g_autoptr(Buffer) wanted = buffer_from(task, keys, count * sizeof *keys);
+    g_autoptr(Buffer) found = buffer_new(task, count * sizeof *figures);
+    launch(task, "pairs.look_up", count, wanted, count, pool->table.slots, pool->table.capacity,
+           pool->left_totals, pool->right_totals, pool->symbol_count, found);
+    buffer_read(task, found, 0, count * sizeof *figures, figures);
+}
+
+double pair_mutual_information(const PairPool *pool, PairFigures figures)
+{
+    if (figures.count == 0)
+        return NAN;
+    return log2((double)figures.count * (double)pool->total /
+                ((double)figures.left_total * (double)figures.right_total));
+}
+
+PairPool *pair_pool_project(Task *task, const PairPool *pool, const Buffer *symbols,
+                            uint32_t symbol_count, uint32_t symbols_in_use)
+{
+    g_autoptr(PairPool) projected = g_new0(PairPool, 1);
+    PairTable *table = &projected->table;
+    projected->symbol_count = symbol_count;
+    projected->total = pool->total;
+    pair_pool_reserve(task, projected,
+                      MIN(pool->table.distinct, (uint64_t)symbols_in_use * symbols_in_use),
+                      symbol_count);
+    launch(task, "pairs.project", pool->table.capacity, pool->table.slots, pool->table.capacity,
+           symbols, table->slots, table->capacity, table->tally);
+    launch(task, "pairs.project_totals", pool->symbol_count, pool->left_totals, pool->right_totals,
+           pool->symbol_count, symbols, projected->left_totals, projected->right_totals);
+    pair_table_settle(task, table);
+    return task_ok(task) ? g_steal_pointer(&projected) : NULL;
+}

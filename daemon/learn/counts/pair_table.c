@@ -1,0 +1,92 @@
+#include "daemon/learn/counts/pair_table.h"
+
+/* Loads in percent, counting the room reserved. Probes for absent pairs, which parsing makes all
+ * the time, grow long above FULL_LOAD; TIGHT_LOAD is for when the budget allows nothing better. */
+enum { FRESH_LOAD = 42, FULL_LOAD = 70, TIGHT_LOAD = 88, SMALLEST = 256 };
+
+static uint64_t capacity_at(uint64_t pairs, uint32_t load)
+{
+    return MAX(pairs * 100 / load + 1, SMALLEST);
+}
+
+static void rehash(Task *task, PairTable *table, uint32_t capacity)
+{
+    g_autoptr(Buffer) slots = buffer_new(task, capacity * sizeof(PairSlot));
+    launch(task, "pairs.clear", capacity, slots, capacity);
+    launch(task, "pairs.rehash", table->capacity, table->slots, table->capacity, slots, capacity);
+    if (!task_ok(task))
+        return;
+    buffer_free(table->slots);
+    table->slots = g_steal_pointer(&slots);
+    table->capacity = capacity;
+}
+
+void pair_table_reserve(Task *task, PairTable *table, uint64_t more)
+{
+    uint64_t pairs = table->distinct + more;
+    if (!table->tally)
+        table->tally = buffer_zeroed(task, sizeof(uint32_t));
+    if (capacity_at(pairs, FULL_LOAD) <= table->capacity)
+        return;
+
+    uint64_t least = capacity_at(pairs, TIGHT_LOAD);
+    uint64_t affordable = MIN(buffer_room(task) / sizeof(PairSlot), UINT32_MAX);
+    uint64_t capacity = MIN(capacity_at(pairs, FRESH_LOAD), affordable);
+    if (least <= table->capacity && capacity < table->capacity + table->capacity / 4)
+        return;
+    if (least > UINT32_MAX)
+        task_fail(task, ERROR_MEMORY, "a model holds at most %lu distinct pairs",
+                  (uint64_t)UINT32_MAX * TIGHT_LOAD / 100);
+    else
+        rehash(task, table, (uint32_t)MAX(capacity, least));
+}
+
+void pair_table_clear(PairTable *table)
+{
+    buffer_free(table->slots);
+    buffer_free(table->tally);
+    *table = (PairTable){0};
+}
+
+void pair_table_settle(Task *task, PairTable *table)
+{
+    uint32_t distinct = buffer_uint(task, table->tally, 0);
+    if (task_ok(task))
+        table->distinct = distinct;
+}
+
+void pair_table_add(Task *task, PairTable *table, const PairList *list)
+{
+    launch(task, "pairs.add_list", list->count, list->keys, list->counts, list->count, table->slots,
+           table->capacity, table->tally);
+    pair_table_settle(task, table);
+}
+
+static uint32_t collect(Task *task, const PairTable *table, uint64_t minimum_count, Buffer *keys,
+                        Buffer *counts)
+{
+    g_autoptr(Buffer) length = buffer_zeroed(task, sizeof(uint32_t));
+    launch(task, "pairs.list", table->capacity, table->slots, table->capacity,
+           MAX(minimum_count, 1), length, keys, counts);
+    return buffer_uint(task, length, 0);
+}
+
+PairList *pair_table_list(Task *task, const PairTable *table, uint64_t minimum_count)
+{
+    g_autoptr(PairList) list = g_new0(PairList, 1);
+    list->count =
+        minimum_count <= 1 ? table->distinct : collect(task, table, minimum_count, NULL, NULL);
+    list->keys = buffer_new(task, list->count * sizeof(uint64_t));
+    list->counts = buffer_new(task, list->count * sizeof(uint64_t));
+    collect(task, table, minimum_count, list->keys, list->counts);
+    return task_ok(task) ? g_steal_pointer(&list) : NULL;
+}
+
+void pair_list_free(PairList *list)
+{
+    if (!list)
+        return;
+    buffer_free(list->keys);
+    buffer_free(list->counts);
+    g_free(list);
+}

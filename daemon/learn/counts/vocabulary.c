@@ -1,0 +1,170 @@
+#include "daemon/learn/counts/vocabulary.h"
+
+#include <stdbool.h>
+#include <string.h>
+#include <xxhash.h>
+
+/* GHashTable would hash each spelling again, and miss the cache three times a look-up; this
+ * table's look-ups are the serial part of taking a batch in. */
+typedef struct {
+    const char *spelling; /* NULL when empty */
+    uint32_t hash, id;
+} IndexEntry;
+
+struct SpellingIndex {
+    IndexEntry *entries;
+    size_t mask, used;
+};
+
+static SpellingIndex *index_new(void)
+{
+    SpellingIndex *index = g_new0(SpellingIndex, 1);
+    index->mask = 255;
+    index->entries = g_new0(IndexEntry, index->mask + 1);
+    return index;
+}
+
+static void index_free(SpellingIndex *index)
+{
+    g_free(index->entries);
+    g_free(index);
+}
+
+/* The spelling's entry, or the empty one where it belongs. */
+static IndexEntry *index_probe(const SpellingIndex *index, const char *spelling, uint32_t hash)
+{
+    for (size_t at = hash & index->mask;; at = (at + 1) & index->mask) {
+        IndexEntry *entry = &index->entries[at];
+        if (!entry->spelling || (entry->hash == hash && strcmp(entry->spelling, spelling) == 0))
+            return entry;
+    }
+}
+
+static void index_insert(SpellingIndex *index, IndexEntry added)
+{
+    *index_probe(index, added.spelling, added.hash) = added;
+    if (++index->used * 2 <= index->mask)
+        return;
+    g_autofree IndexEntry *old = index->entries;
+    size_t old_size = index->mask + 1;
+    index->mask = old_size * 2 - 1;
+    index->entries = g_new0(IndexEntry, index->mask + 1);
+    for (size_t i = 0; i < old_size; i++)
+        if (old[i].spelling)
+            *index_probe(index, old[i].spelling, old[i].hash) = old[i];
+}
+
+static uint64_t hash_of(const char *spelling)
+{
+    return XXH3_64bits(spelling, strlen(spelling));
+}
+
+Vocabulary *vocabulary_new(void)
+{
+    Vocabulary *vocabulary = g_new0(Vocabulary, 1);
+    vocabulary->word_index = index_new();
+    vocabulary->form_index = index_new();
+    vocabulary->strings = g_string_chunk_new(1 << 16);
+    return vocabulary;
+}
+
+void vocabulary_free(Vocabulary *vocabulary)
+{
+    if (!vocabulary)
+        return;
+    index_free(vocabulary->word_index);
+    index_free(vocabulary->form_index);
+    g_string_chunk_free(vocabulary->strings);
+    g_free(vocabulary->words);
+    g_free(vocabulary->forms);
+    g_free(vocabulary);
+}
+
+uint32_t vocabulary_find(const Vocabulary *vocabulary, const char *folded)
+{
+    const IndexEntry *entry = index_probe(vocabulary->word_index, folded, hash_of(folded));
+    return entry->spelling ? entry->id : NO_ID;
+}
+
+uint8_t spelling_marks(const char *spelling)
+{
+    uint32_t letters = 0, capitals = 0;
+    uint8_t marks = 0;
+    for (const char *at = spelling; *at; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        if (!g_unichar_isalpha(character))
+            continue;
+        bool is_capital = g_unichar_isupper(character) || g_unichar_istitle(character);
+        if (letters++ == 0 && is_capital)
+            marks = MARK_CAPITALISED;
+        capitals += is_capital;
+    }
+    return marks | (letters >= 2 && capitals == letters ? MARK_ALL_CAPITALS : 0);
+}
+
+static uint32_t intern_word(Vocabulary *vocabulary, const char *folded, const Form *first_form)
+{
+    uint32_t id = vocabulary_find(vocabulary, folded);
+    if (id != NO_ID)
+        return id;
+    if (vocabulary->word_count == vocabulary->word_room) {
+        vocabulary->word_room = MAX(vocabulary->word_room * 2, 256);
+        vocabulary->words = g_renew(Word, vocabulary->words, vocabulary->word_room);
+    }
+    id = vocabulary->word_count++;
+    Word *word = &vocabulary->words[id];
+    *word = (Word){
+        .spelling = strcmp(folded, first_form->spelling) == 0
+                        ? first_form->spelling
+                        : g_string_chunk_insert(vocabulary->strings, folded),
+        .hash = hash_of(folded),
+        .usual_form = (uint32_t)(first_form - vocabulary->forms),
+    };
+    index_insert(vocabulary->word_index, (IndexEntry){word->spelling, word->hash, id});
+    return id;
+}
+
+static uint32_t intern_form(Vocabulary *vocabulary, const char *spelling, const char *folded)
+{
+    uint32_t hash = hash_of(spelling);
+    const IndexEntry *entry = index_probe(vocabulary->form_index, spelling, hash);
+    if (entry->spelling)
+        return entry->id;
+    if (vocabulary->form_count == vocabulary->form_room) {
+        vocabulary->form_room = MAX(vocabulary->form_room * 2, 256);
+        vocabulary->forms = g_renew(Form, vocabulary->forms, vocabulary->form_room);
+    }
+    uint32_t id = vocabulary->form_count++;
+    Form *form = &vocabulary->forms[id];
+    *form = (Form){.spelling = g_string_chunk_insert(vocabulary->strings, spelling),
+                   .marks = spelling_marks(spelling)};
+    form->word = intern_word(vocabulary, folded, form);
+    index_insert(vocabulary->form_index, (IndexEntry){form->spelling, hash, id});
+    return id;
+}
+
+/* A capital at a sentence's start says little. Lower case sorts last, and wins a full tie. */
+static bool is_more_usual(const Form *form, const Form *other)
+{
+    uint64_t inside = form->count - form->first_count;
+    uint64_t other_inside = other->count - other->first_count;
+    if (inside != other_inside)
+        return inside > other_inside;
+    if (form->count != other->count)
+        return form->count > other->count;
+    return strcmp(form->spelling, other->spelling) > 0;
+}
+
+uint32_t vocabulary_add(Vocabulary *vocabulary, const char *spelling, const char *folded,
+                        uint64_t count, uint64_t first_count)
+{
+    uint32_t id = intern_form(vocabulary, spelling, folded);
+    Form *form = &vocabulary->forms[id];
+    Word *word = &vocabulary->words[form->word];
+    form->count += count;
+    form->first_count += first_count;
+    word->count += count;
+    if (word->usual_form != id && is_more_usual(form, &vocabulary->forms[word->usual_form]))
+        word->usual_form = id;
+    return id;
+}

@@ -1,0 +1,119 @@
+/* A grammar's stored form: a msgpack map. Words stand in it by id, which the journal's order
+ * fixes. */
+#include "daemon/learn/grammar.h"
+
+enum { GRAMMAR_FORMAT = 1, MAX_VALUES = 1 << 28 };
+
+void round_pack(const Round *round, uint32_t number, Packer *packer)
+{
+    pack_uint(packer, "round", number);
+    pack_uint(packer, "classes", round->class_count);
+    pack_uint(packer, "words_moved", round->words_moved);
+    pack_uint(packer, "class_sections", round->class_sections);
+    pack_double(packer, "entropy", round->entropy);
+    pack_double(packer, "seconds", round->seconds);
+}
+
+static void pack_classes(Packer *packer, const char *key, const Classes *classes)
+{
+    if (!classes)
+        return;
+    pack_map(packer, key);
+    classes_pack(classes, packer);
+    pack_end(packer);
+}
+
+GBytes *grammar_encode(const Grammar *grammar)
+{
+    const Linker *linker = &grammar->linker;
+    g_autoptr(Packer) packer = packer_new();
+    pack_uint(packer, "format", GRAMMAR_FORMAT);
+    pack_uint(packer, "tokens", grammar->token_count);
+    pack_uint(packer, "sections", grammar->section_count);
+    pack_classes(packer, "classes", grammar->classes);
+    pack_classes(packer, "proposal", grammar->proposal);
+    if (grammar->settings)
+        pack_binary(packer, "settings", g_bytes_get_data(grammar->settings, NULL),
+                    g_bytes_get_size(grammar->settings));
+
+    pack_array(packer, "rounds");
+    for (guint i = 0; i < grammar->rounds->len; i++) {
+        pack_map(packer, NULL);
+        round_pack(&g_array_index(grammar->rounds, Round, i), i + 1, packer);
+        pack_end(packer);
+    }
+    pack_end(packer);
+
+    pack_map(packer, "linker");
+    pack_string(packer, "parser", parser_name(linker->parser));
+    pack_double(packer, "distance_weight", linker->distance_weight);
+    if (linker->classes == grammar->classes)
+        pack_bool(packer, "same_classes", true);
+    else
+        pack_classes(packer, "classes", linker->classes);
+    if (linker->model) {
+        pack_map(packer, "model");
+        link_model_pack(linker->model, packer);
+    }
+    return packer_finish(packer);
+}
+
+static Classes *unpack_classes(Task *task, const Counts *counts, const Value *map, const char *key)
+{
+    const Value *classes = value_field(map, key);
+    return classes && task_ok(task) ? classes_unpack(task, counts, classes) : NULL;
+}
+
+static void unpack_linker(Task *task, const Counts *counts, const Value *map, Grammar *grammar)
+{
+    Linker *linker = &grammar->linker;
+    const char *parser = field_string(map, "parser");
+    const Value *model = value_field(map, "model");
+    linker->distance_weight = (float)field_double(map, "distance_weight");
+    linker->classes = field_bool(map, "same_classes")
+                          ? classes_ref(grammar->classes)
+                          : unpack_classes(task, counts, map, "classes");
+    if (!parser || !parser_named(parser, &linker->parser) || (model && !linker->classes))
+        task_fail(task, ERROR_STORE, "the stored grammar does not say how to parse");
+    if (model && task_ok(task))
+        linker->model = link_model_unpack(task, linker->classes, model);
+}
+
+static void unpack_rounds(const Value *rounds, Grammar *grammar)
+{
+    for (size_t i = 0; i < value_length(rounds); i++) {
+        const Value *map = value_item(rounds, i);
+        Round round = {.class_count = (uint32_t)field_uint(map, "classes"),
+                       .words_moved = field_uint(map, "words_moved"),
+                       .class_sections = field_uint(map, "class_sections"),
+                       .entropy = field_double(map, "entropy"),
+                       .seconds = field_double(map, "seconds")};
+        g_array_append_val(grammar->rounds, round);
+    }
+}
+
+Grammar *grammar_decode(Task *task, const Counts *counts, GBytes *encoded)
+{
+    Error error = {0};
+    g_autoptr(Message) message = message_decode(encoded, MAX_VALUES, &error);
+    if (!message) {
+        task_fail(task, ERROR_STORE, "the stored grammar is damaged: %s", error.message);
+        return NULL;
+    }
+    const Value *map = message_root(message);
+    if (field_uint(map, "format") != GRAMMAR_FORMAT)
+        task_fail(task, ERROR_VERSION, "the grammar has format %lu, and this lgd reads format %d",
+                  field_uint(map, "format"), GRAMMAR_FORMAT);
+
+    g_autoptr(Grammar) grammar = grammar_new();
+    size_t size = 0;
+    const void *settings = field_bytes(map, "settings", &size);
+    grammar->settings = settings ? g_bytes_new(settings, size) : NULL;
+    grammar->token_count = field_uint(map, "tokens");
+    grammar->section_count = field_uint(map, "sections");
+    grammar->classes = unpack_classes(task, counts, map, "classes");
+    grammar->proposal = unpack_classes(task, counts, map, "proposal");
+    unpack_rounds(value_field(map, "rounds"), grammar);
+    unpack_linker(task, counts, value_field(map, "linker"), grammar);
+    return task_ok(task) ? g_steal_pointer(&grammar) : NULL;
+}
