@@ -1,4 +1,4 @@
-/* Releases a batch. Its stored form is in batch_encoding.c. */
+/* Counts and releases a batch. Its stored form is in batch_encoding.c. */
 #include "daemon/base/batch.h"
 
 void batch_free(Batch *batch)
@@ -16,4 +16,18 @@ void batch_free(Batch *batch)
     g_free(batch->link_starts);
     g_free(batch->links);
     g_free(batch);
+}
+
+void batch_count_forms(Batch *batch)
+{
+    /* A dense array stays in the cache where the forms would not. */
+    g_autofree uint32_t *counts = g_new0(uint32_t, (size_t)batch->form_count + 1);
+    for (uint32_t token = 0; token < batch->token_count; token++)
+        counts[batch->tokens[token]]++;
+    for (uint32_t form = 0; form < batch->form_count; form++) {
+        batch->forms[form].count = counts[form];
+        batch->forms[form].first_count = 0;
+    }
+    for (uint32_t sentence = 0; sentence < batch->sentence_count; sentence++)
+        batch->forms[batch->tokens[batch->sentence_starts[sentence]]].first_count++;
 }

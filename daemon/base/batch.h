@@ -36,6 +36,9 @@ typedef struct {
 void batch_free(Batch *batch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Batch, batch_free)
 
+/* Sets each form's `count` and `first_count` from the tokens and sentences. */
+void batch_count_forms(Batch *batch);
+
 /* The journal's compact form. Decoding checks everything, and fails with ERROR_STORE. */
 GBytes *batch_encode(const Batch *batch);
 Batch *batch_decode(GBytes *encoded, Error *error);

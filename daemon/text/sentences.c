@@ -1,0 +1,190 @@
+/* The sentence rules for raw prose. */
+#include "daemon/text/sentences.h"
+
+#include <string.h>
+
+#include "proto/prose.h"
+
+enum { LONGEST_ACRONYM_PART = 2 };
+
+typedef struct {
+    Ending ending;
+    bool joined, in_doubt;
+} PeriodRole;
+
+static bool is_spelled(const Token *token, const char *spelling)
+{
+    size_t length = token->end - token->start;
+    return strlen(spelling) == length && memcmp(token->start, spelling, length) == 0;
+}
+
+static bool is_single_cased_letter(const Token *token)
+{
+    gunichar letter = g_utf8_get_char(token->start);
+    return g_utf8_next_char(token->start) == token->end &&
+           (g_unichar_isupper(letter) || g_unichar_islower(letter));
+}
+
+/* U.S.A, Ph.D */
+static bool is_dotted_acronym(const Token *token)
+{
+    unsigned periods = 0, letters = 0;
+    for (const char *at = token->start; at < token->end; at = g_utf8_next_char(at)) {
+        if (*at == '.') {
+            periods++;
+            letters = 0;
+        } else if (!g_unichar_isalpha(g_utf8_get_char(at)) || ++letters > LONGEST_ACRONYM_PART) {
+            return false;
+        }
+    }
+    return periods > 0;
+}
+
+/* What a full stop directly after the word is. */
+static PeriodRole period_role(const Token *word)
+{
+    size_t length = word->end - word->start;
+    Abbreviation kind = prose_abbreviation(word->start, length);
+    if (is_single_cased_letter(word) && !is_spelled(word, "I") && !is_spelled(word, "v")) {
+        bool is_initial = g_unichar_isupper(g_utf8_get_char(word->start));
+        return (PeriodRole){is_initial ? ENDING_ABBREVIATION : ENDING_SOFT, true, true};
+    }
+    if (kind == ABBREVIATION_TITLE)
+        return (PeriodRole){ENDING_NONE, true, false};
+    if (kind == ABBREVIATION_FINAL)
+        return (PeriodRole){ENDING_SOFT, true, false};
+    if (kind == ABBREVIATION_NUMBERED)
+        return (PeriodRole){ENDING_NUMBERED, true, true};
+    if (kind == ABBREVIATION_GENERAL || is_dotted_acronym(word))
+        return (PeriodRole){ENDING_ABBREVIATION, true, false};
+    if (length <= 2 && g_ascii_isdigit(word->start[0]) && g_ascii_isdigit(word->end[-1]))
+        return (PeriodRole){ENDING_ORDINAL, true, true};
+    return (PeriodRole){ENDING_STOP, false, false};
+}
+
+static bool is_starter(const Token *word)
+{
+    static const char *const starters[] = {"The",  "This", "That", "These", "There", "They",
+                                           "It",   "He",   "She",  "We",    "You",   "But",
+                                           "Then", "In",   "If",   "When",  "What",  "However"};
+    for (size_t index = 0; index < G_N_ELEMENTS(starters); index++)
+        if (*word->start == *starters[index] && is_spelled(word, starters[index]))
+            return true;
+    return false;
+}
+
+static Opening opening_of(const Token *tokens, unsigned count)
+{
+    unsigned first = 0;
+    while (first < count && tokens[first].kind != TOKEN_WORD)
+        first++;
+    if (first == count)
+        return tokens->kind == TOKEN_QUOTE || tokens->kind == TOKEN_OTHER ? OPENING_MARK
+                                                                          : OPENING_CONTINUES;
+    const Token *word = &tokens[first];
+    gunichar letter = g_utf8_get_char(word->start);
+    if (!g_unichar_isalpha(letter))
+        return OPENING_DIGIT;
+    if (g_unichar_islower(letter))
+        return OPENING_LOWER;
+    if (first + 1 < count && word[1].kind == TOKEN_PERIOD && is_single_cased_letter(word))
+        return OPENING_INITIAL;
+    return is_starter(word) ? OPENING_STARTER : OPENING_CAPITAL;
+}
+
+/* Chinese and Japanese put no space after a stop, so a phrase ends at the next word or opening
+ * mark. A quotation that a particle follows, as in 「…。」と, goes on. */
+static unsigned phrase_length(const Token *tokens, unsigned count)
+{
+    bool stopped = false;
+    for (unsigned index = 0; index < count; index++) {
+        TokenKind kind = tokens[index].kind;
+        gunichar first = g_utf8_get_char(tokens[index].start);
+        bool opens = kind == TOKEN_WORD || kind == TOKEN_OTHER ||
+                     (kind == TOKEN_QUOTE && first >= 0x80 /* “ opens in Chinese */);
+        if (stopped && opens &&
+            !(tokens[index - 1].kind == TOKEN_CLOSER &&
+              g_unichar_get_script(first) == G_UNICODE_SCRIPT_HIRAGANA))
+            return index;
+        if (kind == TOKEN_WIDE_STOP ||
+            (kind == TOKEN_STOP && prose_is_unspaced(g_utf8_get_char(tokens[index].end))))
+            stopped = true;
+        else if (opens || kind == TOKEN_PAUSE)
+            stopped = false;
+    }
+    return count;
+}
+
+static Ending ending_with(Ending before, TokenKind kind)
+{
+    switch (kind) {
+    case TOKEN_PERIOD:
+    case TOKEN_STOP:
+    case TOKEN_WIDE_STOP:
+        return ENDING_STOP;
+    case TOKEN_ELLIPSIS:
+        return ENDING_SOFT;
+    case TOKEN_CLOSER:
+    case TOKEN_QUOTE:
+        return before == ENDING_STOP ? ENDING_QUOTED : before;
+    default:
+        return ENDING_NONE;
+    }
+}
+
+Phrase phrase_read(Token *tokens, unsigned count, unsigned *used)
+{
+    count = *used = phrase_length(tokens, count);
+    Phrase phrase = {.opening = opening_of(tokens, count),
+                     .ending = tokens->kind == TOKEN_CLOSER ? ENDING_CLOSERS : ENDING_NONE};
+    for (unsigned index = 0; index < count; index++) {
+        Token token = tokens[index];
+        phrase.ending = ending_with(phrase.ending, token.kind);
+        if (token.kind == TOKEN_WORD && index + 1 < count &&
+            tokens[index + 1].kind == TOKEN_PERIOD) {
+            PeriodRole role = period_role(&token);
+            bool is_last = index + 2 == count;
+            if (role.joined &&
+                (!role.in_doubt || is_last || tokens[index + 2].kind == TOKEN_PAUSE)) {
+                token.end = tokens[++index].end;
+                phrase.ending = role.ending;
+                phrase.period_in_doubt = role.in_doubt && is_last && token.end[-1] == '.';
+            }
+        }
+        tokens[phrase.token_count++] = token;
+    }
+    if (count == 1 && tokens->kind == TOKEN_PERIOD)
+        phrase.ending = ENDING_PERIOD;
+    return phrase;
+}
+
+Ending ending_after(Ending before, Ending phrase)
+{
+    if (phrase == ENDING_CLOSERS)
+        return ending_with(before, TOKEN_CLOSER);
+    if (phrase == ENDING_PERIOD) /* . . . is an ellipsis */
+        return before == ENDING_STOP || before == ENDING_SOFT ? ENDING_SOFT : ENDING_STOP;
+    return phrase;
+}
+
+bool sentence_ends(Ending ending, Opening opening, unsigned tokens_so_far)
+{
+    if (opening == OPENING_CONTINUES)
+        return false;
+    switch (ending) {
+    case ENDING_STOP:
+        return true;
+    case ENDING_QUOTED:
+        return opening != OPENING_LOWER;
+    case ENDING_SOFT:
+        return opening == OPENING_CAPITAL || opening == OPENING_STARTER;
+    case ENDING_ABBREVIATION:
+        return opening == OPENING_STARTER;
+    case ENDING_NUMBERED:
+        return opening != OPENING_DIGIT && opening != OPENING_LOWER;
+    case ENDING_ORDINAL: /* as a sentence's first word, it numbers an item of a list */
+        return opening != OPENING_LOWER && tokens_so_far > 1;
+    default:
+        return false;
+    }
+}

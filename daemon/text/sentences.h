@@ -1,0 +1,46 @@
+/* Where sentences of raw prose end. The choice is made at each gap, from how the text before it
+ * ends and how the text after it opens. prose_sentence_starts must stay true to these rules. */
+#pragma once
+
+#include "daemon/text/words.h"
+
+typedef enum {
+    OPENING_CONTINUES, /* marks that cannot start a sentence: , ) . */
+    OPENING_MARK,      /* other marks, and no word */
+    OPENING_LOWER,
+    OPENING_DIGIT,
+    OPENING_INITIAL,
+    OPENING_CAPITAL, /* or a letter of a script without case */
+    OPENING_STARTER, /* a capitalised word that is seldom part of a name: The */
+} Opening;
+
+typedef enum {
+    ENDING_NONE,
+    ENDING_STOP,
+    ENDING_QUOTED, /* a stop, then closing quotes or brackets */
+    ENDING_SOFT,   /* an ellipsis, or etc. */
+    ENDING_ABBREVIATION,
+    ENDING_NUMBERED,
+    ENDING_ORDINAL, /* one or two digits and a full stop */
+    ENDING_CLOSERS, /* nothing but closing quotes or brackets; see ending_after */
+    ENDING_PERIOD,  /* nothing but a full stop; likewise */
+} Ending;
+
+/* Tokens with no gap between them at which a sentence could end. */
+typedef struct {
+    Opening opening;
+    Ending ending;
+    /* The last token is a word with a full stop, which comes off if the sentence ends here. */
+    bool period_in_doubt;
+    unsigned token_count;
+} Phrase;
+
+/* Reads the phrase that starts the `count` tokens. It joins abbreviations to their full stops in
+ * place, and sets *used to the number of tokens that it read. */
+Phrase phrase_read(Token *tokens, unsigned count, unsigned *used);
+
+/* The ending of the text so far, once a phrase has been added to it. */
+Ending ending_after(Ending before, Ending phrase);
+
+/* `tokens_so_far` is the length of the sentence up to the gap. */
+bool sentence_ends(Ending ending, Opening opening, unsigned tokens_so_far);

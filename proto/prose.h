@@ -1,0 +1,31 @@
+/* What both ends must agree on about text, so that a client can cut it into requests without
+ * changing how the daemon splits it. Any thread may call these. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+enum { BYTE_ORDER_MARK = 0xfeff, PARAGRAPH_SEPARATOR = 0x2029 };
+
+/* Unicode's White_Space property. */
+bool prose_is_space(gunichar character);
+/* Whether it is a letter of a script that puts no spaces between words. */
+bool prose_is_unspaced(gunichar character);
+/* Whether it is a letter of Chinese or Japanese, whose lines may break inside a word. */
+bool prose_is_han_or_kana(gunichar character);
+
+typedef enum {
+    ABBREVIATION_NONE,
+    ABBREVIATION_TITLE,    /* stands before something: Dr. */
+    ABBREVIATION_GENERAL,  /* seldom ends a sentence: Inc. */
+    ABBREVIATION_FINAL,    /* often ends one: etc. */
+    ABBREVIATION_NUMBERED, /* is one only before a number: No. */
+} Abbreviation;
+
+/* What the word (in NFC, without its last full stop) is when a full stop follows it. */
+Abbreviation prose_abbreviation(const char *word, size_t length);
+
+/* Whether a sentence of raw prose is certain to start at text[position], whatever stands outside
+ * the `size` bytes of valid UTF-8. The text itself must start with a sentence. It finds most
+ * sentence starts, not all. */
+bool prose_sentence_starts(const char *text, size_t size, size_t position);
