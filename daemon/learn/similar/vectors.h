@@ -1,7 +1,8 @@
 /* Connector vectors: what a word or class links to. A dimension is a connector, such as `the-`.
  *
- * Weights are integers of 8 bits, so every dot product is exact, and a cosine is the same on every
- * device, whatever the ids and the order of the sections. Vectors never change once made. */
+ * A weight is the square root of the connector's count, scaled for each vector and rounded to 8
+ * bits. So every dot product is exact, and a cosine is the same on every device, whatever the ids
+ * and the order of the sections. Vectors never change once made. */
 #pragma once
 
 #include "daemon/learn/model.h"
@@ -21,6 +22,8 @@ typedef struct {
  * the symbols in connectors (not the heads), and may be NULL. All are below `symbol_count`. */
 ConnectorVectors *vectors_new(Task *task, const SectionPool *sections, uint32_t symbol_count,
                               const Buffer *substitutes);
+/* The same from distinct PAIR_KEY(head, connector)s with counts above 0. */
+ConnectorVectors *vectors_from_counts(Task *task, const PairList *list, uint32_t symbol_count);
 void vectors_free(ConnectorVectors *vectors);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ConnectorVectors, vectors_free)
 
@@ -42,3 +45,6 @@ GArray *vectors_commonest_connectors(Task *task, const ConnectorVectors *vectors
  * count x connectors->len floats by rows, in host memory. The caller frees them. */
 float *vectors_dense_rows(Task *task, const ConnectorVectors *vectors, const uint32_t *symbols,
                           uint32_t count, const GArray *connectors);
+
+/* A uint for each connector: its place among the given ones, or NO_ID. */
+Buffer *vectors_columns(Task *task, const ConnectorVectors *vectors, const GArray *connectors);

@@ -1,0 +1,123 @@
+/* Picks and launches the kernel for a product of packed matrices. */
+#include "daemon/learn/similar/product.h"
+
+#include <string.h>
+
+#include "daemon/base/log.h"
+
+enum { GROUP = 256, FIRST_TENSOR_ARCHITECTURE = 80, MOST_DEVICES = 64 };
+
+typedef struct {
+    const char *name;
+    uint32_t height, width; /* of a group's tile */
+} ProductKernel;
+
+static const ProductKernel portable_kernels[] = {
+    [CELLS_BYTES] = {"product.bytes", 128, 128},
+    [CELLS_BITS] = {"product.bits", 64, 64},
+};
+static const ProductKernel tensor_kernels[] = {
+    [CELLS_BYTES] = {"product_ptx.bytes", 256, 128},
+    [CELLS_BITS] = {"product_ptx.bits", 256, 128},
+};
+
+/* By device index and kind. Only the thread that has a device touches its row. */
+static enum { UNTESTED, PASSED, FAILED } verdicts[MOST_DEVICES][2];
+static bool tensor_units_forbidden;
+
+static size_t matrix_bytes(const PackedMatrix *matrix)
+{
+    return (size_t)matrix->rows * matrix->steps * STEP_WORDS * sizeof(uint32_t);
+}
+
+PackedMatrix *packed_matrix_new(Task *task, CellKind kind, uint32_t rows, uint32_t columns)
+{
+    uint64_t per_run = (uint64_t)PACKED_STEP_MULTIPLE * STEP_WORDS * (kind == CELLS_BITS ? 32 : 4);
+    g_autoptr(PackedMatrix) matrix = g_new0(PackedMatrix, 1);
+    matrix->kind = kind;
+    matrix->rows = packed_rows(rows);
+    matrix->steps = (MAX(columns, 1) + per_run - 1) / per_run * PACKED_STEP_MULTIPLE;
+    matrix->cells = buffer_zeroed(task, matrix_bytes(matrix));
+    return task_ok(task) ? g_steal_pointer(&matrix) : NULL;
+}
+
+void packed_matrix_free(PackedMatrix *matrix)
+{
+    if (matrix)
+        buffer_free(matrix->cells);
+    g_free(matrix);
+}
+
+static void multiply_with(Task *task, const ProductKernel *kernel, const PackedMatrix *left,
+                          uint32_t first_row, uint32_t rows, const PackedMatrix *right,
+                          bool accumulate, Buffer *dots)
+{
+    size_t tiles =
+        (size_t)((rows + kernel->height - 1) / kernel->height) * (right->rows / kernel->width);
+    launch(task, kernel->name, tiles * GROUP, left->cells, right->cells, left->steps, first_row,
+           rows, right->rows, accumulate, dots);
+}
+
+/* Whether the tensor units agree with the portable kernel on a random matrix. */
+static bool self_test(Task *task, CellKind kind)
+{
+    enum { ROWS = 4 * PACKED_ROW_MULTIPLE, BYTES = 256, RESULT_ROWS = ROWS - PACKED_ROW_MULTIPLE };
+    g_autoptr(PackedMatrix) matrix =
+        packed_matrix_new(task, kind, ROWS, kind == CELLS_BITS ? BYTES * 8 : BYTES);
+    if (!matrix)
+        return false;
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autofree uint32_t *cells = g_malloc(matrix_bytes(matrix));
+    for (size_t i = 0; i < matrix_bytes(matrix) / sizeof *cells; i++)
+        cells[i] = g_rand_int(random);
+    buffer_write(task, matrix->cells, 0, matrix_bytes(matrix), cells);
+
+    size_t size = (size_t)RESULT_ROWS * ROWS * sizeof(uint32_t);
+    g_autoptr(Buffer) portable = buffer_zeroed(task, size);
+    g_autoptr(Buffer) tensor = buffer_zeroed(task, size);
+    for (int pass = 0; pass < 2; pass++) {
+        multiply_with(task, &portable_kernels[kind], matrix, PACKED_ROW_MULTIPLE, RESULT_ROWS,
+                      matrix, pass > 0, portable);
+        multiply_with(task, &tensor_kernels[kind], matrix, PACKED_ROW_MULTIPLE, RESULT_ROWS, matrix,
+                      pass > 0, tensor);
+    }
+    g_autofree void *expected = buffer_download(task, portable, size);
+    g_autofree void *actual = buffer_download(task, tensor, size);
+    return memcmp(expected, actual, size) == 0;
+}
+
+bool product_uses_tensor_units(Task *task, CellKind kind)
+{
+    const DeviceInfo *info = device_info(task->device);
+    if (tensor_units_forbidden || info->nvidia_architecture < FIRST_TENSOR_ARCHITECTURE ||
+        info->index >= MOST_DEVICES)
+        return false;
+    if (verdicts[info->index][kind] == UNTESTED) {
+        const char *name = tensor_kernels[kind].name;
+        bool compiles = launch_is_available(task->device, name);
+        bool passed = compiles && self_test(task, kind);
+        if (!task_ok(task))
+            return false;
+        if (!passed)
+            log_line(LEVEL_WARNING, "%s %s on %s: using the slower, portable kernel", name,
+                     compiles ? "failed its self-test" : "does not compile", info->name);
+        verdicts[info->index][kind] = passed ? PASSED : FAILED;
+    }
+    return verdicts[info->index][kind] == PASSED;
+}
+
+void product_forbid_tensor_units(bool forbidden)
+{
+    tensor_units_forbidden = forbidden;
+}
+
+void product_multiply(Task *task, const PackedMatrix *left, uint32_t first_row, uint32_t row_count,
+                      const PackedMatrix *right, bool accumulate, Buffer *dots)
+{
+    if (!task_ok(task))
+        return;
+    const ProductKernel *kernels =
+        product_uses_tensor_units(task, left->kind) ? tensor_kernels : portable_kernels;
+    multiply_with(task, &kernels[left->kind], left, first_row, packed_rows(row_count), right,
+                  accumulate, dots);
+}

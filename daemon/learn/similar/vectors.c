@@ -1,0 +1,175 @@
+/* Builds connector vectors from sections, and reads them out as dense rows. */
+#include "daemon/learn/similar/vectors.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "daemon/device/primitives.h"
+
+enum { GROUP = 256, ROW_GROUP = 64, CONNECTORS_A_STEP = 1 << 23 };
+
+void vectors_free(ConnectorVectors *vectors)
+{
+    if (!vectors)
+        return;
+    buffer_free(vectors->starts);
+    buffer_free(vectors->connectors);
+    buffer_free(vectors->weights);
+    buffer_free(vectors->inverse_norms);
+    g_free(vectors->host_starts);
+    g_free(vectors->host_inverse_norms);
+    g_free(vectors);
+}
+
+/* On the host, because devices round division and square roots differently. */
+static void invert_norms(Task *task, ConnectorVectors *vectors, const Buffer *squared_norms)
+{
+    uint32_t count = vectors->symbol_count;
+    g_autofree uint32_t *squares = buffer_download(task, squared_norms, count * sizeof *squares);
+    vectors->host_inverse_norms = g_new0(float, count + 1);
+    for (uint32_t symbol = 0; symbol < count; symbol++)
+        if (squares[symbol] > 0)
+            vectors->host_inverse_norms[symbol] = (float)(1 / sqrt(squares[symbol]));
+    vectors->inverse_norms = buffer_from(task, vectors->host_inverse_norms, count * sizeof(float));
+}
+
+ConnectorVectors *vectors_from_counts(Task *task, const PairList *list, uint32_t symbol_count)
+{
+    if (!task_ok(task))
+        return NULL;
+    uint32_t count = list->count;
+    size_t start_bytes = ((size_t)symbol_count + 1) * sizeof(uint32_t);
+    g_autoptr(ConnectorVectors) vectors = g_new0(ConnectorVectors, 1);
+    vectors->symbol_count = symbol_count;
+    vectors->entry_count = count;
+    vectors->starts = buffer_zeroed(task, start_bytes);
+    vectors->connectors = buffer_new(task, count * sizeof(uint32_t));
+    vectors->weights = buffer_new(task, count);
+
+    g_autoptr(Buffer) places = buffer_new(task, count * sizeof(uint32_t));
+    g_autoptr(Buffer) row_counts = buffer_new(task, count * sizeof(uint64_t));
+    g_autoptr(Buffer) squared_norms = buffer_new(task, symbol_count * sizeof(uint32_t));
+    launch(task, "cosine_vectors.count_entries", count, list->keys, count, vectors->starts, places);
+    prefix_sum(task, vectors->starts, symbol_count);
+    launch(task, "cosine_vectors.place_entries", count, list->keys, list->counts, count,
+           vectors->starts, places, vectors->connectors, row_counts);
+    launch(task, "cosine_vectors.weigh", (size_t)symbol_count * ROW_GROUP, vectors->starts,
+           row_counts, vectors->weights, squared_norms);
+    vectors->host_starts = buffer_download(task, vectors->starts, start_bytes);
+    invert_norms(task, vectors, squared_norms);
+    return task_ok(task) ? g_steal_pointer(&vectors) : NULL;
+}
+
+/* How often each head has each connector. */
+static PairList *count_connectors(Task *task, const SectionPool *sections,
+                                  const Buffer *substitutes)
+{
+    uint32_t total = sections->connector_count, room = MIN(total, CONNECTORS_A_STEP);
+    g_autoptr(Buffer) keys = buffer_new(task, room * sizeof(uint64_t));
+    g_autoptr(Buffer) counts = buffer_new(task, room * sizeof(uint64_t));
+    PairTable table = {0};
+    pair_table_reserve(task, &table, 1);
+
+    for (uint32_t first = 0; first < total && task_step(task, "vectors", first, total);) {
+        PairList part = {.count = MIN(room, total - first), .keys = keys, .counts = counts};
+        launch(task, "cosine_vectors.list_connectors", part.count, sections->heads,
+               sections->counts, sections->starts, sections->connectors, sections->count,
+               substitutes, first, part.count, keys, counts);
+        pair_table_reserve(task, &table, part.count);
+        pair_table_add(task, &table, &part);
+        first += part.count;
+    }
+    PairList *list = pair_table_list(task, &table, 1);
+    pair_table_clear(&table);
+    return list;
+}
+
+ConnectorVectors *vectors_new(Task *task, const SectionPool *sections, uint32_t symbol_count,
+                              const Buffer *substitutes)
+{
+    if (!task_ok(task))
+        return NULL;
+    g_autoptr(PairList) list = count_connectors(task, sections, substitutes);
+    return vectors_from_counts(task, list, symbol_count);
+}
+
+const ConnectorVectors *model_word_vectors(Task *task, Model *model)
+{
+    const ConnectorVectors *cached = model_cached(model, "word vectors");
+    if (cached)
+        return task_ok(task) ? cached : NULL;
+    const SectionPool *sections = model_sections(task, model);
+    return model_cache(model, "word vectors", CACHE_OF_LINKER,
+                       vectors_new(task, sections, model->counts->vocabulary->word_count, NULL),
+                       (GDestroyNotify)vectors_free);
+}
+
+const ConnectorVectors *model_class_vectors(Task *task, Model *model)
+{
+    const ConnectorVectors *cached = model_cached(model, "class vectors");
+    if (cached)
+        return task_ok(task) ? cached : NULL;
+    const Classes *classes = model_classes(task, model);
+    if (!classes)
+        return NULL;
+    uint32_t symbol_count = classes->word_count + classes->class_count;
+    const SectionPool *sections = model_class_sections(task, model);
+    return model_cache(model, "class vectors", CACHE_OF_GRAMMAR,
+                       vectors_new(task, sections, symbol_count, NULL),
+                       (GDestroyNotify)vectors_free);
+}
+
+GArray *vectors_commonest_connectors(Task *task, const ConnectorVectors *vectors,
+                                     const Counts *counts, uint32_t wanted)
+{
+    const Ranking *ranking = counts_ranking(task, counts);
+    if (!task_ok(task))
+        return NULL;
+    uint32_t count = 2 * vectors->symbol_count;
+    g_autoptr(Buffer) holders = buffer_zeroed(task, count * sizeof(uint32_t));
+    g_autoptr(Buffer) keys = buffer_new(task, count * sizeof(uint64_t));
+    g_autoptr(Buffer) order = buffer_sequence(task, count);
+    launch(task, "cosine_vectors.count_holders", vectors->entry_count, vectors->connectors,
+           vectors->entry_count, holders);
+    launch(task, "cosine_vectors.connector_keys", count, holders, count, ranking->device_ranks,
+           counts->vocabulary->word_count, keys);
+    sort_by_key(task, keys, order, count, 64);
+
+    wanted = MIN(wanted, count);
+    g_autofree uint64_t *best_keys = buffer_download(task, keys, wanted * sizeof *best_keys);
+    g_autofree uint32_t *best = buffer_download(task, order, wanted * sizeof *best);
+    if (!task_ok(task))
+        return NULL;
+    GArray *connectors = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (uint32_t i = 0; i < wanted && ~PAIR_LEFT(best_keys[i]) > 0; i++)
+        g_array_append_val(connectors, best[i]);
+    return connectors;
+}
+
+Buffer *vectors_columns(Task *task, const ConnectorVectors *vectors, const GArray *connectors)
+{
+    if (!task_ok(task))
+        return NULL;
+    size_t size = 2 * (size_t)vectors->symbol_count * sizeof(uint32_t);
+    g_autofree uint32_t *columns = g_malloc(size + 1);
+    memset(columns, 0xff, size);
+    for (uint32_t column = 0; column < connectors->len; column++)
+        columns[g_array_index(connectors, uint32_t, column)] = column;
+    return buffer_from(task, columns, size);
+}
+
+float *vectors_dense_rows(Task *task, const ConnectorVectors *vectors, const uint32_t *symbols,
+                          uint32_t count, const GArray *connectors)
+{
+    if (!task_ok(task))
+        return NULL;
+    size_t size = (size_t)count * connectors->len * sizeof(float);
+    g_autoptr(Buffer) columns = vectors_columns(task, vectors, connectors);
+    g_autoptr(Buffer) chosen = buffer_from(task, symbols, count * sizeof *symbols);
+    g_autoptr(Buffer) rows = buffer_zeroed(task, size);
+    launch(task, "cosine_vectors.spread_rows", (size_t)count * GROUP, chosen, vectors->starts,
+           vectors->connectors, vectors->weights, vectors->inverse_norms, columns, connectors->len,
+           rows);
+    g_autofree float *values = task_ok(task) ? buffer_download(task, rows, size) : NULL;
+    return task_ok(task) ? g_steal_pointer(&values) : NULL;
+}
