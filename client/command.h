@@ -16,6 +16,8 @@ typedef struct {
     const Value *options; /* every flag and positional field by name, checked, defaults filled in */
     char **arguments;     /* the positional arguments that no field took */
     Error error;          /* printed on exit; its code picks the exit status */
+    const Value *given;   /* those of the options that the user gave */
+    void (*on_event)(const Value *event); /* sees each event of an awaited job; may be NULL */
 } Invocation;
 
 typedef struct {
@@ -44,8 +46,18 @@ Packer *invocation_params(const Invocation *invocation, const char *method);
  * again after `busy` or a lost connection; a job is awaited, with its progress shown. */
 Message *invocation_call(Invocation *invocation, const char *method, Packer *params);
 
-/* The same for several calls in flight at once. `request_id` may be NULL. invocation_receive waits
- * for the reply and frees the pending call. */
+/* clang-format off */
+/* With this flag, invocation_call gives a job's number, {job}, in place of its result. */
+#define DETACH_FLAG \
+    {.name = "detach", .type = FIELD_BOOL, \
+     .summary = "print the job's number and return at once; see `wait`"}
+/* clang-format on */
+
+/* Waits for a job that is under way, as invocation_call does. */
+Message *invocation_wait(Invocation *invocation, uint64_t job);
+
+/* invocation_call for several calls in flight at once. `request_id` may be NULL. invocation_receive
+ * waits for the reply and frees the pending call. A failed send gives NULL, which it takes too. */
 typedef struct PendingCall PendingCall;
 PendingCall *invocation_send(Invocation *invocation, const char *method, Packer *params,
                              const char *request_id);
@@ -54,3 +66,11 @@ Message *invocation_receive(Invocation *invocation, PendingCall *pending);
 /* Prints a result: as one line of JSON with --json, else through `print` (NULL: a key a line). */
 void invocation_print(const Invocation *invocation, const Value *result,
                       void (*print)(const Value *result));
+
+/* For a --json result too long to hold, {"KEY": [rows...], totals...}: prints the next rows, and
+ * at last the totals (a map, or NULL) and the invocation's error, if there is one. */
+void invocation_print_rows(const Invocation *invocation, const char *key, const Value *rows);
+void invocation_end_rows(const Invocation *invocation, const char *key, const Value *totals);
+
+/* Finishes a packer, without freeing it, as a message. */
+Message *message_from_packer(Packer *packer);

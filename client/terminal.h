@@ -8,6 +8,8 @@
 char *terminal_safe(const char *text);
 /* Its width in columns. */
 size_t terminal_width(const char *text);
+/* How wide standard output is; SIZE_MAX if it is no terminal. */
+size_t terminal_columns(void);
 
 /* printf to standard output, and a line on standard error, with all but the format made safe. */
 void terminal_print(const char *format, ...) G_GNUC_PRINTF(1, 2);
@@ -21,3 +23,5 @@ void terminal_progress_end(void);
  * ("word count mi"), and a note on standard error if there is a further page. */
 struct msgpack_object;
 void terminal_table(const struct msgpack_object *result, const char *rows_key, const char *columns);
+/* Prints a map, a key a line. */
+void terminal_fields(const struct msgpack_object *map);

@@ -1,0 +1,15 @@
+/* lgctl's connection to the daemon, for main and `doctor`. Main thread only. */
+#pragma once
+
+#include "client/command.h"
+
+/* `globals` holds the global flags. Nothing is connected before the first call. */
+Connection *connection_new(const Value *globals);
+void connection_free(Connection *connection);
+const char *connection_url(const Connection *connection);
+/* The chosen model's name. */
+const char *connection_model(const Connection *connection);
+
+/* Prints the invocation's error: on standard error, and with --json as the result too, unless
+ * there has been one. */
+void invocation_print_error(const Invocation *invocation);

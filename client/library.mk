@@ -1,0 +1,13 @@
+# The C client library, build/liblgd.so. Its header is client/lib/lgd.h.
+
+LIBRARY_SONAME := liblgd.so.1
+
+all: $(BUILD)/liblgd.so
+
+$(BUILD)/$(LIBRARY_SONAME): $(call objects_of,$(call sources_in,client/lib)) $(PROTO_OBJECTS) \
+		client/lib/lgd.map
+	$(LINK) -shared -Wl,-soname,$(LIBRARY_SONAME) -Wl,--version-script,client/lib/lgd.map \
+		-o $@ $(filter %.o,$^) $(COMMON_LIBS)
+
+$(BUILD)/liblgd.so: $(BUILD)/$(LIBRARY_SONAME)
+	ln -sf $(LIBRARY_SONAME) $@

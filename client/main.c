@@ -1,0 +1,84 @@
+/* lgctl: reads the command line, runs one command, and turns its error into an exit status. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "client/command_line.h"
+#include "client/connection.h"
+#include "client/help.h"
+#include "client/terminal.h"
+
+static int exit_status(ErrorCode code)
+{
+    switch (code) {
+    case ERROR_NONE:
+        return EXIT_SUCCESS;
+    case ERROR_USAGE:
+        return 2;
+    case ERROR_BAD_INPUT:
+        return 3;
+    case ERROR_UNKNOWN_NAME:
+        return 4;
+    case ERROR_UNREACHABLE:
+        return 5;
+    default:
+        return EXIT_FAILURE;
+    }
+}
+
+static bool call_and_print(Invocation *invocation, const Command *command)
+{
+    g_autoptr(Packer) params = invocation_params(invocation, command->method);
+    g_autoptr(Message) result = invocation_call(invocation, command->method, params);
+    if (!result)
+        return false;
+    invocation_print(invocation, message_root(result),
+                     field_bool(invocation->options, "detach") ? NULL : command->print);
+    return true;
+}
+
+static void run_command(Invocation *invocation, const CommandLine *line)
+{
+    const Command *command = line->command;
+
+    invocation->connection = connection_new(message_root(line->globals));
+    invocation->options = message_root(line->options);
+    invocation->given = message_root(line->given);
+    invocation->arguments = line->arguments;
+    if (!(command->run ? command->run(invocation) : call_and_print(invocation, command)))
+        error_set(&invocation->error, ERROR_INTERNAL, "%s failed", command->name);
+    terminal_progress_end();
+    g_clear_pointer(&invocation->connection, connection_free);
+}
+
+static void run(Invocation *invocation, const CommandLine *line)
+{
+    if (line->help) {
+        help_print(invocation, line->command);
+    } else if (line->version) {
+        puts(line->json ? "{\"version\":\"" LGD_VERSION "\"}" : "lgctl " LGD_VERSION);
+    } else if (line->command) {
+        run_command(invocation, line);
+    } else {
+        error_set(&invocation->error, ERROR_USAGE, "no command; `lgctl help` lists them");
+    }
+}
+
+int main(int count, char **words)
+{
+    Invocation invocation = {0};
+    CommandLine line;
+    bool parsed = command_line_parse(&line, words + (count > 0), &invocation.error);
+
+    invocation.json = line.json;
+    if (parsed)
+        run(&invocation, &line);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        error_set(&invocation.error, ERROR_STORE, "cannot write standard output: %s",
+                  g_strerror(errno));
+    if (invocation.error.code != ERROR_NONE)
+        invocation_print_error(&invocation);
+    if (invocation.error.code == ERROR_UNREACHABLE && g_strcmp0(line.command->name, "doctor") != 0)
+        terminal_warn("is lgd running? `lgctl doctor` looks for the cause");
+    command_line_clear(&line);
+    return exit_status(invocation.error.code);
+}
