@@ -23,29 +23,37 @@ describe_ends(__global const uint *symbols, uint token_count, __global const ulo
                               pair_end(right_totals, symbol_count, symbols[token]));
 }
 
+/* The logarithms of the numbers below MAX_PARSE_WORDS, and then that of the total. */
+KERNEL(GROUP) tabulate_logs(ulong total, __global int *logs)
+{
+    ulong at = get_global_id(0);
+    if (at <= MAX_PARSE_WORDS)
+        logs[at] = log2_fixed(max(at < MAX_PARSE_WORDS ? at : total, 1ul));
+}
+
 /* `distance_weight` is in units of 1 / LOG_ONE. A word's root score is the sum of the positive
  * scores of its links. */
 KERNEL(PARSE_GROUP)
 score(__global const uint *by_length, uint count, __global const uint *starts,
       __global const uint *cell_starts, __global const uint2 *ends, __global const PairSlot *slots,
-      uint capacity, ulong total, int distance_weight, __global int *scores)
+      uint capacity, __global const int *small_logs, int distance_weight, __global int *scores)
 {
     __local int all_strengths[PARSE_GROUP / SCORER_LANES][MAX_PARSE_WORDS];
-    __local int all_penalties[PARSE_GROUP / SCORER_LANES][MAX_PARSE_WORDS];
+    __local int logs[MAX_PARSE_WORDS]; /* of every distance, and of most counts */
     Team team = join_team(by_length, count, SCORER_LANES, PARSE_GROUP / SCORER_LANES, starts,
                           cell_starts, 0);
-    __local int *strengths = all_strengths[team.number], *penalties = all_penalties[team.number];
+    __local int *strengths = all_strengths[team.number];
     __global const uint2 *own_ends = ends + 2 * (size_t)team.first_token;
     __global int *chart = scores + team.first_cell;
 
-    for (uint word = team.lane; word < team.length; word += SCORER_LANES) {
+    for (uint word = team.lane; word < team.length; word += SCORER_LANES)
         strengths[word] = 0;
-        penalties[word] = (long)distance_weight * log2_fixed(max(word, 1u)) >> 16;
-    }
+    for (uint value = get_local_id(0); value < MAX_PARSE_WORDS; value += PARSE_GROUP)
+        logs[value] = small_logs[value];
     barrier(CLK_LOCAL_MEM_FENCE);
 
     /* No pair that was seen has less than -log2(total). */
-    int log_total = log2_fixed(max(total, 1ul)), unseen = -log_total - LOG_ONE;
+    int log_total = small_logs[MAX_PARSE_WORDS], unseen = -log_total - LOG_ONE;
     uint reciprocal = reciprocal_of(team.length);
     for (uint index = team.lane; index < pairs_among(team.length); index += SCORER_LANES) {
         uint2 pair = nth_pair(index, team.length, reciprocal);
@@ -53,9 +61,11 @@ score(__global const uint *by_length, uint count, __global const uint *starts,
         ulong seen = left.x == NO_ID || right.x == NO_ID
                          ? 0
                          : pair_count(slots, capacity, PAIR_KEY(left.x, right.x));
-        int information = seen ? log2_fixed(seen) + log_total - (int)(left.y + right.y) : unseen;
+        int log_seen = seen < MAX_PARSE_WORDS ? logs[seen] : log2_fixed(seen);
+        int information = seen ? log_seen + log_total - (int)(left.y + right.y) : unseen;
         uint width = pair.y - pair.x;
-        int value = clamp((information - penalties[width]) >> LOG_TO_SCORE, -MAX_SCORE, MAX_SCORE);
+        int penalty = (long)distance_weight * logs[width] >> 16;
+        int value = clamp((information - penalty) >> LOG_TO_SCORE, -MAX_SCORE, MAX_SCORE);
         chart[CHART_CELL(team.length, width, pair.x)] = value;
         if (value > 0) {
             atomic_add(&strengths[pair.x], value);
@@ -85,4 +95,23 @@ find_roots(__global const uint *starts, uint count, __global const uint *cell_st
         }
     }
     roots[sentence] = root;
+}
+
+/* The benchmark's floor for parsing: `score`'s look-ups, and nothing else. `found` has a uint for
+ * each work-item. */
+KERNEL(PARSE_GROUP)
+look_up_only(__global const uint *by_length, uint count, __global const uint *starts,
+             __global const uint *words, __global const PairSlot *slots, uint capacity,
+             __global uint *found)
+{
+    Team team =
+        join_team(by_length, count, SCORER_LANES, PARSE_GROUP / SCORER_LANES, starts, starts, 0);
+    __global const uint *own = words + team.first_token;
+    uint reciprocal = reciprocal_of(team.length), seen = 0;
+    for (uint index = team.lane; index < pairs_among(team.length); index += SCORER_LANES) {
+        uint2 pair = nth_pair(index, team.length, reciprocal);
+        seen += pair_count(slots, capacity, PAIR_KEY(own[pair.x], own[pair.y])) > 0;
+    }
+    if (team.length > 0)
+        found[get_global_id(0)] = seen;
 }

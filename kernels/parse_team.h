@@ -54,7 +54,7 @@ static inline uint reciprocal_of(uint length)
  * one, and neighbouring pairs are mostly neighbours in the chart. */
 static inline uint2 nth_pair(uint index, uint length, uint reciprocal)
 {
-    uint lap = mul_hi(index, reciprocal);
+    uint lap = (ulong)index * reciprocal >> 32;
     uint from = index - lap * length, to = from + lap + 1;
     return to < length ? (uint2)(from, to) : (uint2)(to - length, from);
 }
