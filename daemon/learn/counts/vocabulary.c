@@ -4,6 +4,8 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "daemon/learn/counts/punctuation.h"
+
 /* GHashTable would hash each spelling again, and miss the cache three times a look-up; this
  * table's look-ups are the serial part of taking a batch in. */
 typedef struct {
@@ -99,7 +101,8 @@ uint8_t spelling_marks(const char *spelling)
             marks = MARK_CAPITALISED;
         capitals += is_capital;
     }
-    return marks | (letters >= 2 && capitals == letters ? MARK_ALL_CAPITALS : 0);
+    return punctuation_marks(spelling) | marks |
+           (letters >= 2 && capitals == letters ? MARK_ALL_CAPITALS : 0);
 }
 
 static uint32_t intern_word(Vocabulary *vocabulary, const char *folded, const Form *first_form)

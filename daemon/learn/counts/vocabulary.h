@@ -46,3 +46,8 @@ uint32_t vocabulary_add(Vocabulary *vocabulary, const char *spelling, const char
                         uint64_t count, uint64_t first_count);
 
 uint8_t spelling_marks(const char *spelling);
+
+static inline const char *vocabulary_usual_spelling(const Vocabulary *vocabulary, uint32_t word)
+{
+    return vocabulary->forms[vocabulary->words[word].usual_form].spelling;
+}

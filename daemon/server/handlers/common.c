@@ -39,3 +39,18 @@ Page call_page(Call *call, uint64_t total)
         pack_nil(call->result, "next");
     return (Page){(uint32_t)first, (uint32_t)count};
 }
+
+bool call_needs_text(Call *call)
+{
+    if (call->model->counts->token_count == 0)
+        task_fail(call->task, ERROR_NOT_READY, "this model has no text yet: submit some first");
+    return task_ok(call->task);
+}
+
+void call_note(Call *call, const char *note)
+{
+    pack_array(call->result, "notes");
+    if (note)
+        pack_string(call->result, NULL, note);
+    pack_end(call->result);
+}
