@@ -1,0 +1,133 @@
+#include <math.h>
+
+#include "daemon/learn/explore/word_sections.h"
+#include "daemon/learn/scorer.h"
+#include "daemon/learn/substitution.h"
+#include "tests/support/pool_tallies.h"
+
+DEVICE_SUITE(sections);
+
+/* Gives each sentence a random graph, its links in a random order. */
+static Batch *linked_batch(uint32_t sentences, uint32_t vocabulary_size)
+{
+    Batch *batch = random_batch(sentences, 1, 9, vocabulary_size);
+    batch->link_starts = g_new0(uint32_t, sentences + 1);
+    batch->links = g_new(uint32_t, sentences * 36);
+    for (uint32_t i = 0, count = 0; i < sentences; batch->link_starts[++i] = count) {
+        uint32_t length = batch->sentence_starts[i + 1] - batch->sentence_starts[i];
+        for (uint32_t right = 1; right < length; right++) {
+            for (uint32_t left = 0; left < right; left++) {
+                if (random_below(right - left + 1) != 0)
+                    continue;
+                uint32_t swap =
+                    batch->link_starts[i] + random_below(count - batch->link_starts[i] + 1);
+                batch->links[count] = LINK(left, right);
+                batch->links[count++] = batch->links[swap];
+                batch->links[swap] = LINK(left, right);
+            }
+        }
+    }
+    return batch;
+}
+
+static void count_slowly(GHashTable *sections, const Batch *batch, const Counts *counts,
+                         const uint32_t *symbols)
+{
+    g_autofree uint32_t *words = batch_word_ids(batch, counts);
+    for (uint32_t token = 0; symbols && token < batch->token_count; token++)
+        words[token] = symbols[words[token]];
+    for (uint32_t i = 0; i < batch->sentence_count; i++) {
+        const uint32_t *start = batch->sentence_starts + i, *link = batch->link_starts + i;
+        reference_count_sections(sections, words + *start, start[1] - *start, batch->links + *link,
+                                 link[1] - *link);
+    }
+}
+
+Test(sections, counts_are_exact_while_the_pool_grows)
+{
+    g_autoptr(Model) model = model_new(test_task, 6);
+    g_autoptr(GHashTable) expected = tally_new();
+    for (uint32_t sentences = 2; sentences <= test_size(32768, 32); sentences *= 4) {
+        g_autoptr(Batch) batch = linked_batch(sentences, 40);
+        model_reserve(test_task, model, batch);
+        model_add(test_task, model, batch);
+        count_slowly(expected, batch, model->counts, NULL);
+    }
+    const SectionPool *pool = model_sections(test_task, model);
+    assert_tally(tally_of_sections(pool), expected);
+
+    double entropy = 0;
+    g_autoptr(GList) counts = g_hash_table_get_values(expected);
+    for (const GList *count = counts; count; count = count->next) {
+        double share = (double)GPOINTER_TO_SIZE(count->data) / (double)model->counts->token_count;
+        entropy -= share * log2(share);
+    }
+    cr_assert_float_eq(section_pool_entropy(test_task, pool), entropy, 1e-4);
+}
+
+Test(sections, substitution_rewrites_heads_and_connectors_and_merges)
+{
+    g_autoptr(Batch) batch = linked_batch(test_size(10000, 30), 300);
+    g_autoptr(Model) model = model_of_batch(batch);
+    uint32_t words = model->counts->vocabulary->word_count;
+    g_autofree uint32_t *map = g_new(uint32_t, words), *symbols = g_new(uint32_t, words);
+    for (uint32_t word = 0; word < words; word++) {
+        map[word] = word % 4 ? random_below(3) : NO_ID;
+        symbols[word] = word % 4 ? words + map[word] : word;
+    }
+    g_autoptr(Buffer) device_map = buffer_from(test_task, map, words * sizeof *map);
+    Classes classes = {.class_count = 3,
+                       .word_count = words,
+                       .word_classes = map,
+                       .device_word_classes = device_map};
+    const SectionPool *before = model_sections(test_task, model);
+    g_autoptr(SectionPool) after = substitute_sections(test_task, before, &classes);
+
+    g_autoptr(GHashTable) expected = tally_new();
+    count_slowly(expected, batch, model->counts, symbols);
+    assert_tally(tally_of_sections(after), expected);
+    cr_assert_eq(after->total, before->total);
+    cr_assert_lt(after->count, before->count);
+}
+
+Test(sections, a_sentence_too_long_to_parse_has_none)
+{
+    g_autoptr(GString) text = g_string_new("a b\nx");
+    for (uint32_t i = 0; i < MAX_PARSE_WORDS; i++)
+        g_string_append(text, " x");
+    g_autoptr(Batch) batch = batch_of_lines(g_string_append(text, "\nb")->str);
+    g_autoptr(Model) model = model_of_batch(batch);
+    g_autoptr(GHashTable) expected = tally_new();
+    tally_add(expected, "0: 1+", 1);
+    tally_add(expected, "1: 0-", 1);
+    tally_add(expected, "1:", 1);
+    assert_tally(tally_of_sections(model_sections(test_task, model)), expected);
+}
+
+Test(sections, a_words_pages_hold_each_section_once_commonest_first)
+{
+    g_autoptr(Batch) batch = linked_batch(test_size(4000, 12), 12);
+    g_autoptr(Model) model = model_of_batch(batch);
+    g_autoptr(GHashTable) all = tally_new(), paged = tally_new(), expected = tally_new();
+    count_slowly(all, batch, model->counts, NULL);
+    g_autoptr(GList) keys = g_hash_table_get_keys(all);
+    for (const GList *key = keys; key; key = key->next)
+        if (g_str_has_prefix(key->data, "1:"))
+            tally_add(expected, key->data, tally_of(all, key->data));
+
+    uint32_t total = g_hash_table_size(expected), limit = total / 2 + 1;
+    uint64_t previous = UINT64_MAX;
+    for (uint32_t offset = 0; offset < total; offset += limit) {
+        g_autoptr(SectionPage) page = sections_of(
+            test_task, model->counts, model_sections(test_task, model), 1, offset, limit);
+        assert_task_ok();
+        cr_assert_eq(page->total, total);
+        for (uint32_t i = 0; i < page->count; previous = page->counts[i++]) {
+            g_autofree char *text = section_text(1, page->connectors + page->starts[i],
+                                                 page->starts[i + 1] - page->starts[i]);
+            tally_add(paged, text, page->counts[i]);
+            cr_assert_leq(page->counts[i], previous);
+        }
+    }
+    assert_tally(g_hash_table_ref(paged), expected);
+}
