@@ -10,6 +10,8 @@
 #include "client/terminal.h"
 #include "proto/validate.h"
 
+enum { IMPATIENT_MS = 5000 };
+
 struct Connection {
     lgd_client *client;
     char *model;
@@ -79,7 +81,20 @@ const char *connection_url(const Connection *connection)
 
 const char *connection_model(const Connection *connection)
 {
-    return connection->model ? connection->model : "default";
+    return connection->model;
+}
+
+void connection_set_model(Connection *connection, const char *model)
+{
+    g_free(connection->model);
+    connection->model = g_strdup(model);
+    lgd_set_model(connection->client, model);
+}
+
+void connection_set_impatient(Connection *connection)
+{
+    lgd_set_retry(connection->client, 0);
+    lgd_set_timeout(connection->client, IMPATIENT_MS);
 }
 
 Message *message_from_packer(Packer *packer)

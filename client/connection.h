@@ -1,4 +1,4 @@
-/* lgctl's connection to the daemon, for main and `doctor`. Main thread only. */
+/* lgctl's connection to the daemon, for main and the service commands. Main thread only. */
 #pragma once
 
 #include "client/command.h"
@@ -7,8 +7,11 @@
 Connection *connection_new(const Value *globals);
 void connection_free(Connection *connection);
 const char *connection_url(const Connection *connection);
-/* The chosen model's name. */
+/* The model that the user chose; NULL for none, which means `default`. */
 const char *connection_model(const Connection *connection);
+void connection_set_model(Connection *connection, const char *model);
+/* No retries, and a short wait for each reply. */
+void connection_set_impatient(Connection *connection);
 
 /* Prints the invocation's error: on standard error, and with --json as the result too, unless
  * there has been one. */

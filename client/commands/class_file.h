@@ -1,0 +1,9 @@
+/* Reads a user's word classes: `word TAB class` (mkcls, ClusterCat), or Brown's
+ * `bits TAB word TAB count`. The first line tells which. */
+#pragma once
+
+#include "proto/error.h"
+#include "proto/pack.h"
+
+/* Packs the parallel lists `words` and `names`. Fails with ERROR_BAD_INPUT, naming the line. */
+bool class_file_pack(const char *path, const char *encoding, Packer *params, Error *error);

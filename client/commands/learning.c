@@ -1,0 +1,58 @@
+/* Rounds, results and warnings of the learning jobs. */
+#include "client/commands/learning.h"
+
+#include <inttypes.h>
+
+#include "client/terminal.h"
+
+void print_round(const Value *round)
+{
+    static bool headed;
+
+    if (!value_field(round, "round"))
+        return;
+    if (!headed)
+        terminal_print("round  classes  words_moved  class_sections  entropy  seconds\n");
+    headed = true;
+    terminal_print("%5" PRIu64 "  %7" PRIu64 "  %11" PRIu64 "  %14" PRIu64 "  %7.3f  %7.2f\n",
+                   field_uint(round, "round"), field_uint(round, "classes"),
+                   field_uint(round, "words_moved"), field_uint(round, "class_sections"),
+                   field_double(round, "entropy"), field_double(round, "seconds"));
+    fflush(stdout);
+}
+
+void print_learned(const Value *result)
+{
+    terminal_print("Learned %" PRIu64 " classes; %" PRIu64 " word sections became %" PRIu64
+                   " class sections.\n",
+                   field_uint(result, "classes"), field_uint(result, "sections"),
+                   field_uint(result, "class_sections"));
+    if (field_string(result, "stopped"))
+        terminal_print("Stopped: %s\n", field_string(result, "stopped"));
+}
+
+void print_job(const Value *result)
+{
+    terminal_print("Started job %" PRIu64 "; follow it with `lgctl wait %" PRIu64 "`.\n",
+                   field_uint(result, "job"), field_uint(result, "job"));
+}
+
+void warn_of_notes(const Value *result)
+{
+    const Value *notes = value_field(result, "notes"), *unknown = value_field(result, "unknown");
+    uint64_t long_sentences = field_uint(result, "long_sentences");
+    uint64_t unknown_words = field_uint(result, "unknown_words");
+    g_autoptr(GString) words = g_string_new(NULL);
+
+    for (size_t i = 0; i < value_length(notes); i++)
+        terminal_warn("%s", value_string(value_item(notes, i)));
+    if (long_sentences > 0)
+        terminal_warn("sentences too long to parse, which gave pairs but no sections: %" PRIu64,
+                      long_sentences);
+    for (size_t i = 0; i < value_length(unknown); i++)
+        g_string_append_printf(words, " %s", value_string(value_item(unknown, i)));
+    if (unknown_words > 0)
+        terminal_warn("words left out, since the model does not have them (%" PRIu64 "):%s%s",
+                      unknown_words, words->str,
+                      unknown_words > value_length(unknown) ? " ..." : "");
+}

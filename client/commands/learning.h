@@ -1,0 +1,13 @@
+/* How learning is shown, by `learn` and by `wait`. */
+#pragma once
+
+#include "proto/unpack.h"
+
+/* One round's figures, as a line of a table whose heading comes before the first. */
+void print_round(const Value *round);
+/* What a finished `learn` came to. */
+void print_learned(const Value *result);
+/* The number of a job that was started with --detach. */
+void print_job(const Value *result);
+/* Tells, on standard error, what a job's result says it left out or changed. */
+void warn_of_notes(const Value *result);

@@ -1,0 +1,141 @@
+/* `parse` and `tag`: results are printed batch by batch, so files may be of any size. */
+#include "client/commands/sentences.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "client/parses/formats.h"
+#include "client/terminal.h"
+
+enum { MOST_WARNINGS = 10 };
+
+typedef struct {
+    const char *format;
+    TreebankStyle style;
+    uint64_t sentences, too_long;
+    GString *text; /* an SVG's size comes first, so its elements wait here until the end */
+    SvgSize svg_size;
+} Printer;
+
+static bool format_is(const Printer *printer, const char *name)
+{
+    return strcmp(printer->format, name) == 0;
+}
+
+static void append_drawing(Printer *printer, const Sentence *sentence)
+{
+    g_string_append_printf(printer->text, "<g transform=\"translate(0 %.0f)\">",
+                           printer->svg_size.height);
+    SvgSize size = svg_append(printer->text, sentence);
+    g_string_append(printer->text, "</g>\n");
+    printer->svg_size.width = MAX(printer->svg_size.width, size.width);
+    printer->svg_size.height += size.height;
+}
+
+static void append_sentence(Printer *printer, const Value *parsed)
+{
+    g_autoptr(Sentence) sentence = sentence_new(parsed);
+    TreebankStyle style = printer->style;
+
+    style.is_graph |= sentence->arc_count >= sentence->length;
+    if (format_is(printer, "conllu"))
+        conllu_append(printer->text, sentence, printer->sentences, style);
+    else if (format_is(printer, "ull"))
+        ull_append(printer->text, sentence, style);
+    else if (format_is(printer, "text"))
+        tagged_append(printer->text, sentence, style);
+    else if (format_is(printer, "svg"))
+        append_drawing(printer, sentence);
+    else
+        diagram_append(printer->text, sentence, terminal_columns());
+}
+
+static void flush_text(Printer *printer)
+{
+    terminal_progress_end();
+    fwrite(printer->text->str, 1, printer->text->len, stdout);
+    g_string_truncate(printer->text, 0);
+}
+
+static bool print_batch(Invocation *invocation, const Value *result, void *context)
+{
+    Printer *printer = context;
+    const Value *sentences = value_field(result, "sentences");
+
+    for (size_t i = 0; i < value_length(sentences); i++) {
+        const Value *parsed = value_item(sentences, i);
+        printer->sentences++;
+        if (field_bool(parsed, "too_long") && ++printer->too_long <= MOST_WARNINGS)
+            terminal_warn("sentence %" PRIu64 " has %zu words, too many to parse: it is printed "
+                          "without links",
+                          printer->sentences, value_length(value_field(parsed, "words")));
+        if (!invocation->json)
+            append_sentence(printer, parsed);
+    }
+    if (invocation->json)
+        invocation_print_rows(invocation, "sentences", sentences);
+    else if (!format_is(printer, "svg"))
+        flush_text(printer);
+    return !ferror(stdout) ||
+           error_set(&invocation->error, ERROR_STORE, "cannot write standard output");
+}
+
+static bool query_text(Invocation *invocation, const char *method, Printer *printer)
+{
+    static char dash[] = "-";
+    char *standard_input[] = {dash, NULL};
+    char **paths = invocation->arguments;
+
+    if (!value_field(invocation->options, "text"))
+        return corpus_query(invocation, method, *paths ? paths : standard_input, print_batch,
+                            printer);
+    if (*paths)
+        return error_set(&invocation->error, ERROR_USAGE, "give --text or files, not both");
+    g_autoptr(Packer) params = invocation_params(invocation, method);
+    g_autoptr(Message) result = invocation_call(invocation, method, params);
+    return result && print_batch(invocation, message_root(result), printer);
+}
+
+static void finish_drawing(Printer *printer)
+{
+    g_autoptr(GString) opening = g_string_new(NULL);
+    svg_open(opening, printer->svg_size);
+    fputs(opening->str, stdout);
+    puts("<rect width=\"100%\" height=\"100%\" fill=\"white\"/>");
+    flush_text(printer);
+    puts("</svg>");
+}
+
+static bool print_sentences(Invocation *invocation, const char *method)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    bool is_graph = g_strcmp0(field_string(invocation->options, "parser"), "tmfg") == 0;
+    Printer printer = {.format = field_string(invocation->options, "format"),
+                       .style = {isatty(STDOUT_FILENO), is_graph},
+                       .text = text};
+    bool succeeded = query_text(invocation, method, &printer);
+
+    if (printer.too_long > MOST_WARNINGS)
+        terminal_warn("%" PRIu64 " sentences in all were too long to parse", printer.too_long);
+    if (invocation->json) {
+        g_autoptr(Packer) packer = packer_new();
+        if (strcmp(method, "parse") == 0)
+            pack_uint(packer, "too_long", printer.too_long);
+        g_autoptr(Message) totals = message_from_packer(packer);
+        invocation_end_rows(invocation, "sentences", message_root(totals));
+    } else if (succeeded && format_is(&printer, "svg")) {
+        finish_drawing(&printer);
+    }
+    return succeeded;
+}
+
+bool run_parse(Invocation *invocation)
+{
+    return print_sentences(invocation, "parse");
+}
+
+bool run_tag(Invocation *invocation)
+{
+    return print_sentences(invocation, "tag");
+}
