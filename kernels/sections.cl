@@ -70,13 +70,15 @@ typedef struct {
     __global const uint *connectors, *symbols;
 } Section;
 
-static inline Section section_at(__global const uint *heads, __global const uint *starts,
-                                 __global const uint *connectors, __global const uint *symbols,
-                                 uint place)
+/* It fills a struct, because Oclgrind cannot run a function that returns one. */
+static inline void view_section(Section *section, __global const uint *heads,
+                                __global const uint *starts, __global const uint *connectors,
+                                __global const uint *symbols, uint place)
 {
-    Section section = {symbols ? symbols[heads[place]] : heads[place],
-                       starts[place + 1] - starts[place], connectors + starts[place], symbols};
-    return section;
+    section->head = symbols ? symbols[heads[place]] : heads[place];
+    section->length = starts[place + 1] - starts[place];
+    section->connectors = connectors + starts[place];
+    section->symbols = symbols;
 }
 
 static inline uint connector_of(Section section, uint i)
@@ -116,7 +118,8 @@ claim(__global const uint *heads, __global const uint *starts, __global const ui
     ulong found = 0;
 
     if (heads[first + i] != NO_ID) {
-        Section own = section_at(heads, starts, connectors, symbols, first + i);
+        Section own;
+        view_section(&own, heads, starts, connectors, symbols, first + i);
         uint hash = hash_section(own);
         length = own.length;
         for (at = mul_hi(hash, capacity);; at = at + 1 == capacity ? 0 : at + 1) {
@@ -128,10 +131,12 @@ claim(__global const uint *heads, __global const uint *starts, __global const ui
             if (found >> 32 != hash)
                 continue;
             uint place = (uint)found & ~PENDING;
-            if (are_equal(own,
-                          found & PENDING
-                              ? section_at(heads, starts, connectors, symbols, first + place)
-                              : section_at(pool_heads, pool_starts, pool_connectors, 0, place)))
+            Section other;
+            if (found & PENDING)
+                view_section(&other, heads, starts, connectors, symbols, first + place);
+            else
+                view_section(&other, pool_heads, pool_starts, pool_connectors, 0, place);
+            if (are_equal(own, other))
                 break;
         }
     }
@@ -151,7 +156,8 @@ store(__global const uint *heads, __global const uint *starts, __global const ui
     uint i = get_global_id(0);
     if (i >= count || new_places[i + 1] == new_places[i])
         return;
-    Section own = section_at(heads, starts, connectors, symbols, first + i);
+    Section own;
+    view_section(&own, heads, starts, connectors, symbols, first + i);
     uint place = pool_count + new_places[i], start = pool_connector_count + new_starts[i];
     pool_heads[place] = own.head;
     pool_starts[place + 1] = start + own.length;
