@@ -1,0 +1,131 @@
+/* Trains a link model: valence models over several views of the tags vote on the links of a sample,
+ * and the score table is fitted to their votes. */
+#include "daemon/learn/links/internal.h"
+#include "daemon/learn/links/valence.h"
+
+enum {
+    TRAINING_SENTENCES = 30000,
+    FIT_STEPS = 64,
+    FIT_EPOCHS = 2, /* over a sample small enough for that */
+    MAX_VIEWS = 3,
+    COARSE_GROUPS = 32,
+    /* Fewer groups than this say too little without the common words. */
+    GROUPS_ENOUGH_ALONE = 24,
+};
+
+/* Each tag as itself. */
+static View whole_view(const TagSet *tags)
+{
+    View view = {.tag_count = tag_set_size(tags)};
+    for (uint32_t tag = 0; tag < view.tag_count; tag++)
+        view.tags[tag] = tag;
+    return view;
+}
+
+/* The classes cut into `count` groups, with the common words back in theirs. */
+static View class_view(const TagSet *tags, const Classes *classes, const uint32_t *common_words,
+                       uint32_t count)
+{
+    View view = {.tag_count = count};
+    g_autofree uint32_t *groups = g_new(uint32_t, classes->class_count);
+    classes_coarsen(classes, count, groups);
+    for (uint32_t class_id = 0; class_id < classes->class_count; class_id++)
+        view.tags[tags->groups[class_id]] = groups[class_id];
+    for (uint32_t i = 0; i < tags->common_count; i++)
+        view.tags[tags->group_count + i] = groups[classes->word_classes[common_words[i]]];
+    return view;
+}
+
+/* Returns how many; the first is the whole view. */
+static uint32_t choose_views(const TagSet *tags, const Classes *classes,
+                             const uint32_t *common_words, View *views)
+{
+    uint32_t count = 0;
+    views[count++] = whole_view(tags);
+    if (tags->group_count >= GROUPS_ENOUGH_ALONE)
+        views[count++] = class_view(tags, classes, common_words, tags->group_count);
+    if (tags->group_count > COARSE_GROUPS)
+        views[count++] = class_view(tags, classes, common_words, COARSE_GROUPS);
+    return count;
+}
+
+static void describe_spans(Task *task, const TagSet *tags, const Counts *counts,
+                           const Passage *sample, const Buffer *token_classes, Spans *spans)
+{
+    g_autoptr(Buffer) tokens = tag_set_describe(task, tags, counts, sample, token_classes);
+    spans_describe(task, spans, tokens);
+}
+
+static void assign_roles(const Survey *survey, TagSet *tags)
+{
+    Traits traits;
+    traits_read(survey, &traits);
+    for (uint32_t tag = 0; tag < traits.tag_count; tag++)
+        if (traits.of[tag].function + traits.of[tag].modifier < 0.5)
+            tags->roles[tag] = ROLE_CONTENT;
+}
+
+static void fit_table(Task *task, const Spans *spans, const Buffer *votes, uint32_t voter_count,
+                      LinkModel *model, Progress *progress)
+{
+    uint32_t tag_count = tag_set_size(&model->tags), size = TABLE_SIZE(tag_count);
+    uint32_t taken = MIN(spans->span_count * FIT_EPOCHS / FIT_STEPS + 1, MAX_STEP_SPANS);
+    g_autoptr(Buffer) sums = buffer_zeroed(task, size * sizeof(uint64_t));
+    g_autoptr(Buffer) evidence = buffer_zeroed(task, size * sizeof(float));
+
+    for (uint32_t step = 0; step < FIT_STEPS && task_ok(task); step++) {
+        launch(task, "link_fit.measure", taken * SENTENCE_LANES, spans->tokens, spans->starts,
+               spans->cell_starts, step * taken, taken, spans->span_count, votes, voter_count,
+               model->device_table, TABLE_SIDE(tag_count), sums);
+        launch(task, "link_fit.step_weights", size, sums, evidence, model->device_table, size);
+        progress_step(task, progress);
+    }
+}
+
+static void learn_table(Task *task, const Spans *spans, const Survey *survey, const View *views,
+                        uint32_t view_count, bool content_heads, LinkModel *model)
+{
+    Progress progress = {.total = view_count * VALENCE_PASSES + FIT_STEPS};
+    g_autoptr(Buffer) votes = buffer_zeroed(task, spans->cell_count * sizeof(uint32_t));
+    for (uint32_t i = 0; i < view_count; i++) {
+        g_autoptr(Survey) seen = survey_through(survey, &views[i]);
+        Traits traits;
+        traits_read(seen, &traits);
+        valence_vote(task, spans, &views[i], &traits, content_heads, votes, &progress);
+    }
+    fit_table(task, spans, votes, view_count, model, &progress);
+}
+
+LinkModel *link_model_train(Task *task, const Counts *counts, const Classes *classes,
+                            bool content_heads)
+{
+    g_autoptr(Passage) sample = passage_sample(task, counts, TRAINING_SENTENCES);
+    if (!sample)
+        return NULL;
+    g_autoptr(LinkModel) model = link_model_new();
+    uint32_t common_words[MAX_TAG_WORDS];
+    tag_set_choose(task, counts, classes, &model->tags, common_words);
+    model->table = g_malloc0(link_model_table_bytes(model));
+    model->device_table = buffer_from(task, model->table, link_model_table_bytes(model));
+    g_autoptr(Spans) spans = spans_new(task, sample);
+    if (!spans)
+        return NULL;
+    if (spans->word_count == 0) /* an empty table links each word to the next */
+        return g_steal_pointer(&model);
+
+    g_autoptr(Buffer) token_classes = classes_tag(task, counts, classes, sample);
+    describe_spans(task, &model->tags, counts, sample, token_classes, spans);
+    g_autoptr(Survey) survey =
+        survey_take(task, spans, tag_set_size(&model->tags), counts->vocabulary->word_count);
+    if (!survey)
+        return NULL;
+    /* The tokens count content words, which only the survey can name. */
+    assign_roles(survey, &model->tags);
+    describe_spans(task, &model->tags, counts, sample, token_classes, spans);
+
+    View views[MAX_VIEWS];
+    uint32_t view_count = choose_views(&model->tags, classes, common_words, views);
+    learn_table(task, spans, survey, views, view_count, content_heads, model);
+    buffer_read(task, model->device_table, 0, link_model_table_bytes(model), model->table);
+    return task_ok(task) ? g_steal_pointer(&model) : NULL;
+}
