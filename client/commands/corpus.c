@@ -1,5 +1,35 @@
-#include "client/command.h"
+/* The command that adds text to a model. */
+#include <inttypes.h>
+
+#include "client/input/corpus_input.h"
+#include "client/terminal.h"
+
+static const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void print_totals(const Value *totals)
+{
+    uint64_t sentences = field_uint(totals, "sentences"), tokens = field_uint(totals, "tokens");
+    uint64_t files = field_uint(totals, "files") - field_uint(totals, "skipped_files");
+    terminal_print("added %" PRIu64 " sentence%s, %" PRIu64 " token%s, from %" PRIu64 " file%s\n",
+                   sentences, plural(sentences), tokens, plural(tokens), files, plural(files));
+}
+
+static bool run_submit(Invocation *invocation)
+{
+    g_autoptr(Message) totals = corpus_submit(invocation, invocation->arguments);
+    if (totals)
+        invocation_print(invocation, message_root(totals), print_totals);
+    return totals != NULL;
+}
 
 const Command corpus_commands[] = {
+    {.name = "submit",
+     .usage = "FILE...",
+     .summary = "add files, directories or standard input (-) to the model",
+     .flags = FIELDS(SUBMIT_FLAGS),
+     .run = run_submit},
     {0},
 };

@@ -4,16 +4,33 @@
 #include "client/command.h"
 
 /* clang-format off */
-/* The flags of every command that reads a corpus, beside --tokenized. */
-#define INPUT_FLAGS \
+/* The flag of every command that reads a user's text. */
+#define ENCODING_FLAG \
     {.name = "encoding", .type = FIELD_STRING, \
      .summary = "the files' encoding, if it is not UTF-8 (as `iconv -l` names it)"}
 
+/* The flags of every command that reads a corpus, beside --tokenized. */
+#define INPUT_FLAGS \
+    ENCODING_FLAG, \
+    {.name = "input_format", .type = FIELD_STRING, .choices = "auto|text|jsonl|conllu|ull", \
+     .fallback = "auto", .summary = "auto goes by a file's extension, then by its first lines"}, \
+    {.name = "text_field", .type = FIELD_STRING, .minimum = 1, .maximum = 1024, \
+     .summary = "read JSON Lines, with the text in this field rather than in `text`"}, \
+    {.name = "batch_size", .type = FIELD_INTEGER, .minimum = 1, .maximum = 32 << 20, \
+     .summary = "bytes of text in a request; the result does not depend on it"}
+
 /* The further flags of the commands that add a corpus to a model. */
 #define SUBMIT_FLAGS \
-    INPUT_FLAGS, \
     {.name = "tokenized", .type = FIELD_BOOL, \
-     .summary = "one sentence a line, words separated by white space"}
+     .summary = "one sentence a line, words separated by white space"}, \
+    {.name = "document", .type = FIELD_STRING, .choices = "line|paragraph|file", \
+     .summary = "what `cooccur` counts as one document; by default a line of tokenized text, " \
+                "a paragraph of prose, a JSON record. With `line`, no sentence spans lines"}, \
+    {.name = "parses", .type = FIELD_BOOL, \
+     .summary = "take the links of CoNLL-U or ULL files too, in place of parsing them"}, \
+    {.name = "again", .type = FIELD_BOOL, \
+     .summary = "count files even if the model holds them already"}, \
+    INPUT_FLAGS
 /* clang-format on */
 
 /* Submits files and directories as the invocation's SUBMIT_FLAGS say. Returns the totals that
@@ -21,7 +38,8 @@
 Message *corpus_submit(Invocation *invocation, char **paths);
 
 /* Calls a query that takes text (`parse`, `tag`) on each batch of the files, and hands `visit` the
- * results in order. It stops when `visit` returns false. */
+ * results in order. It stops when `visit` returns false, and fails if the invocation then has an
+ * error. */
 typedef bool (*ResultVisitor)(Invocation *invocation, const Value *result, void *context);
 bool corpus_query(Invocation *invocation, const char *method, char **paths, ResultVisitor visit,
                   void *context);

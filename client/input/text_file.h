@@ -18,3 +18,33 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TextFile, text_file_close)
 /* The next line without its end, valid until the next call. NULL at the end, or on an error. */
 const char *text_file_line(TextFile *file, Error *error);
 uint64_t text_file_line_number(const TextFile *file);
+
+/* The path, or "standard input". */
+const char *text_file_name(const TextFile *file);
+
+/* Sets ERROR_BAD_INPUT, with the file's name and the line before the message. Returns false. */
+bool text_file_refuse(const TextFile *file, uint64_t line, Error *error, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+
+/* For reading in bulk, in place of lines: appends some whole characters. Every line, the last too,
+ * ends with \n. False at the end, or on an error. */
+bool text_file_read(TextFile *file, GString *text, Error *error);
+
+/* The start of the text, which is still to be read: `size` bytes or more, unless it is shorter. */
+const char *text_file_start(TextFile *file, size_t size, Error *error);
+
+/* After an error: whether its cause is a NUL byte near the start. */
+bool text_file_is_binary(const TextFile *file);
+
+/* Whether a read would return within that time. */
+bool text_file_is_ready(const TextFile *file, int milliseconds);
+
+/* How many of the file's own bytes have been read. */
+uint64_t text_file_position(const TextFile *file);
+
+/* Whether the path has this extension, such as ".jsonl", before that of any compression. */
+bool text_path_has_extension(const char *path, const char *extension);
+
+size_t text_count_lines(const char *text, size_t size);
+/* Whether there is only white space from `start` to `end`. */
+bool text_is_blank(const char *start, const char *end);

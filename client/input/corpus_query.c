@@ -1,0 +1,80 @@
+/* Puts files to a query in small batches, so that no request holds the device for long. */
+#include <string.h>
+
+#include "client/input/corpus_input.h"
+#include "client/input/input_list.h"
+
+enum { DEFAULT_BATCH_BYTES = 64 << 10, BATCHES_IN_FLIGHT = 4 };
+
+typedef struct {
+    Invocation *invocation;
+    const char *method;
+    const Value *flags; /* those that are the method's fields */
+    ResultVisitor visit;
+    void *context;
+    GQueue calls;
+    bool stopped;
+} Query;
+
+static void send_piece(Query *query, const Piece *piece, bool tokenized)
+{
+    g_autoptr(Packer) params = packer_new();
+    for (const Field *field = method_named(query->method)->fields; field->name; field++)
+        if (value_field(query->flags, field->name) && strcmp(field->name, "tokenized") != 0)
+            pack_object(params, field->name, value_field(query->flags, field->name));
+    pack_bool(params, "tokenized", tokenized);
+    pack_binary(params, "text", piece->text, piece->size);
+    g_queue_push_tail(&query->calls,
+                      invocation_send(query->invocation, query->method, params, NULL));
+}
+
+static void visit_results(Query *query, unsigned calls_to_leave)
+{
+    while (query->calls.length > calls_to_leave) {
+        g_autoptr(Message) result =
+            invocation_receive(query->invocation, g_queue_pop_head(&query->calls));
+        query->stopped = query->stopped || !result ||
+                         !query->visit(query->invocation, message_root(result), query->context);
+    }
+}
+
+static void query_input(Query *query, const Input *input, Error *error)
+{
+    const Value *options = query->invocation->options;
+    size_t wanted = field_uint(options, "batch_size");
+    /* Whoever writes to a stream may be waiting for the answer. */
+    bool prompt = !input->real_path;
+    g_auto(Cutter) cutter = {0};
+    if (!input_open(input, &cutter, options, prompt, error))
+        return;
+    while (!query->stopped) {
+        size_t size = cutter_measure(&cutter, wanted ? wanted : DEFAULT_BATCH_BYTES, error);
+        if (size == 0)
+            return;
+        Piece piece = cutter_take(&cutter, size);
+        send_piece(query, &piece, cutter.text.tokenized);
+        visit_results(query, prompt ? 0 : BATCHES_IN_FLIGHT - 1);
+        if (prompt)
+            fflush(stdout);
+    }
+}
+
+bool corpus_query(Invocation *invocation, const char *method, char **paths, ResultVisitor visit,
+                  void *context)
+{
+    g_autoptr(GArray) inputs = input_list(paths, true, &invocation->error);
+    if (!inputs)
+        return false;
+    g_autoptr(Packer) params = invocation_params(invocation, method);
+    g_autoptr(Message) flags = message_from_packer(params);
+    Query query = {invocation, method, message_root(flags), visit, context, G_QUEUE_INIT, false};
+    /* The text before a bad line still gets its answers. */
+    Error error = {0};
+    for (unsigned index = 0; index < inputs->len && !query.stopped && error.code == ERROR_NONE;
+         index++)
+        query_input(&query, &g_array_index(inputs, Input, index), &error);
+    visit_results(&query, 0);
+    if (error.code != ERROR_NONE)
+        error_set(&invocation->error, error.code, "%s", error.message);
+    return invocation->error.code == ERROR_NONE;
+}

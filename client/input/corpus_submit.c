@@ -1,0 +1,330 @@
+/* Sends files as pieces of named sources, several at a time, leaving out the pieces that the
+ * daemon holds already. A regular file's source is its real path. Streams, and files under
+ * --again, go by the name of an Attempt. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "client/connection.h"
+#include "client/input/attempt.h"
+#include "client/input/corpus_input.h"
+#include "client/input/held_pieces.h"
+#include "client/input/interrupt.h"
+#include "client/input/ledger.h"
+#include "client/terminal.h"
+
+enum { DEFAULT_BATCH_BYTES = 8 << 20, BATCHES_IN_FLIGHT = 16, QUESTIONS_AHEAD = 8 };
+
+typedef struct {
+    unsigned input;
+    Piece piece;
+    bool held;
+    PendingCall *call;
+} Flight;
+
+typedef struct {
+    Invocation *invocation;
+    Error *error;
+    GArray *inputs;
+    size_t batch_bytes;
+    Ledger *ledger;
+    GQueue flights;   /* Flight, oldest first */
+    GQueue questions; /* calls of `pieces` for the regular files up to `inputs_asked` */
+    unsigned inputs_asked;
+    GPtrArray *attempts; /* with --again, the first is for the regular files */
+    uint64_t bytes_done, bytes_total;
+} Submission;
+
+/* The file being sent. */
+typedef struct {
+    unsigned input;
+    Cutter cutter;
+    HeldPieces held;
+    char *source;
+    char *document_key; /* of the document that the last piece left open */
+    bool warned_of_change;
+} Upload;
+
+static const Input *input_at(const Submission *submission, unsigned index)
+{
+    return &g_array_index(submission->inputs, Input, index);
+}
+
+/* Each reply has an outcome of its own, though only the first error is reported. */
+static Message *receive(const Submission *submission, PendingCall *call, Error *error)
+{
+    Invocation apart = *submission->invocation;
+    apart.error = (Error){0};
+    Message *reply = invocation_receive(&apart, call);
+    *error = apart.error;
+    return reply;
+}
+
+static void land_flight(Submission *submission)
+{
+    g_autofree Flight *flight = g_queue_pop_head(&submission->flights);
+    Error error = {0};
+    g_autoptr(Message) reply = receive(submission, flight->call, &error);
+    Fate fate = flight->held ? FATE_HELD : reply ? FATE_TAKEN : FATE_REFUSED;
+    if (error.code == ERROR_UNREACHABLE)
+        fate = FATE_UNKNOWN;
+    ledger_enter(submission->ledger, flight->input, &flight->piece, fate,
+                 reply ? message_root(reply) : NULL);
+    if (error.code != ERROR_NONE)
+        error_set(submission->error, error.code, "%s, lines %" PRIu64 " to %" PRIu64 ": %s",
+                  input_name(input_at(submission, flight->input)), flight->piece.first_line,
+                  flight->piece.last_line, error.message);
+}
+
+static const Attempt *begin_attempt(Submission *submission, const char *subject)
+{
+    const Connection *connection = submission->invocation->connection;
+    g_autofree char *description =
+        g_strjoin("\n", connection_url(connection), connection_model(connection), subject, NULL);
+    Attempt *attempt = attempt_begin(description);
+    g_ptr_array_add(submission->attempts, attempt);
+    return attempt;
+}
+
+static void begin_again(Submission *submission)
+{
+    g_autoptr(GString) paths = g_string_new("again");
+    for (unsigned index = 0; index < submission->inputs->len; index++)
+        if (input_at(submission, index)->real_path)
+            g_string_append_printf(paths, "\n%s", input_at(submission, index)->real_path);
+    begin_attempt(submission, paths->str);
+}
+
+static char *source_of_file(const Submission *submission, unsigned index)
+{
+    if (field_bool(submission->invocation->options, "again")) {
+        const Attempt *attempt = submission->attempts->pdata[0];
+        return g_strdup_printf("%s/%u", attempt->name, index);
+    }
+    const char *path = input_at(submission, index)->real_path;
+    return g_utf8_validate(path, -1, NULL) ? g_strdup(path) : g_filename_to_uri(path, NULL, NULL);
+}
+
+static PendingCall *ask_for_pieces(Submission *submission, const char *source)
+{
+    g_autoptr(Packer) params = packer_new();
+    pack_string(params, "source", source);
+    return invocation_send(submission->invocation, "pieces", params, NULL);
+}
+
+/* Small files would otherwise each wait for an answer. */
+static void ask_ahead(Submission *submission)
+{
+    while (submission->inputs_asked < submission->inputs->len &&
+           submission->questions.length < QUESTIONS_AHEAD &&
+           submission->error->code == ERROR_NONE) {
+        unsigned index = submission->inputs_asked++;
+        if (!input_at(submission, index)->real_path)
+            continue;
+        g_autofree char *source = source_of_file(submission, index);
+        g_queue_push_tail(&submission->questions, ask_for_pieces(submission, source));
+    }
+}
+
+static void learn_held_pieces(Submission *submission, Upload *upload, PendingCall *question)
+{
+    Error error = {0};
+    g_autoptr(Message) reply = receive(submission, question, &error);
+    held_pieces_init(&upload->held, reply ? value_field(message_root(reply), "pieces") : NULL);
+    /* A model that is still to be made holds nothing. */
+    if (error.code != ERROR_NONE && error.code != ERROR_UNKNOWN_NAME)
+        error_set(submission->error, error.code, "%s", error.message);
+}
+
+/* A stream is known again by its first piece. */
+static void name_stream(Submission *submission, Upload *upload, size_t size)
+{
+    const char *text = cutter_peek(&upload->cutter, size, submission->error);
+    const Attempt *attempt =
+        begin_attempt(submission, piece_hash(&upload->cutter.text, text, size).digits);
+    upload->source = g_strdup(attempt->name);
+    learn_held_pieces(submission, upload,
+                      attempt->adopted ? ask_for_pieces(submission, upload->source) : NULL);
+}
+
+/* Each line is its words, a tab and its links, or else blank. */
+static void pack_text_and_links(Packer *params, const Piece *piece)
+{
+    g_autoptr(GString) text = g_string_sized_new(piece->size);
+    g_autoptr(GString) links = g_string_sized_new(piece->size);
+    const char *line = piece->text, *end = piece->text + piece->size;
+    for (const char *at = NULL; (at = memchr(line, '\n', end - line)); line = at + 1) {
+        const char *tab = memchr(line, '\t', at - line);
+        g_string_append_c(g_string_append_len(text, line, (tab ? tab : at) - line), '\n');
+        if (tab)
+            g_string_append_len(links, tab + 1, at - tab);
+    }
+    pack_binary(params, "text", text->str, text->len);
+    pack_binary(params, "links", links->str, links->len);
+}
+
+/* The request's id follows from its content. A killed lgctl can leave requests that the daemon
+ * has yet to store when the next run asks for the pieces; that run's copies then count once. */
+static PendingCall *send_piece(Submission *submission, const Upload *upload, const Piece *piece,
+                               const PieceHash *hash, const char *last_key)
+{
+    const CorpusText *text = &upload->cutter.text;
+    g_autoptr(Packer) params = packer_new();
+    pack_bool(params, "tokenized", text->tokenized);
+    pack_string(params, "document", text->document);
+    if (upload->document_key)
+        pack_string(params, "first_document_key", upload->document_key);
+    pack_string(params, "last_document_key", last_key);
+    pack_string(params, "source", upload->source);
+    pack_uint(params, "source_offset", piece->offset);
+    pack_uint(params, "source_length", piece->size);
+    pack_string(params, "source_hash", hash->digits);
+    if (text->has_links)
+        pack_text_and_links(params, piece);
+    else
+        pack_binary(params, "text", piece->text, piece->size);
+
+    g_autofree char *content =
+        g_strdup_printf("%s\n%" PRIu64 " %s %s %s %s", upload->source, piece->offset, hash->digits,
+                        text->document, upload->document_key ? upload->document_key : "", last_key);
+    PieceHash id = piece_hash(text, content, strlen(content));
+    return invocation_send(submission->invocation, "submit", params, id.digits);
+}
+
+/* A document is named after the piece in which it starts. */
+static char *last_document_key(const Upload *upload, const Piece *piece, const PieceHash *hash)
+{
+    if (upload->document_key && !cutter_ends_document(&upload->cutter, piece))
+        return g_strdup(upload->document_key);
+    g_autofree char *place =
+        g_strdup_printf("%s\n%" PRIu64 " %s", upload->source, piece->offset, hash->digits);
+    return g_strdup(piece_hash(&upload->cutter.text, place, strlen(place)).digits);
+}
+
+static void send_next(Submission *submission, Upload *upload, size_t size)
+{
+    PieceStanding standing =
+        held_pieces_fit(&upload->held, &upload->cutter, &size, submission->error);
+    if (submission->flights.length == BATCHES_IN_FLIGHT)
+        land_flight(submission);
+    if (submission->error->code != ERROR_NONE)
+        return;
+    Piece piece = cutter_take(&upload->cutter, size);
+    const char *name = input_name(input_at(submission, upload->input));
+    if (standing == PIECE_CHANGED && !upload->warned_of_change) {
+        terminal_warn("%s: it has changed since it was submitted, or the flags have; from line "
+                      "%" PRIu64 " on, what differs is counted, and the earlier text stays counted",
+                      name, piece.first_line);
+        upload->warned_of_change = true;
+    }
+    PieceHash hash = piece_hash(&upload->cutter.text, piece.text, piece.size);
+    char *last_key = last_document_key(upload, &piece, &hash);
+    Flight flight = {upload->input, piece, standing == PIECE_HELD, NULL};
+    if (!flight.held)
+        flight.call = send_piece(submission, upload, &piece, &hash, last_key);
+    g_queue_push_tail(&submission->flights, g_memdup2(&flight, sizeof flight));
+    g_free(upload->document_key);
+    upload->document_key = last_key;
+    terminal_progress(name, submission->bytes_done + text_file_position(upload->cutter.text.file),
+                      submission->bytes_total);
+}
+
+static bool goes_on(const Submission *submission)
+{
+    if (interrupt_came())
+        error_set(submission->error, ERROR_CANCELLED, "interrupted");
+    return submission->error->code == ERROR_NONE;
+}
+
+static void send_pieces(Submission *submission, Upload *upload)
+{
+    while (goes_on(submission)) {
+        size_t size = cutter_measure(&upload->cutter, submission->batch_bytes, submission->error);
+        /* Ctrl-C also ends the program that writes to a pipe, perhaps inside a sentence. */
+        if (!goes_on(submission))
+            return;
+        if (size == 0) {
+            ledger_close_input(submission->ledger, upload->input);
+            return;
+        }
+        if (!upload->source)
+            name_stream(submission, upload, size);
+        send_next(submission, upload, size);
+    }
+}
+
+static void send_input(Submission *submission, unsigned index)
+{
+    const Input *input = input_at(submission, index);
+    Upload upload = {.input = index};
+    ask_ahead(submission);
+    if (input->real_path) {
+        upload.source = source_of_file(submission, index);
+        learn_held_pieces(submission, &upload, g_queue_pop_head(&submission->questions));
+    }
+    if (goes_on(submission) && input_open(input, &upload.cutter, submission->invocation->options,
+                                          false, submission->error))
+        send_pieces(submission, &upload);
+    submission->bytes_done += input->size;
+    cutter_close(&upload.cutter);
+    held_pieces_clear(&upload.held);
+    g_free(upload.source);
+    g_free(upload.document_key);
+}
+
+/* 0, for unknown, if there is a stream. */
+static uint64_t total_size(const GArray *inputs)
+{
+    uint64_t total = 0;
+    for (unsigned index = 0; index < inputs->len; index++) {
+        if (!g_array_index(inputs, Input, index).real_path)
+            return 0;
+        total += g_array_index(inputs, Input, index).size;
+    }
+    return total;
+}
+
+static Message *conclude(Submission *submission)
+{
+    while (submission->flights.length > 0)
+        land_flight(submission);
+    while (submission->questions.length > 0)
+        message_free(receive(submission, g_queue_pop_head(&submission->questions), &(Error){0}));
+    terminal_progress_end();
+
+    bool can_resume = true, failed = submission->error->code != ERROR_NONE;
+    for (unsigned index = 0; index < submission->attempts->len; index++)
+        can_resume &= ((Attempt *)submission->attempts->pdata[index])->path != NULL;
+    bool left_text =
+        failed && ledger_report_failure(submission->ledger, can_resume, submission->error);
+    for (unsigned index = 0; index < submission->attempts->len; index++) {
+        Attempt *attempt = submission->attempts->pdata[index];
+        attempt_end(attempt, !failed || (!left_text && !attempt->adopted));
+    }
+    return failed ? NULL : ledger_report(submission->ledger);
+}
+
+Message *corpus_submit(Invocation *invocation, char **paths)
+{
+    bool again = field_bool(invocation->options, "again");
+    g_autoptr(GArray) inputs = input_list(paths, again, &invocation->error);
+    if (!inputs)
+        return NULL;
+    g_autoptr(GPtrArray) attempts = g_ptr_array_new();
+    size_t batch_bytes = field_uint(invocation->options, "batch_size");
+    Submission submission = {.invocation = invocation,
+                             .error = &invocation->error,
+                             .inputs = inputs,
+                             .batch_bytes = batch_bytes ? batch_bytes : DEFAULT_BATCH_BYTES,
+                             .ledger = ledger_new(inputs),
+                             .attempts = attempts,
+                             .bytes_total = total_size(inputs)};
+    if (again)
+        begin_again(&submission);
+    interrupt_catch();
+    for (unsigned index = 0; index < inputs->len && goes_on(&submission); index++)
+        send_input(&submission, index);
+    Message *totals = conclude(&submission);
+    interrupt_release();
+    ledger_free(submission.ledger);
+    return totals;
+}

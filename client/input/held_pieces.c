@@ -1,0 +1,83 @@
+/* Finds, by their hashes, the parts of a text that an earlier run has sent. */
+#include "client/input/held_pieces.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <xxhash.h>
+
+typedef struct {
+    uint64_t offset, length;
+    PieceHash hash;
+    enum { FIT_UNTRIED, FIT_MATCHES, FIT_DIFFERS } fit;
+} HeldPiece;
+
+PieceHash piece_hash(const CorpusText *source, const char *text, size_t size)
+{
+    XXH128_hash_t value = XXH3_128bits_withSeed(text, size, source->tokenized);
+    PieceHash hash;
+    snprintf(hash.digits, sizeof hash.digits, "%016" PRIx64 "%016" PRIx64, value.high64,
+             value.low64);
+    return hash;
+}
+
+static int earliest_then_longest(gconstpointer first, gconstpointer second)
+{
+    const HeldPiece *one = first, *other = second;
+    if (one->offset != other->offset)
+        return one->offset < other->offset ? -1 : 1;
+    return (one->length < other->length) - (one->length > other->length);
+}
+
+void held_pieces_init(HeldPieces *held, const Value *pieces)
+{
+    *held = (HeldPieces){.pieces = g_array_new(FALSE, FALSE, sizeof(HeldPiece))};
+    for (size_t index = 0; index < value_length(pieces); index++) {
+        const Value *item = value_item(pieces, index);
+        HeldPiece piece = {.offset = field_uint(item, "offset"),
+                           .length = field_uint(item, "length")};
+        const char *hash = field_string(item, "hash");
+        if (!hash || piece.length == 0 || piece.length > LARGEST_PIECE)
+            continue;
+        g_strlcpy(piece.hash.digits, hash, sizeof piece.hash.digits);
+        g_array_append_val(held->pieces, piece);
+    }
+    g_array_sort(held->pieces, earliest_then_longest);
+}
+
+void held_pieces_clear(HeldPieces *held)
+{
+    g_clear_pointer(&held->pieces, g_array_unref);
+}
+
+static bool matches(HeldPiece *piece, Cutter *cutter, Error *error)
+{
+    if (piece->fit == FIT_UNTRIED) {
+        size_t ahead = piece->offset - cutter->offset;
+        const char *text = cutter_peek(cutter, ahead + piece->length, error);
+        bool same = text && strcmp(piece_hash(&cutter->text, text + ahead, piece->length).digits,
+                                   piece->hash.digits) == 0;
+        piece->fit = same ? FIT_MATCHES : FIT_DIFFERS;
+    }
+    return piece->fit == FIT_MATCHES;
+}
+
+PieceStanding held_pieces_fit(HeldPieces *held, Cutter *cutter, size_t *size, Error *error)
+{
+    PieceStanding standing = PIECE_NEW;
+    for (; held->next < held->pieces->len && error->code == ERROR_NONE; held->next++) {
+        HeldPiece *piece = &g_array_index(held->pieces, HeldPiece, held->next);
+        if (piece->offset < cutter->offset)
+            continue;
+        if (piece->offset - cutter->offset >= *size)
+            break;
+        if (!matches(piece, cutter, error)) {
+            standing = PIECE_CHANGED;
+            continue;
+        }
+        bool starts_here = piece->offset == cutter->offset;
+        *size = starts_here ? piece->length : piece->offset - cutter->offset;
+        return starts_here ? PIECE_HELD : standing;
+    }
+    return standing;
+}

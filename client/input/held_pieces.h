@@ -1,0 +1,29 @@
+/* The pieces of one source that the daemon holds already, and how they fit the text now read. */
+#pragma once
+
+#include "client/input/cutter.h"
+
+enum { PIECE_HASH_DIGITS = 32 };
+
+typedef struct {
+    char digits[PIECE_HASH_DIGITS + 1];
+} PieceHash;
+
+/* Text that the daemon would split in another way has another hash. */
+PieceHash piece_hash(const CorpusText *source, const char *text, size_t size);
+
+typedef struct {
+    GArray *pieces;
+    unsigned next;
+} HeldPieces;
+
+/* `pieces` is the array that the method of that name returns, or NULL. */
+void held_pieces_init(HeldPieces *held, const Value *pieces);
+void held_pieces_clear(HeldPieces *held);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HeldPieces, held_pieces_clear)
+
+typedef enum { PIECE_NEW, PIECE_HELD, PIECE_CHANGED } PieceStanding;
+
+/* Fits a measured piece of *size bytes to those held: it may become one of them, or end where one
+ * starts. PIECE_CHANGED is new text where the daemon holds another. */
+PieceStanding held_pieces_fit(HeldPieces *held, Cutter *cutter, size_t *size, Error *error);
