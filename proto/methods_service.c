@@ -1,11 +1,17 @@
 /* The daemon itself, its models and its jobs. */
 #include "proto/methods.h"
 
-#define JOB_FIELD                                                             \
-    {                                                                         \
-        .name = "job", .type = FIELD_INTEGER, .required = true, .minimum = 1, \
-        .maximum = 9007199254740991.0, .summary = "the job's number"          \
-    }
+/* clang-format off */
+#define JOB_FIELD \
+    {.name = "job", .type = FIELD_INTEGER, .required = true, .minimum = 1, \
+     .maximum = 9007199254740991.0, .summary = "the job's number"}
+#define OFFSET_FIELD \
+    {.name = "offset", .type = FIELD_INTEGER, .fallback = "0", .minimum = 0, \
+     .maximum = 9007199254740991.0, .summary = "where the page starts, in bytes"}
+#define UPLOAD_FIELD \
+    {.name = "upload", .type = FIELD_STRING, .required = true, \
+     .summary = "a name that the client makes up, spelled like a model's"}
+/* clang-format on */
 
 const Method service_methods[] = {
     {
@@ -104,21 +110,31 @@ const Method service_methods[] = {
         .name = "backup",
         .kind = METHOD_QUERY,
         .summary = "Read a page of a model's backup",
-        .fields = FIELDS({.name = "cursor",
+        .fields = FIELDS({.name = "snapshot",
+                          .type = FIELD_STRING,
+                          .summary = "from the first page's reply; without it, a new one is taken"},
+                         OFFSET_FIELD),
+        .returns = "`snapshot`; its `size` in bytes; `data`, up to 8 MiB from the offset. Asking "
+                   "at `size` gives no data and releases the snapshot, as ten idle minutes do",
+    },
+    {
+        .name = "upload",
+        .kind = METHOD_CHANGE,
+        .summary = "Send a page of a backup, for `restore`",
+        .fields = FIELDS(UPLOAD_FIELD, OFFSET_FIELD,
+                         {.name = "data",
                           .type = FIELD_BYTES,
-                          .summary = "`next` of the page before; none for the first"}),
-        .returns = "`page`, opaque bytes; `next`, nil after the last page; `done` and `total`, for "
-                   "progress. All pages show the model as it was at the first",
+                          .required = true,
+                          .summary = "the backup's bytes from that offset, with no gap before"}),
+        .returns = "`size`: how many bytes the upload holds. It is kept for ten idle minutes",
     },
     {
         .name = "restore",
-        .kind = METHOD_CHANGE,
-        .summary = "Send a page of a backup, to build a model that does not exist yet",
-        .fields = FIELDS({.name = "page",
-                          .type = FIELD_BYTES,
-                          .required = true,
-                          .summary = "the pages of `backup`, one a request, in their order"}),
-        .returns = "`model`, and `complete`: true after the last page, when the model appears",
+        .kind = METHOD_JOB,
+        .summary = "Make a new model from a backup",
+        .fields = FIELDS(UPLOAD_FIELD),
+        .returns = "`model`, `sentences`, `tokens`, `classes` and `digest`. The model must not "
+                   "exist; it appears once the whole backup has been checked and loaded",
     },
     {0},
 };

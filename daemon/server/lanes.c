@@ -1,0 +1,127 @@
+/* Decides what runs next. A model has one writer at a time: a job starts after the changes that
+ * came before it, and a change waits while a job runs on its model. Queries wait for neither. */
+#include <string.h>
+
+#include "daemon/server/jobs.h"
+#include "daemon/server/journal.h"
+
+static bool is_named(const Request *request, const char *method)
+{
+    return strcmp(request->frame.method->name, method) == 0;
+}
+
+void lanes_admit(Request *request)
+{
+    Server *server = request->server;
+    bool is_transfer = is_named(request, "backup") || is_named(request, "upload");
+    bool is_change = !is_transfer && request_changes(request);
+    GQueue *queue = is_transfer ? &server->transfers
+                    : is_change ? &server->changes
+                                : &server->queries;
+    if (request_refuse_if_busy(request, queue->length, is_change ? "changes" : "queries"))
+        return;
+
+    request_bind(request);
+    request->lane = is_transfer ? LANE_DISK : LANE_SHORT;
+    g_queue_push_tail(queue, request);
+    if (is_change) {
+        request->slot->waiting_changes++;
+        background_yield(server, request);
+        if (is_named(request, "drop"))
+            jobs_cancel_all(server, request->slot);
+    }
+    lanes_advance(server);
+}
+
+static void run(void *request)
+{
+    call_run(request);
+}
+
+static void on_run(void *data)
+{
+    Request *request = data;
+    Server *server = request->server;
+    server->running[request->lane] = NULL;
+    if (request->lane == LANE_SHORT && request_changes(request)) {
+        request->slot->waiting_changes--;
+        request->slot->changed_at = g_get_monotonic_time();
+        request->slot->learning_held = false;
+    }
+    Error error = request->task.error;
+    if (request->job)
+        job_end(request->job);
+    else if (request->store_to_sync)
+        journal_acknowledge(server->journal, request);
+    else
+        request_finish(request);
+
+    if (device_is_lost(server->device)) {
+        error_set(&error, ERROR_DEVICE, "an OpenCL call failed");
+        error_prefix(&error, "the device is lost; a restart brings every model back");
+        server_fail(server, &error);
+    }
+    lanes_advance(server);
+}
+
+static void start(Server *server, Request *request)
+{
+    if (!request)
+        return;
+    server->running[request->lane] = request;
+    server_work(server, run, on_run, request);
+}
+
+static Request *take_change(Server *server)
+{
+    for (GList *item = server->changes.head; item; item = item->next) {
+        Request *change = item->data;
+        if (!change->slot->job) {
+            g_queue_delete_link(&server->changes, item);
+            return change;
+        }
+    }
+    return NULL;
+}
+
+/* Queries and changes alternate, so that a stream of one does not hold up the other. */
+static Request *take_short(Server *server)
+{
+    Request *request = NULL;
+    if (server->prefers_change || server->queries.length == 0)
+        request = take_change(server);
+    server->prefers_change = !request;
+    return request ? request : g_queue_pop_head(&server->queries);
+}
+
+static bool may_start(const Request *job)
+{
+    const Server *server = job->server;
+    const Request *running = server->running[LANE_SHORT];
+    if (running && running->slot == job->slot && request_changes(running))
+        return false;
+    for (const GList *item = server->changes.head; item; item = item->next) {
+        const Request *change = item->data;
+        if (change->slot == job->slot && change->arrival < job->arrival)
+            return false;
+    }
+    return true;
+}
+
+void lanes_advance(Server *server)
+{
+    if (!server->running[LANE_LONG])
+        start(server, jobs_take(server->jobs, may_start));
+    if (!server->running[LANE_SHORT])
+        start(server, take_short(server));
+    if (!server->running[LANE_DISK])
+        start(server, g_queue_pop_head(&server->transfers));
+}
+
+void lanes_refuse_waiting(Server *server)
+{
+    GQueue *queues[] = {&server->queries, &server->changes, &server->transfers};
+    for (size_t i = 0; i < G_N_ELEMENTS(queues); i++)
+        while (queues[i]->length > 0)
+            request_refuse(g_queue_pop_head(queues[i]), ERROR_BUSY, "the daemon is stopping");
+}

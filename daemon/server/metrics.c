@@ -1,0 +1,156 @@
+/* Prometheus's text format. No label needs escaping but the device's name: the others are our own
+ * words, or models' names. */
+#include "daemon/server/metrics.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "daemon/server/jobs.h"
+
+struct Metrics {
+    int64_t started_at;
+    GTree *requests, *seconds, *jobs; /* labels -> double */
+};
+
+static const struct {
+    const char *name, *help;
+    size_t offset;
+} model_gauges[] = {
+    {"lgd_sentences", "Sentences in the model", offsetof(ModelSummary, sentences)},
+    {"lgd_tokens", "Tokens in the model", offsetof(ModelSummary, tokens)},
+    {"lgd_words", "Distinct words", offsetof(ModelSummary, words)},
+    {"lgd_pairs", "Distinct pairs", offsetof(ModelSummary, pairs)},
+    {"lgd_sections", "Distinct sections", offsetof(ModelSummary, sections)},
+    {"lgd_classes", "Word classes", offsetof(ModelSummary, classes)},
+    {"lgd_unlearned_tokens", "Tokens added since the last learn",
+     offsetof(ModelSummary, unlearned_tokens)},
+};
+
+static int compare_labels(const void *first, const void *second, void *context)
+{
+    (void)context;
+    return strcmp(first, second);
+}
+
+Metrics *metrics_new(void)
+{
+    Metrics *metrics = g_new(Metrics, 1);
+    metrics->started_at = g_get_real_time();
+    metrics->requests = g_tree_new_full(compare_labels, NULL, g_free, g_free);
+    metrics->seconds = g_tree_new_full(compare_labels, NULL, g_free, g_free);
+    metrics->jobs = g_tree_new_full(compare_labels, NULL, g_free, g_free);
+    return metrics;
+}
+
+void metrics_free(Metrics *metrics)
+{
+    g_tree_destroy(metrics->requests);
+    g_tree_destroy(metrics->seconds);
+    g_tree_destroy(metrics->jobs);
+    g_free(metrics);
+}
+
+static void add(GTree *counters, const char *labels, double amount)
+{
+    double *counter = g_tree_lookup(counters, labels);
+    if (!counter) {
+        counter = g_new0(double, 1);
+        g_tree_insert(counters, g_strdup(labels), counter);
+    }
+    *counter += amount;
+}
+
+void metrics_count_request(Metrics *metrics, const Method *method, ErrorCode outcome,
+                           double seconds)
+{
+    g_autofree char *labels =
+        g_strdup_printf("{method=\"%s\",outcome=\"%s\"}", method ? method->name : "none",
+                        outcome == ERROR_NONE ? "ok" : error_code_name(outcome));
+    add(metrics->requests, labels, 1);
+    add(metrics->seconds, labels, seconds);
+}
+
+void metrics_count_job(Metrics *metrics, const char *state)
+{
+    g_autofree char *labels = g_strdup_printf("{state=\"%s\"}", state);
+    add(metrics->jobs, labels, 1);
+}
+
+static void write_heading(GString *text, const char *name, const char *type, const char *help)
+{
+    g_string_append_printf(text, "# HELP %s %s.\n# TYPE %s %s\n", name, help, name, type);
+}
+
+static void write_counters(GString *text, const char *name, const char *help, GTree *counters)
+{
+    write_heading(text, name, "counter", help);
+    for (GTreeNode *node = g_tree_node_first(counters); node; node = g_tree_node_next(node))
+        g_string_append_printf(text, "%s%s %.15g\n", name, (const char *)g_tree_node_key(node),
+                               *(const double *)g_tree_node_value(node));
+}
+
+static void write_gauge(GString *text, const char *name, const char *help, uint64_t value)
+{
+    write_heading(text, name, "gauge", help);
+    g_string_append_printf(text, "%s %" PRIu64 "\n", name, value);
+}
+
+static void write_models(GString *text, GTree *slots)
+{
+    Slot *slot = NULL;
+    write_heading(text, "lgd_model_up", "gauge", "Whether the model is loaded");
+    FOR_EACH_SLOT (slot, slots) {
+        SlotView view = slot_view(slot);
+        if (view.exists)
+            g_string_append_printf(text, "lgd_model_up{model=\"%s\"} %d\n", slot->name,
+                                   view.error.code == ERROR_NONE);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(model_gauges); i++) {
+        write_heading(text, model_gauges[i].name, "gauge", model_gauges[i].help);
+        FOR_EACH_SLOT (slot, slots) {
+            SlotView view = slot_view(slot);
+            if (view.exists && view.error.code == ERROR_NONE)
+                g_string_append_printf(
+                    text, "%s{model=\"%s\"} %" PRIu64 "\n", model_gauges[i].name, slot->name,
+                    G_STRUCT_MEMBER(uint64_t, &view.summary, model_gauges[i].offset));
+        }
+    }
+}
+
+static void write_information(GString *text, const DeviceInfo *device)
+{
+    g_autoptr(GString) name = g_string_new(device->name);
+    g_string_replace(name, "\\", "\\\\", 0);
+    g_string_replace(name, "\"", "\\\"", 0);
+    write_heading(text, "lgd_info", "gauge", "The release and the device");
+    g_string_append_printf(text, "lgd_info{release=\"%s\",device=\"%s\",gpu=\"%s\"} 1\n",
+                           LGD_VERSION, name->str, device->is_gpu ? "true" : "false");
+}
+
+char *metrics_text(const Server *server)
+{
+    const Metrics *metrics = server->metrics;
+    GString *text = g_string_new(NULL);
+    size_t resident = 0;
+    uv_resident_set_memory(&resident);
+
+    write_information(text, device_info(server->device));
+    write_gauge(text, "process_start_time_seconds", "When the daemon started",
+                metrics->started_at / G_USEC_PER_SEC);
+    write_gauge(text, "process_resident_memory_bytes", "Host memory in use", resident);
+    write_gauge(text, "lgd_device_memory_used_bytes", "Device memory in use",
+                device_memory_used(server->device));
+    write_gauge(text, "lgd_device_memory_budget_bytes", "Device memory allowed",
+                device_memory_budget(server->device));
+    write_gauge(text, "lgd_waiting_queries", "Queries that wait", server->queries.length);
+    write_gauge(text, "lgd_waiting_changes", "Changes that wait",
+                server->changes.length + server->intake.length);
+    write_gauge(text, "lgd_waiting_jobs", "Jobs that wait", jobs_queued(server->jobs));
+    write_gauge(text, "lgd_running_jobs", "Jobs that run", server->running[LANE_LONG] != NULL);
+    write_counters(text, "lgd_requests_total", "Requests answered", metrics->requests);
+    write_counters(text, "lgd_request_seconds_total", "Time from arrival to answer",
+                   metrics->seconds);
+    write_counters(text, "lgd_jobs_total", "Jobs ended", metrics->jobs);
+    write_models(text, server->slots);
+    return g_string_free(text, FALSE);
+}

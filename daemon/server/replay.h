@@ -1,0 +1,17 @@
+/* Rebuilds a model from its store. */
+#pragma once
+
+#include "daemon/learn/model.h"
+#include "daemon/store/store.h"
+
+typedef struct Replay Replay;
+
+/* Starts reading and decoding the journal on other threads. It needs no device yet. */
+Replay *replay_start(Store *store);
+
+/* Applies the entries in order and then the top grammar, with a task_step between entries, and
+ * frees the replay. The caller has the device. */
+Model *replay_finish(Task *task, Replay *replay);
+
+/* A grammar as the store's stack holds it. */
+Grammar *replay_grammar(Task *task, const Model *model, GBytes *stored);

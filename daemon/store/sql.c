@@ -1,0 +1,67 @@
+/* SQLite's and the file system's failures as our errors. */
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "daemon/store/internal.h"
+
+bool sql_fail(sqlite3 *database, Error *error)
+{
+    if (!database)
+        return error_set(error, ERROR_STORE, "the store is closed");
+    int code = sqlite3_errcode(database) & 0xff;
+    int cause =
+        code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(database) : 0;
+    const char *path = sqlite3_db_filename(database, "main");
+    return error_set(error, ERROR_STORE, "%s%s: %s%s%s", path ? path : "the store",
+                     code == SQLITE_CORRUPT || code == SQLITE_NOTADB ? " is damaged" : "",
+                     sqlite3_errmsg(database), cause ? ": " : "", cause ? g_strerror(cause) : "");
+}
+
+bool sql_run(sqlite3 *database, const char *sql, Error *error)
+{
+    if (error->code != ERROR_NONE)
+        return false;
+    return (database && sqlite3_exec(database, sql, NULL, NULL, NULL) == SQLITE_OK) ||
+           sql_fail(database, error);
+}
+
+sqlite3_stmt *sql_prepare(sqlite3 *database, const char *sql, Error *error)
+{
+    sqlite3_stmt *statement = NULL;
+    if (error->code == ERROR_NONE &&
+        (!database || sqlite3_prepare_v2(database, sql, -1, &statement, NULL) != SQLITE_OK))
+        sql_fail(database, error);
+    return statement;
+}
+
+bool sql_step(sqlite3_stmt *statement, Error *error)
+{
+    if (error->code != ERROR_NONE)
+        return false;
+    int status = sqlite3_step(statement);
+    if (status != SQLITE_ROW && status != SQLITE_DONE)
+        sql_fail(sqlite3_db_handle(statement), error);
+    return status == SQLITE_ROW;
+}
+
+int64_t sql_integer(sqlite3 *database, const char *sql, Error *error)
+{
+    g_autoptr(sqlite3_stmt) statement = sql_prepare(database, sql, error);
+    return sql_step(statement, error) ? sqlite3_column_int64(statement, 0) : 0;
+}
+
+bool file_fail(const char *verb, const char *path, Error *error)
+{
+    return error_set(error, ERROR_STORE, "cannot %s %s: %s", verb, path, g_strerror(errno));
+}
+
+bool file_sync_directory(const char *path, Error *error)
+{
+    g_autofree char *directory = g_path_get_dirname(path);
+    int file = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    bool synced = (file >= 0 && fsync(file) == 0) || file_fail("sync", directory, error);
+    if (file >= 0)
+        close(file);
+    return synced;
+}
