@@ -1,5 +1,67 @@
-#include "client/command.h"
+/* `lgctl export`, and the table of its formats. */
+#include <string.h>
 
-const Command export_commands[] = {
+#include "client/export/formats.h"
+#include "client/export/lexicon.h"
+
+#define FORMAT_NAMES "lg|brown|mkcls|glove|word2vec|mtx|atomese|pairs|sections"
+
+/* clang-format off */
+static const Format formats[] = {
+    {.name = "lg", .unit = "disjuncts", .write = write_link_grammar, .of_classes = true,
+     .tables = "symbol_names sections " LEXICON_TABLES,
+     .is_directory = true, .files = {"4.0.dict", "4.0.affix", "4.0.regex", "left-out.tsv"}},
+    {.name = "brown", .unit = "words", .write = write_brown,
+     .tables = "class_paths " LEXICON_TABLES},
+    {.name = "mkcls", .unit = "words", .write = write_mkcls,
+     .tables = LEXICON_TABLES},
+    {.name = "glove", .unit = "pairs", .write = write_glove,
+     .tables = "symbol_names symbol_counts pairs",
+     .is_directory = true, .is_binary = true, .files = {"cooccurrence.bin", "vocab.txt"}},
+    {.name = "word2vec", .unit = "vectors", .write = write_word2vec,
+     .tables = "symbol_names symbol_counts vector_columns vectors"},
+    {.name = "mtx", .unit = "pairs", .write = write_matrix_market,
+     .tables = "symbol_names pairs", .files = {"", ".rows", ".columns"}},
+    {.name = "atomese", .unit = "sections", .write = write_atomese,
+     .tables = "symbol_names sections", .class_tables = LEXICON_TABLES},
+    {.name = "pairs", .unit = "pairs", .write = write_pairs,
+     .tables = "symbol_names left_totals right_totals pairs"},
+    {.name = "sections", .unit = "sections", .write = write_sections,
+     .tables = "symbol_names sections"},
     {0},
 };
+/* clang-format on */
+
+static bool run_export(Invocation *invocation)
+{
+    const char *name = field_string(invocation->options, "format");
+    for (const Format *format = formats; format->name; format++)
+        if (strcmp(format->name, name) == 0)
+            return export_run(invocation, format, field_string(invocation->options, "path"));
+    return error_set(&invocation->error, ERROR_USAGE, "there is no format \"%s\"", name);
+}
+
+/* clang-format off */
+const Command export_commands[] = {
+    {.name = "export",
+     .usage = "FORMAT PATH",
+     .summary = "Write the model in a format that another tool reads",
+     .method = "export_open",
+     .positional = "format path",
+     .hidden = "tables",
+     .flags = FIELDS(
+         {.name = "format", .type = FIELD_STRING, .required = true, .choices = FORMAT_NAMES,
+          .summary = "what to write"},
+         {.name = "path", .type = FIELD_STRING, .required = true,
+          .summary = "a file, or - for standard output; for lg and glove, a directory"},
+         {.name = "folded", .type = FIELD_BOOL,
+          .summary = "brown, mkcls: a line for each case-folded word, not for each spelling"},
+         {.name = "max_disjuncts", .type = FIELD_INTEGER, .fallback = "20000", .minimum = 0,
+          .maximum = 2147483647, .summary = "lg: keep this many of the commonest; 0 keeps all"},
+         {.name = "link_types", .type = FIELD_STRING, .fallback = "auto",
+          .choices = "auto|both|right|left",
+          .summary = "lg: which ends' classes a link's type names; both is the strictest"}),
+     .run = run_export},
+    {0},
+};
+/* clang-format on */

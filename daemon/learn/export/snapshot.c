@@ -1,0 +1,95 @@
+/* Numbers a model's symbols, and makes the tables that were asked for. */
+#include <string.h>
+
+#include "daemon/learn/export/source.h"
+
+typedef struct {
+    const char *name;
+    GBytes *(*make)(const Source *source);
+} TableKind;
+
+static const TableKind table_kinds[] = {
+    {"word_names", table_word_names},
+    {"word_counts", table_word_counts},
+    {"word_classes", table_word_classes},
+    {"form_names", table_form_names},
+    {"forms", table_forms},
+    {"class_names", table_class_names},
+    {"class_paths", table_class_paths},
+    {"symbol_names", table_symbol_names},
+    {"symbol_counts", table_symbol_counts},
+    {"pairs", table_pairs},
+    {"left_totals", table_left_totals},
+    {"right_totals", table_right_totals},
+    {"sections", table_sections},
+    {"vector_columns", table_vector_columns},
+    {"vectors", table_vectors},
+};
+
+static const TableKind *table_kind_named(Task *task, const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(table_kinds); i++)
+        if (strcmp(table_kinds[i].name, name) == 0)
+            return &table_kinds[i];
+    task_fail(task, ERROR_USAGE, "there is no table \"%s\"", name);
+    return NULL;
+}
+
+static uint32_t add_symbol(Source *source, uint32_t symbol)
+{
+    source->symbols[source->place_count] = symbol;
+    source->places[symbol] = source->place_count;
+    return source->place_count++;
+}
+
+static void number_symbols(Source *source, const Classes *classes)
+{
+    uint32_t word_count = source->vocabulary->word_count;
+    uint32_t symbol_count = word_count + (classes ? classes->class_count : 0);
+    source->symbols = g_new(uint32_t, symbol_count);
+    source->places = g_new(uint32_t, symbol_count);
+    source->symbol_counts = g_new0(uint64_t, symbol_count);
+    for (uint32_t symbol = word_count; symbol < symbol_count; symbol++)
+        add_symbol(source, symbol);
+    for (uint32_t rank = 0; rank < word_count; rank++) {
+        uint32_t word = source->ranking->words[rank];
+        uint32_t place = classes ? classes->word_classes[word] : NO_ID;
+        source->places[word] = NO_ID;
+        if (place == NO_ID)
+            place = add_symbol(source, word);
+        source->symbol_counts[place] += source->vocabulary->words[word].count;
+    }
+    source->device_places =
+        buffer_from(source->task, source->places, symbol_count * sizeof(uint32_t));
+}
+
+GHashTable *snapshot_take(Task *task, Model *model, const char *const *names,
+                          SnapshotOptions options)
+{
+    for (const char *const *name = names; *name; name++)
+        table_kind_named(task, *name);
+    if (model->counts->vocabulary->word_count == 0)
+        task_fail(task, ERROR_NOT_READY, "the model has no text to export: submit some first");
+    const Classes *classes = options.of_classes ? model_classes(task, model) : NULL;
+    Source source = {.task = task,
+                     .model = model,
+                     .options = options,
+                     .vocabulary = model->counts->vocabulary,
+                     .ranking = counts_ranking(task, model->counts)};
+    if (!task_ok(task))
+        return NULL;
+
+    number_symbols(&source, classes);
+    g_autoptr(GHashTable) tables =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_bytes_unref);
+    for (const char *const *name = names; *name && task_ok(task); name++) {
+        const TableKind *kind = table_kind_named(task, *name);
+        if (!g_hash_table_contains(tables, kind->name))
+            g_hash_table_insert(tables, (char *)kind->name, kind->make(&source));
+    }
+    g_free(source.symbols);
+    g_free(source.places);
+    g_free(source.symbol_counts);
+    buffer_free(source.device_places);
+    return task_ok(task) ? g_steal_pointer(&tables) : NULL;
+}
