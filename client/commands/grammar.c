@@ -1,5 +1,155 @@
-#include "client/command.h"
+/* The commands that learn a grammar and look into it. */
+#include <inttypes.h>
+
+#include "client/commands/class_file.h"
+#include "client/commands/learning.h"
+#include "client/commands/sentences.h"
+#include "client/terminal.h"
+
+/* Prints a job's result, or with --detach its number. */
+static bool conclude_job(Invocation *invocation, const Message *result,
+                         void (*print)(const Value *result))
+{
+    if (!result)
+        return false;
+    invocation_print(invocation, message_root(result),
+                     field_bool(invocation->options, "detach") ? print_job : print);
+    warn_of_notes(message_root(result));
+    return true;
+}
+
+static Message *with_submitted(const Value *result, const Message *submitted)
+{
+    g_autoptr(Packer) packer = packer_new();
+    for (uint32_t i = 0; i < result->via.map.size; i++)
+        pack_object(packer, value_string(&result->via.map.ptr[i].key), &result->via.map.ptr[i].val);
+    if (submitted)
+        pack_object(packer, "submitted", message_root(submitted));
+    return message_from_packer(packer);
+}
+
+static bool run_learn(Invocation *invocation)
+{
+    g_autoptr(Message) submitted = NULL;
+
+    if (invocation->arguments[0] && !(submitted = corpus_submit(invocation, invocation->arguments)))
+        return false;
+    if (submitted && !invocation->json)
+        terminal_print("Added %" PRIu64 " sentences, %" PRIu64 " tokens.\n",
+                       field_uint(message_root(submitted), "sentences"),
+                       field_uint(message_root(submitted), "tokens"));
+    invocation->on_event = invocation->json ? NULL : print_round;
+    g_autoptr(Packer) params = invocation_params(invocation, "learn");
+    g_autoptr(Message) learned = invocation_call(invocation, "learn", params);
+    if (!learned && submitted)
+        terminal_warn("the text is in the model: `lgctl learn` without files learns from it");
+    if (!learned)
+        return false;
+
+    g_autoptr(Message) result = with_submitted(message_root(learned), submitted);
+    return conclude_job(invocation, result, print_learned);
+}
+
+static void print_rounds(const Value *result)
+{
+    terminal_table(result, "rounds", "round classes words_moved class_sections entropy seconds");
+}
+
+static void print_proposal(const Value *result)
+{
+    terminal_table(result, "proposal", "class size words");
+    terminal_print("Proposed %" PRIu64 " classes, moving %" PRIu64
+                   " words; `lgctl substitute` applies them.\n",
+                   field_uint(result, "classes"), field_uint(result, "words_moved"));
+}
+
+static bool run_cluster(Invocation *invocation)
+{
+    g_autoptr(Packer) params = invocation_params(invocation, "cluster");
+    g_autoptr(Message) result = invocation_call(invocation, "cluster", params);
+    return conclude_job(invocation, result, print_proposal);
+}
+
+static void print_substituted(const Value *result)
+{
+    terminal_print("Applied %" PRIu64 " classes; %" PRIu64 " words changed class.\n",
+                   field_uint(result, "classes"), field_uint(result, "words_changed"));
+    terminal_print("pairs     %" PRIu64 " -> %" PRIu64 " (%" PRIu64 " merged), total %" PRIu64 "\n",
+                   field_uint(result, "pairs_before"), field_uint(result, "pairs_after"),
+                   field_uint(result, "pairs_merged"), field_uint(result, "pair_total"));
+    terminal_print("sections  %" PRIu64 " -> %" PRIu64 " (%" PRIu64 " merged), total %" PRIu64 "\n",
+                   field_uint(result, "sections_before"), field_uint(result, "sections_after"),
+                   field_uint(result, "sections_merged"), field_uint(result, "section_total"));
+}
+
+static void print_undone(const Value *result)
+{
+    (void)result;
+    terminal_print("The grammar is as it was before.\n");
+}
+
+static bool run_undo(Invocation *invocation)
+{
+    if (invocation->arguments[0])
+        return error_set(&invocation->error, ERROR_USAGE, "--undo takes no file");
+    g_autoptr(Message) result = invocation_call(invocation, "undo", NULL);
+    if (result)
+        invocation_print(invocation, message_root(result), print_undone);
+    return result != NULL;
+}
+
+static bool run_substitute(Invocation *invocation)
+{
+    const char *path = invocation->arguments[0];
+
+    if (field_bool(invocation->options, "undo"))
+        return run_undo(invocation);
+    g_autoptr(Packer) params = invocation_params(invocation, "substitute");
+    if (path && !class_file_pack(path, field_string(invocation->options, "encoding"), params,
+                                 &invocation->error))
+        return false;
+    g_autoptr(Message) result = invocation_call(invocation, "substitute", params);
+    return conclude_job(invocation, result, print_substituted);
+}
+
+static void print_sections(const Value *result)
+{
+    terminal_table(result, "sections", "count section");
+}
 
 const Command grammar_commands[] = {
+    {.name = "learn",
+     .usage = "[FILE...]",
+     .summary = "add the files, if any, and learn classes and a grammar from all the model's text",
+     .method = "learn",
+     .flags = FIELDS(DETACH_FLAG, SUBMIT_FLAGS),
+     .run = run_learn},
+    {.name = "rounds", .method = "rounds", .print = print_rounds},
+    {.name = "cluster", .method = "cluster", .flags = FIELDS(DETACH_FLAG), .run = run_cluster},
+    {.name = "substitute",
+     .usage = "[FILE]",
+     .summary = "apply the proposed classes, or those of a `word TAB class` or Brown paths file",
+     .method = "substitute",
+     .hidden = "words names",
+     .flags = FIELDS({.name = "undo",
+                      .type = FIELD_BOOL,
+                      .summary = "return to the grammar before the last `substitute` or `learn`"},
+                     DETACH_FLAG, INPUT_FLAGS),
+     .run = run_substitute},
+    {.name = "pair", .usage = "LEFT RIGHT", .method = "pair", .positional = "left right"},
+    {.name = "sections",
+     .usage = "WORD",
+     .method = "sections",
+     .positional = "word",
+     .print = print_sections},
+    {.name = "parse",
+     .usage = "[FILE...]",
+     .method = "parse",
+     .flags = FIELDS(SENTENCE_FLAGS, {.name = "format",
+                                      .type = FIELD_STRING,
+                                      .fallback = "diagram",
+                                      .choices = "diagram|conllu|ull|svg",
+                                      .summary = "how to print the parses"}),
+     .run = run_parse},
     {0},
 };
