@@ -1,4 +1,4 @@
-# The C client library, build/liblgd.so. Its header is client/lib/lgd.h.
+# The C client library, build/liblgd.so (its header is client/lib/lgd.h), and the files in lgctl.
 
 LIBRARY_SONAME := liblgd.so.1
 
@@ -11,3 +11,5 @@ $(BUILD)/$(LIBRARY_SONAME): $(call objects_of,$(call sources_in,client/lib)) $(P
 
 $(BUILD)/liblgd.so: $(BUILD)/$(LIBRARY_SONAME)
 	ln -sf $(LIBRARY_SONAME) $@
+
+$(call objects_of,client/report/page.c): client/report/report.css client/report/report.js
