@@ -1,0 +1,26 @@
+"""The learner recovers a generated language's classes and links from its bare text."""
+
+import pytest
+from artificial_language import Language, as_conllu, as_text
+
+
+@pytest.fixture(scope="module")
+def scores(daemon, tmp_path_factory):
+    """On sentences that the learner has not seen."""
+    language = Language()
+    lgctl = daemon.lgctl("artificial")
+    lgctl("learn", "--tokenized", "--classes", 10, "-", input=as_text(language.sentences(3000)))
+    gold = tmp_path_factory.mktemp("artificial") / "gold.conllu"
+    gold.write_text(as_conllu(language.sentences(500)))
+    return lgctl("eval", gold)
+
+
+def test_classes_are_recovered(scores):
+    assert scores["many_to_one"] >= 95
+    assert scores["v_measure"] >= 85
+
+
+def test_links_are_recovered(scores):
+    assert scores["links"] >= 85
+    assert scores["links"] >= scores["adjacent"] + 20
+    assert scores["crossing"] == 0

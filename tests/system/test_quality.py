@@ -1,0 +1,38 @@
+"""The default recipe's scores on real treebanks must not fall below what is required of it."""
+
+import sys
+
+import pytest
+from harness import ROOT
+
+sys.path.append(str(ROOT / "tests" / "quality"))
+import quality  # noqa: E402
+
+# Many-to-one of the better of Brown clustering and ClusterCat, with 50 classes.
+BEST_PEER = {"en-brown": 83.7, "en-ewt": 72.2, "et-edt": 53.8, "fr-sequoia": 75.0, "ja-gsd": 75.8,
+             "pt-bosque": 75.2}
+WITH_LINKS = sorted(set(BEST_PEER) - {"en-brown"})
+
+
+@pytest.fixture(scope="module")
+def scores(daemon, shared):
+    treebanks = quality.find_treebanks(shared / "data" / "treebanks")
+    return {name: quality.learn_and_score(daemon.lgctl("quality"), treebanks[name])
+            for name in BEST_PEER}
+
+
+@pytest.mark.parametrize("score, required", [("many_to_one", 82), ("v_measure", 60), ("links", 57)])
+def test_mean_reaches_the_required_figure(scores, score, required):
+    assert quality.mean(list(scores.values()), score) >= required
+
+
+@pytest.mark.parametrize("name", BEST_PEER)
+def test_classes_beat_both_peers_by_five_points(scores, name):
+    assert scores[name]["classes"] <= 50
+    assert scores[name]["many_to_one"] >= round(BEST_PEER[name] + 5, 1)
+
+
+@pytest.mark.parametrize("name", WITH_LINKS)
+def test_links_beat_the_next_word_and_never_cross(scores, name):
+    assert scores[name]["links"] > scores[name]["adjacent"]
+    assert scores[name]["crossing"] == 0
