@@ -134,7 +134,7 @@ const Command grammar_commands[] = {
      .flags = FIELDS({.name = "undo",
                       .type = FIELD_BOOL,
                       .summary = "return to the grammar before the last `substitute` or `learn`"},
-                     DETACH_FLAG, INPUT_FLAGS),
+                     DETACH_FLAG, ENCODING_FLAG),
      .run = run_substitute},
     {.name = "pair", .usage = "LEFT RIGHT", .method = "pair", .positional = "left right"},
     {.name = "sections",

@@ -80,7 +80,7 @@ static const Field eval_flags[] = {
     {.name = "predicted",
      .type = FIELD_STRING,
      .summary = "score this file of parses, with classes in XPOS, in place of the model"},
-    INPUT_FLAGS,
+    ENCODING_FLAG,
     {0},
 };
 
