@@ -51,3 +51,11 @@ typedef struct {
  * cell (width, i) the link between i and i + width. */
 #define CHART_CELLS(length) ((length) * ((length) + 1) / 2)
 #define CHART_CELL(length, width, left) ((width) * (2 * (length) + 1 - (width)) / 2 + (left))
+
+/* The finaliser of SplitMix64. Digests and stored samples depend on it. */
+static inline ulong mix64(ulong value)
+{
+    value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9ul;
+    value = (value ^ value >> 27) * 0x94d049bb133111ebul;
+    return value ^ value >> 31;
+}

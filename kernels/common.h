@@ -17,13 +17,9 @@
 #define atomic_peek(address) (*(volatile __global const ulong *)(address))
 #endif
 
-/* The finaliser of SplitMix64. Digests and stored samples depend on it. */
-static inline ulong mix64(ulong value)
-{
-    value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9ul;
-    value = (value ^ value >> 27) * 0x94d049bb133111ebul;
-    return value ^ value >> 31;
-}
+/* mul_hi, which PoCL would work out in 16-bit pieces. */
+#define SIGNED_HIGH(a, b) ((int)((long)(a) * (b) >> 32))
+#define UNSIGNED_HIGH(a, b) ((uint)((ulong)(a) * (b) >> 32))
 
 /* log2(value) times 65,536, within 2 units, for value >= 1; the same bits on every device. */
 static inline int log2_fixed(ulong value)
@@ -32,12 +28,12 @@ static inline int log2_fixed(ulong value)
     int fraction = (int)(value << (63 - whole) << 1 >> 33); /* 31 bits */
     /* log2(1 + x) / x on [0, 1), in units of 2^-28. */
     int sum = -6923142;
-    sum = 32606459 + 2 * mul_hi(sum, fraction);
-    sum = -74447144 + 2 * mul_hi(sum, fraction);
-    sum = 122716914 + 2 * mul_hi(sum, fraction);
-    sum = -192745570 + 2 * mul_hi(sum, fraction);
-    sum = 387227475 + 2 * mul_hi(sum, fraction);
-    return (whole << 16) + ((mul_hi(sum, fraction) + 1024) >> 11);
+    sum = 32606459 + 2 * SIGNED_HIGH(sum, fraction);
+    sum = -74447144 + 2 * SIGNED_HIGH(sum, fraction);
+    sum = 122716914 + 2 * SIGNED_HIGH(sum, fraction);
+    sum = -192745570 + 2 * SIGNED_HIGH(sum, fraction);
+    sum = 387227475 + 2 * SIGNED_HIGH(sum, fraction);
+    return (whole << 16) + ((SIGNED_HIGH(sum, fraction) + 1024) >> 11);
 }
 
 /* The range that holds `item`: the greatest i < count with starts[i] <= item. */

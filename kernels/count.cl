@@ -63,3 +63,37 @@ bigrams(__global const uint *words, __global const uchar *marks, uint first, uin
     }
     group_append(added, distinct, scratch);
 }
+
+/* Adds the bigrams that shards brought, with their boundary renamed. */
+KERNEL(GROUP)
+merged_bigrams(__global const PairSlot *merged, uint merged_capacity, uint merged_boundary,
+               uint boundary, __global PairSlot *slots, uint capacity, __global uint *distinct)
+{
+    __local uint scratch[2];
+    size_t at = get_global_id(0);
+    uint added = 0;
+
+    if (at < merged_capacity && merged[at].key != EMPTY_KEY) {
+        uint left = PAIR_LEFT(merged[at].key), right = PAIR_RIGHT(merged[at].key);
+        ulong key = PAIR_KEY(left == merged_boundary ? boundary : left,
+                             right == merged_boundary ? boundary : right);
+        added = pair_add(slots, capacity, key, merged[at].count);
+    }
+    group_append(added, distinct, scratch);
+}
+
+KERNEL(GROUP)
+digest_table(__global const PairSlot *slots, uint capacity, __global const ulong *word_hashes,
+             __global ulong *digest)
+{
+    __local ulong scratch[GROUP];
+    size_t at = get_global_id(0);
+    ulong terms = 0;
+
+    if (at < capacity && slots[at].key != EMPTY_KEY)
+        terms = slots[at].count * pair_term(word_hashes[PAIR_LEFT(slots[at].key)],
+                                            word_hashes[PAIR_RIGHT(slots[at].key)]);
+    terms = group_sum(terms, scratch);
+    if (get_local_id(0) == 0)
+        atom_add(digest, terms);
+}

@@ -2,7 +2,7 @@
  * users compare digests between releases. */
 #pragma once
 
-#include "common.h"
+#include "abi.h"
 
 static inline ulong word_term(ulong hash)
 {

@@ -6,8 +6,8 @@
 static inline ulong section_key(ulong count, ulong hash)
 {
     uint zeros = clz(count), width = 64 - zeros;
-    ulong digits = count << zeros | hash >> 1 >> (width - 1);
-    return ~((ulong)(width - 1) << 58 | digits >> 6);
+    ulong digits = (count << zeros >> 6) + (hash >> 7 >> (width - 1));
+    return ~(((ulong)(width - 1) << 58) + digits);
 }
 
 /* With `keys` null, it only counts. */

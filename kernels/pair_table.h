@@ -7,7 +7,7 @@
 static inline uint home_slot(ulong key, uint capacity)
 {
     ulong hash = key * 0x9e3779b97f4a7c15ul;
-    return mul_hi(((uint)(hash >> 32) ^ (uint)hash >> 15) * 0x85ebca6bu, capacity);
+    return UNSIGNED_HIGH(((uint)(hash >> 32) ^ (uint)hash >> 15) * 0x85ebca6bu, capacity);
 }
 
 /* The pair's count, or 0. Not for a launch that also adds. */

@@ -27,14 +27,14 @@ add_list(__global const ulong *keys, __global const ulong *counts, uint count,
     group_append(i < count ? pair_add(slots, capacity, keys[i], counts[i]) : 0, distinct, scratch);
 }
 
-/* With `keys` null, it only counts. */
+/* Lists the slots from `first` up to `end`. With `keys` null, it only counts. */
 KERNEL(GROUP)
-list(__global const PairSlot *slots, uint capacity, ulong minimum_count, __global uint *length,
-     __global ulong *keys, __global ulong *counts)
+list(__global const PairSlot *slots, uint first, uint end, ulong minimum_count,
+     __global uint *length, __global ulong *keys, __global ulong *counts)
 {
     __local uint scratch[2];
-    size_t at = get_global_id(0);
-    bool wanted = at < capacity && slots[at].count >= minimum_count;
+    size_t at = first + get_global_id(0);
+    bool wanted = at < end && slots[at].count >= minimum_count;
     uint place = group_append(wanted, length, scratch);
     if (wanted && keys) {
         keys[place] = slots[at].key;

@@ -122,7 +122,7 @@ claim(__global const uint *heads, __global const uint *starts, __global const ui
         view_section(&own, heads, starts, connectors, symbols, first + i);
         uint hash = hash_section(own);
         length = own.length;
-        for (at = mul_hi(hash, capacity);; at = at + 1 == capacity ? 0 : at + 1) {
+        for (at = UNSIGNED_HIGH(hash, capacity);; at = at + 1 == capacity ? 0 : at + 1) {
             found = atomic_peek(&slots[at]);
             if (found == EMPTY_KEY)
                 found = atom_cmpxchg(&slots[at], EMPTY_KEY, (ulong)hash << 32 | PENDING | i);
@@ -191,7 +191,7 @@ rehash(__global const ulong *old_slots, uint old_capacity, __global ulong *slots
     if (from >= old_capacity || old_slots[from] == EMPTY_KEY)
         return;
     ulong slot = old_slots[from];
-    uint at = mul_hi((uint)(slot >> 32), capacity);
+    uint at = UNSIGNED_HIGH((uint)(slot >> 32), capacity);
     while (atom_cmpxchg(&slots[at], EMPTY_KEY, slot) != EMPTY_KEY)
         at = at + 1 == capacity ? 0 : at + 1;
 }

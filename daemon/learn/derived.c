@@ -1,5 +1,6 @@
 /* What follows from a model's counts and grammar, computed when first asked for. */
 #include "daemon/learn/scorer.h"
+#include "daemon/learn/shards/merged_sections.h"
 #include "daemon/learn/substitution.h"
 
 const Classes *model_classes(Task *task, Model *model)
@@ -26,6 +27,16 @@ const Scorer *model_scorer(Task *task, Model *model)
                                 (GDestroyNotify)scorer_free);
 }
 
+static SectionPool *count_sections(Task *task, Model *model)
+{
+    bool has_shards = model_has_section_shards(model);
+    g_autoptr(SectionCounter) counter = section_counter_new(task);
+    scorer_count_sections(task, model_scorer(task, model), counter, !has_shards);
+    if (has_shards)
+        count_section_shards(task, model, counter);
+    return section_counter_finish(task, counter);
+}
+
 const SectionPool *model_sections(Task *task, Model *model)
 {
     if (!task_ok(task))
@@ -33,8 +44,7 @@ const SectionPool *model_sections(Task *task, Model *model)
     const SectionPool *sections = model_cached(model, SECTIONS_CACHE);
     return sections ? sections
                     : model_cache(model, SECTIONS_CACHE, CACHE_OF_LINKER,
-                                  scorer_sections(task, model_scorer(task, model)),
-                                  (GDestroyNotify)section_pool_free);
+                                  count_sections(task, model), (GDestroyNotify)section_pool_free);
 }
 
 const PairPool *model_class_pairs(Task *task, Model *model)

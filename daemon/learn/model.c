@@ -29,6 +29,7 @@ void model_free(Model *model)
     if (!model)
         return;
     g_hash_table_unref(model->caches);
+    g_clear_pointer(&model->section_shards, g_ptr_array_unref);
     grammar_free(model->grammar);
     counts_free(model->counts);
     g_free(model);
@@ -53,6 +54,8 @@ ModelSummary model_summary(const Model *model)
         .rounds = grammar->rounds->len,
         .window = counts->window,
         .digest = counts->digest,
+        .corpus_sentences = counts->corpus->sentence_count,
+        .pruned_pairs = counts->pruned_pairs,
         .version = model->version,
     };
 }

@@ -8,14 +8,17 @@
 typedef struct {
     Counts *counts;
     Grammar *grammar;
-    uint64_t version;   /* grows at every change */
-    GHashTable *caches; /* private */
+    uint64_t version;          /* grows at every change */
+    GPtrArray *section_shards; /* of Shard, never empty; or NULL */
+    GHashTable *caches;        /* private */
 } Model;
 
 /* What `status` tells: plain figures, so that the loop can keep a copy. */
 typedef struct {
     uint64_t sentences, tokens, documents, words, pairs, sections, classes;
     uint64_t long_sentences, unlearned_tokens, rounds, window, digest, version;
+    uint64_t corpus_sentences; /* those it has the text of: fewer after merging shards */
+    uint64_t pruned_pairs;
 } ModelSummary;
 
 Model *model_new(Task *task, uint32_t window);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "daemon/learn/scorer.h"
+#include "daemon/learn/shards/merged_sections.h"
 #include "daemon/learn/similar/cosine_classes.h"
 #include "daemon/learn/substitution.h"
 
@@ -61,7 +62,9 @@ static void cut_sections(Task *task, Model *model, Outcome *outcome)
         model_forget(model, CACHE_OF_COUNTS);
 
     g_autoptr(Scorer) scorer = scorer_new(task, model->counts, &outcome->grammar->linker);
-    outcome->sections = scorer_sections(task, scorer);
+    g_autoptr(SectionCounter) counter = section_counter_new(task);
+    scorer_count_sections(task, scorer, counter, true);
+    outcome->sections = section_counter_finish(task, counter);
     outcome->grammar->section_count = outcome->sections ? outcome->sections->count : 0;
 }
 
@@ -158,12 +161,17 @@ Outcome *round_propose(Task *task, Model *model, const LearnSettings *settings)
     if (settings->recipe == RECIPE_EXCHANGE) {
         proposal = classes_induce(task, model->counts, settings->class_count);
     } else {
-        set_linker(grammar, settings, grammar->classes, NULL);
-        cut_sections(task, model, outcome);
+        /* Where workers have parsed, their sections are this round's. */
+        bool parses_here = !model_has_section_shards(model);
+        if (parses_here) {
+            set_linker(grammar, settings, grammar->classes, NULL);
+            cut_sections(task, model, outcome);
+        }
+        const SectionPool *sections = parses_here ? outcome->sections : model_sections(task, model);
         const Classes *current = grammar->classes ? model_classes(task, model) : NULL;
         if (task_ok(task))
-            proposal = classes_by_cosine(task, model->counts, outcome->sections, current,
-                                         settings->class_count);
+            proposal =
+                classes_by_cosine(task, model->counts, sections, current, settings->class_count);
     }
     replace_classes(&grammar->proposal, proposal);
     return task_ok(task) ? g_steal_pointer(&outcome) : NULL;

@@ -102,22 +102,22 @@ static void parse_range(Task *task, const Scorer *scorer, SectionCounter *counte
     }
 }
 
-SectionPool *scorer_sections(Task *task, const Scorer *scorer)
+void scorer_count_sections(Task *task, const Scorer *scorer, SectionCounter *counter,
+                           bool with_samples)
 {
-    g_autoptr(SectionCounter) counter = section_counter_new(task);
-    if (!counter)
-        return NULL;
+    if (!task_ok(task))
+        return;
     const Corpus *corpus = scorer->counts->corpus;
     uint32_t done = 0;
     for (guint i = 0; i < corpus->segments->len; i++) {
         const Segment *segment = &g_array_index(corpus->segments, Segment, i);
-        if (!segment->link_starts)
+        if (!segment->link_starts && (with_samples || segment->origin != TEXT_SAMPLE))
             continue;
         parse_range(task, scorer, counter, done, segment->first_sentence);
-        count_stretch(task, scorer, counter, segment->first_sentence, segment->sentence_count,
-                      segment);
+        if (segment->link_starts)
+            count_stretch(task, scorer, counter, segment->first_sentence, segment->sentence_count,
+                          segment);
         done = segment->first_sentence + segment->sentence_count;
     }
     parse_range(task, scorer, counter, done, corpus->sentence_count);
-    return section_counter_finish(task, counter);
 }

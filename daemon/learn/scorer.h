@@ -15,5 +15,7 @@ const Scorer *model_scorer(Task *task, Model *model);
 
 Parses *scorer_parse(Task *task, const Scorer *scorer, const Passage *passage, Parser parser);
 
-/* Parses the corpus and counts its sections. Parses that came with the text are taken as given. */
-SectionPool *scorer_sections(Task *task, const Scorer *scorer);
+/* Parses the corpus and counts its sections. Parses that came with the text are taken as given.
+ * The shards' samples stand in for their text until section shards do. */
+void scorer_count_sections(Task *task, const Scorer *scorer, SectionCounter *counter,
+                           bool with_samples);

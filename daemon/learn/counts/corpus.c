@@ -1,5 +1,7 @@
 #include "daemon/learn/counts/corpus.h"
 
+#include <xxhash.h>
+
 /* Token offsets are 32 bits; kernels add a little to them. */
 static const uint64_t MAX_TOKENS = 4000000000;
 
@@ -118,7 +120,18 @@ static void append_tokens(Task *task, Corpus *corpus, const Batch *batch,
            corpus->sentence_count, batch->sentence_count, corpus->marks);
 }
 
-static void append_segment(Corpus *corpus, const Batch *batch, const uint32_t *form_ids)
+static uint64_t fingerprint_of(const Batch *batch, const Vocabulary *vocabulary,
+                               const uint32_t *form_ids)
+{
+    uint64_t hash = XXH3_64bits(batch->tokens, batch->token_count * sizeof(uint32_t));
+    hash = XXH3_64bits_withSeed(batch->sentence_starts, batch->sentence_count * sizeof(uint32_t),
+                                hash);
+    for (uint32_t i = 0; i < batch->form_count; i++)
+        hash = hash * 31 + vocabulary->words[vocabulary->forms[form_ids[i]].word].hash;
+    return hash;
+}
+
+static Segment segment_of(const Corpus *corpus, const Batch *batch, const uint32_t *form_ids)
 {
     Segment segment = {.first_sentence = corpus->sentence_count,
                        .sentence_count = batch->sentence_count,
@@ -131,18 +144,21 @@ static void append_segment(Corpus *corpus, const Batch *batch, const uint32_t *f
         segment.links =
             g_memdup2(batch->links, batch->link_starts[batch->sentence_count] * sizeof(uint32_t));
     }
-    g_array_append_val(corpus->segments, segment);
+    return segment;
 }
 
 void corpus_append(Task *task, Corpus *corpus, const Batch *batch, const Vocabulary *vocabulary,
-                   const uint32_t *form_ids)
+                   const uint32_t *form_ids, TextOrigin origin)
 {
     if (batch->sentence_count == 0)
         return;
     append_starts(task, corpus, batch);
     append_documents(task, corpus, batch);
     append_tokens(task, corpus, batch, vocabulary, form_ids);
-    append_segment(corpus, batch, form_ids);
+    Segment segment = segment_of(corpus, batch, form_ids);
+    segment.origin = origin;
+    segment.fingerprint = fingerprint_of(batch, vocabulary, form_ids);
+    g_array_append_val(corpus->segments, segment);
     corpus->token_count += batch->token_count;
     corpus->sentence_count += batch->sentence_count;
 }

@@ -5,9 +5,17 @@
 #include "daemon/device/launch.h"
 #include "daemon/learn/counts/vocabulary.h"
 
+typedef enum {
+    TEXT_COUNTED,  /* submitted to this model */
+    TEXT_SAMPLE,   /* a shard's sample: the shard brought its counts */
+    TEXT_TO_PARSE, /* submitted to a frozen model, whose counts hold it already */
+} TextOrigin;
+
 /* What the host keeps of one batch. */
 typedef struct {
     uint32_t first_sentence, sentence_count;
+    TextOrigin origin;
+    uint64_t fingerprint;          /* of the text, to tell when a shard holds it */
     uint32_t *forms;               /* a form id for each token */
     uint32_t *link_starts, *links; /* parses that came with the text, as in Batch; or NULL */
 } Segment;
@@ -32,7 +40,7 @@ void corpus_reserve(Task *task, Corpus *corpus, const Batch *batch);
 
 /* Appends a batch that room is reserved for. `form_ids` are its forms' ids in the vocabulary. */
 void corpus_append(Task *task, Corpus *corpus, const Batch *batch, const Vocabulary *vocabulary,
-                   const uint32_t *form_ids);
+                   const uint32_t *form_ids, TextOrigin origin);
 
 static inline const uint32_t *corpus_starts(const Corpus *corpus)
 {

@@ -3,8 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "kernels/digest.h"
+
 /* A connector spends one bit on its side, and classes take the ids after the words'. */
-enum { MAX_WORDS = 1 << 30, BIGRAM_STEP_TOKENS = 1 << 23 };
+enum { MAX_WORDS = 1 << 30 };
 
 static void ranking_clear(Ranking *ranking)
 {
@@ -23,6 +25,7 @@ Counts *counts_new(Task *task, uint32_t window)
     counts->corpus = corpus_new();
     counts->pairs = g_new0(PairPool, 1);
     counts->ranking = g_new0(Ranking, 1);
+    counts->merged_parts = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     counts->digest_sum = buffer_zeroed(task, sizeof(uint64_t));
     counts_reserve(task, counts, &(Batch){0});
     return task_ok(task) ? g_steal_pointer(&counts) : NULL;
@@ -39,6 +42,8 @@ void counts_free(Counts *counts)
     buffer_free(counts->digest_sum);
     ranking_clear(counts->ranking);
     g_free(counts->ranking);
+    pair_table_clear(&counts->merged_bigrams);
+    g_array_unref(counts->merged_parts);
     g_free(counts);
 }
 
@@ -53,19 +58,36 @@ static uint64_t pairs_in(const Batch *batch, uint32_t window)
     return pairs;
 }
 
-void counts_reserve(Task *task, Counts *counts, const Batch *batch)
+uint64_t counts_pair_bound(const Counts *counts, const Batch *batch)
 {
-    uint64_t words = (uint64_t)counts->vocabulary->word_count + batch->form_count;
-    uint64_t new_pairs =
-        MIN(pairs_in(batch, counts->window), (uint64_t)batch->form_count * batch->form_count);
-    if (words > MAX_WORDS)
-        task_fail(task, ERROR_MEMORY, "a model holds at most %d distinct words", MAX_WORDS);
-    corpus_reserve(task, counts->corpus, batch);
-    buffer_reserve(task, &counts->word_hashes, words * sizeof(uint64_t));
-    pair_pool_reserve(task, counts->pairs, new_pairs, (uint32_t)words);
+    return MIN(pairs_in(batch, counts->window), (uint64_t)batch->form_count * batch->form_count);
 }
 
-static void upload_new_words(Task *task, Counts *counts)
+void counts_reserve_room(Task *task, Counts *counts, uint32_t more_words, uint64_t more_pairs)
+{
+    uint64_t words = (uint64_t)counts->vocabulary->word_count + more_words;
+    if (words > MAX_WORDS)
+        task_fail(task, ERROR_MEMORY, "a model holds at most %d distinct words", MAX_WORDS);
+    buffer_reserve(task, &counts->word_hashes, words * sizeof(uint64_t));
+    pair_pool_reserve(task, counts->pairs, more_pairs, (uint32_t)words);
+}
+
+void counts_reserve(Task *task, Counts *counts, const Batch *batch)
+{
+    corpus_reserve(task, counts->corpus, batch);
+    if (!counts->is_frozen) {
+        counts_reserve_room(task, counts, batch->form_count, counts_pair_bound(counts, batch));
+        return;
+    }
+    for (uint32_t i = 0; i < batch->form_count && task_ok(task); i++)
+        if (vocabulary_find(counts->vocabulary, batch->forms[i].folded) == NO_ID)
+            task_fail(task, ERROR_CONFLICT,
+                      "this model is frozen, and takes only text that its counts hold; they lack "
+                      "the word \"%s\"",
+                      batch->forms[i].spelling);
+}
+
+void counts_upload_words(Task *task, Counts *counts)
 {
     const Vocabulary *vocabulary = counts->vocabulary;
     uint32_t first = counts->pairs->symbol_count, count = vocabulary->word_count - first;
@@ -85,16 +107,20 @@ void counts_add(Task *task, Counts *counts, const Batch *batch)
         return;
     Corpus *corpus = counts->corpus;
     PairPool *pairs = counts->pairs;
+    uint64_t weight = counts->is_frozen ? 0 : 1;
     g_autofree uint32_t *form_ids = g_new(uint32_t, batch->form_count);
     for (uint32_t i = 0; i < batch->form_count; i++) {
         const BatchForm *form = &batch->forms[i];
-        form_ids[i] = vocabulary_add(counts->vocabulary, form->spelling, form->folded, form->count,
-                                     form->first_count);
+        form_ids[i] = vocabulary_add(counts->vocabulary, form->spelling, form->folded,
+                                     weight * form->count, weight * form->first_count);
     }
-    upload_new_words(task, counts);
+    counts_upload_words(task, counts);
 
     uint32_t first = corpus->token_count;
-    corpus_append(task, corpus, batch, counts->vocabulary, form_ids);
+    corpus_append(task, corpus, batch, counts->vocabulary, form_ids,
+                  counts->is_frozen ? TEXT_TO_PARSE : TEXT_COUNTED);
+    if (counts->is_frozen)
+        return;
     launch(task, "count.pairs", batch->token_count, corpus->words, corpus->marks, first,
            corpus->token_count, counts->window, pairs->table.slots, pairs->table.capacity,
            pairs->table.tally);
@@ -105,6 +131,20 @@ void counts_add(Task *task, Counts *counts, const Batch *batch)
     counts->token_count += batch->token_count;
     counts->sentence_count += batch->sentence_count;
     pair_table_settle(task, &pairs->table);
+    counts->digest = buffer_ulong(task, counts->digest_sum, 0);
+}
+
+void counts_recompute_digest(Task *task, Counts *counts)
+{
+    const Vocabulary *vocabulary = counts->vocabulary;
+    const PairTable *table = &counts->pairs->table;
+    uint64_t sum = 0;
+    for (const Word *word = vocabulary->words; word < vocabulary->words + vocabulary->word_count;
+         word++)
+        sum += word->count * word_term(word->hash);
+    buffer_write(task, counts->digest_sum, 0, sizeof sum, &sum);
+    launch(task, "count.digest_table", table->capacity, table->slots, table->capacity,
+           counts->word_hashes, counts->digest_sum);
     counts->digest = buffer_ulong(task, counts->digest_sum, 0);
 }
 
@@ -152,25 +192,4 @@ const Ranking *counts_ranking(Task *task, const Counts *counts)
         return ranking;
     ranking_clear(ranking);
     return NULL;
-}
-
-PairList *counts_bigrams(Task *task, const Counts *counts)
-{
-    const Corpus *corpus = counts->corpus;
-    uint32_t boundary = counts->vocabulary->word_count;
-    PairTable table = {0};
-    pair_table_reserve(task, &table, 0);
-
-    for (uint64_t first = 0; first < corpus->token_count; first += BIGRAM_STEP_TOKENS) {
-        uint32_t count = MIN(corpus->token_count - first, BIGRAM_STEP_TOKENS);
-        pair_table_reserve(task, &table, (uint64_t)count + MIN(count, boundary));
-        launch(task, "count.bigrams", count, corpus->words, corpus->marks, (uint32_t)first,
-               (uint32_t)first + count, corpus->token_count, boundary, table.slots, table.capacity,
-               table.tally);
-        pair_table_settle(task, &table);
-        task_step(task, "bigrams", first + count, corpus->token_count);
-    }
-    PairList *list = pair_table_list(task, &table, 1);
-    pair_table_clear(&table);
-    return list;
 }

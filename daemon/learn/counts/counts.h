@@ -18,10 +18,19 @@ typedef struct {
     Vocabulary *vocabulary;
     Corpus *corpus;
     PairPool *pairs;
-    Buffer *word_hashes; /* ulong a word: Word.hash */
-    Buffer *digest_sum;  /* a ulong, where kernels add to the digest */
-    Ranking *ranking;    /* private: use counts_ranking */
+    Buffer *word_hashes;   /* ulong a word: Word.hash */
+    Buffer *digest_sum;    /* a ulong, where kernels add to the digest */
+    Ranking *ranking;      /* private: use counts_ranking */
+    uint64_t pruned_pairs; /* distinct pairs dropped for want of memory, here or in shards */
+
+    /* What shards brought, beside their words and pairs. */
+    PairTable merged_bigrams; /* the boundary is MERGED_BOUNDARY */
+    GArray *merged_parts;     /* uint64_t: the fingerprints of their text */
+    bool is_frozen;           /* a worker's copy of merged counts: text is parsed, not counted */
 } Counts;
+
+/* The vocabulary keeps growing, so stored bigrams cannot use its size for the boundary. */
+#define MERGED_BOUNDARY (1u << 30)
 
 Counts *counts_new(Task *task, uint32_t window);
 void counts_free(Counts *counts);
@@ -32,9 +41,20 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Counts, counts_free)
 void counts_reserve(Task *task, Counts *counts, const Batch *batch);
 void counts_add(Task *task, Counts *counts, const Batch *batch);
 
+/* The most new pairs that the batch can bring. */
+uint64_t counts_pair_bound(const Counts *counts, const Batch *batch);
+
+/* For code that adds counts by other means: makes room; tells the device of the words that the
+ * vocabulary has gained; and works the digest out afresh from the tables. */
+void counts_reserve_room(Task *task, Counts *counts, uint32_t more_words, uint64_t more_pairs);
+void counts_upload_words(Task *task, Counts *counts);
+void counts_recompute_digest(Task *task, Counts *counts);
+
 /* Owned by the counts, and valid until they change. */
 const Ranking *counts_ranking(Task *task, const Counts *counts);
 
 /* Neighbouring words. The sentence boundary, before and after each sentence, is the symbol
  * vocabulary->word_count. */
 PairList *counts_bigrams(Task *task, const Counts *counts);
+/* The same as a table, with any symbol for the boundary. Clear it afterwards. */
+PairTable counts_bigram_table(Task *task, const Counts *counts, uint32_t boundary);

@@ -66,20 +66,72 @@ static uint32_t collect(Task *task, const PairTable *table, uint64_t minimum_cou
                         Buffer *counts)
 {
     g_autoptr(Buffer) length = buffer_zeroed(task, sizeof(uint32_t));
-    launch(task, "pairs.list", table->capacity, table->slots, table->capacity,
+    launch(task, "pairs.list", table->capacity, table->slots, 0u, table->capacity,
            MAX(minimum_count, 1), length, keys, counts);
     return buffer_uint(task, length, 0);
 }
 
 PairList *pair_table_list(Task *task, const PairTable *table, uint64_t minimum_count)
 {
-    g_autoptr(PairList) list = g_new0(PairList, 1);
-    list->count =
-        minimum_count <= 1 ? table->distinct : collect(task, table, minimum_count, NULL, NULL);
-    list->keys = buffer_new(task, list->count * sizeof(uint64_t));
-    list->counts = buffer_new(task, list->count * sizeof(uint64_t));
-    collect(task, table, minimum_count, list->keys, list->counts);
+    g_autoptr(PairList) list = pair_list_new(
+        task, minimum_count <= 1 ? table->distinct
+                                 : pair_table_count_at_least(task, table, minimum_count));
+    if (list)
+        collect(task, table, minimum_count, list->keys, list->counts);
     return task_ok(task) ? g_steal_pointer(&list) : NULL;
+}
+
+uint32_t pair_table_count_at_least(Task *task, const PairTable *table, uint64_t minimum_count)
+{
+    return collect(task, table, minimum_count, NULL, NULL);
+}
+
+uint64_t pair_table_room(const PairTable *table)
+{
+    return (uint64_t)table->capacity * FULL_LOAD / 100;
+}
+
+PairList *pair_list_new(Task *task, uint32_t count)
+{
+    g_autoptr(PairList) list = g_new0(PairList, 1);
+    list->count = count;
+    list->keys = buffer_new(task, count * sizeof(uint64_t));
+    list->counts = buffer_new(task, count * sizeof(uint64_t));
+    return task_ok(task) ? g_steal_pointer(&list) : NULL;
+}
+
+void pair_table_upload(Task *task, PairTable *table, const PairList *staging, const uint64_t *keys,
+                       const uint64_t *counts, size_t count)
+{
+    for (size_t first = 0; first < count && task_ok(task); first += staging->count) {
+        PairList part = {MIN(count - first, staging->count), staging->keys, staging->counts};
+        buffer_write(task, part.keys, 0, part.count * sizeof *keys, keys + first);
+        buffer_write(task, part.counts, 0, part.count * sizeof *counts, counts + first);
+        pair_table_add(task, table, &part);
+    }
+}
+
+/* Linear probing cannot forget a key, and there is no memory for a second table: the pairs that
+ * stay go to the host and back. */
+void pair_table_prune(Task *task, PairTable *table, const PairList *staging, uint64_t minimum_count)
+{
+    g_autofree uint64_t *keys = g_new(uint64_t, (size_t)table->distinct + 1);
+    g_autofree uint64_t *counts = g_new(uint64_t, (size_t)table->distinct + 1);
+    size_t kept = 0;
+    for (size_t first = 0; first < table->capacity && task_ok(task); first += staging->count) {
+        uint32_t size = MIN(table->capacity - first, staging->count);
+        buffer_fill(task, table->tally, 0, sizeof(uint32_t), 0);
+        launch(task, "pairs.list", size, table->slots, (uint32_t)first, (uint32_t)first + size,
+               minimum_count, table->tally, staging->keys, staging->counts);
+        size_t found = buffer_uint(task, table->tally, 0);
+        buffer_read(task, staging->keys, 0, found * sizeof *keys, keys + kept);
+        buffer_read(task, staging->counts, 0, found * sizeof *counts, counts + kept);
+        kept += found;
+    }
+    launch(task, "pairs.clear", table->capacity, table->slots, table->capacity);
+    buffer_fill(task, table->tally, 0, sizeof(uint32_t), 0);
+    pair_table_settle(task, table);
+    pair_table_upload(task, table, staging, keys, counts, kept);
 }
 
 void pair_list_free(PairList *list)

@@ -29,5 +29,16 @@ void pair_table_add(Task *task, PairTable *table, const PairList *list);
 
 /* The pairs seen at least `minimum_count` times. */
 PairList *pair_table_list(Task *task, const PairTable *table, uint64_t minimum_count);
+PairList *pair_list_new(Task *task, uint32_t count); /* its contents are undefined */
 void pair_list_free(PairList *list);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PairList, pair_list_free)
+
+uint32_t pair_table_count_at_least(Task *task, const PairTable *table, uint64_t minimum_count);
+/* How many pairs the table holds in comfort, without growing. */
+uint64_t pair_table_room(const PairTable *table);
+
+/* These allocate nothing on the device: pairs pass through `staging`, a list that is not empty. */
+void pair_table_upload(Task *task, PairTable *table, const PairList *staging, const uint64_t *keys,
+                       const uint64_t *counts, size_t count);
+void pair_table_prune(Task *task, PairTable *table, const PairList *staging,
+                      uint64_t minimum_count);

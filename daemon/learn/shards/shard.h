@@ -1,0 +1,52 @@
+/* Shards: a model's counts or sections as one file, to be added to another model. README.md gives
+ * the format. */
+#pragma once
+
+#include "daemon/learn/model.h"
+
+#define SHARD_MAGIC "LGDSHARD"
+enum { SHARD_FORMAT = 1, SHARD_MAGIC_BYTES = 8, SHARD_CHECKSUM_BYTES = 16 };
+
+typedef enum { SHARD_OF_COUNTS, SHARD_OF_SECTIONS } ShardKind;
+
+GBytes *shard_write(Task *task, Model *model, ShardKind kind);
+
+typedef struct {
+    const char *folded;
+    uint64_t left_total, right_total;
+    uint32_t id; /* in the model that wrote it, which is how its grammar names words */
+    uint32_t first_form, form_count;
+} ShardWord;
+
+typedef struct {
+    uint64_t count, first_count;
+} ShardForm;
+
+typedef struct {
+    size_t count;
+    uint64_t *keys, *counts;
+} ShardPairs;
+
+/* A shard that was read and checked. Symbols in it are places in `words`. */
+typedef struct {
+    ShardKind kind;
+    uint32_t window, word_count;
+    GArray *parts; /* uint64_t: the fingerprints of its text */
+    ShardWord *words;
+    Batch *sample; /* its forms are all the shard's, and it owns every string */
+
+    /* Of counts. */
+    uint64_t sentence_count, token_count, pruned_pairs;
+    ShardForm *forms;
+    ShardPairs pairs, bigrams;
+    GBytes *grammar; /* NULL if there is none */
+
+    /* Of sections. */
+    uint64_t basis;                               /* as model_parse_basis gave it */
+    GArray *heads, *starts, *connectors, *counts; /* as in SectionPool */
+} Shard;
+
+/* Fails with ERROR_BAD_INPUT, or ERROR_VERSION for a later format. */
+Shard *shard_read(GBytes *bytes, Error *error);
+void shard_free(Shard *shard);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Shard, shard_free)

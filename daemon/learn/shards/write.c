@@ -1,0 +1,199 @@
+/* Writes a model as a shard. */
+#include <string.h>
+#include <xxhash.h>
+
+#include "daemon/device/primitives.h"
+#include "daemon/learn/export/sorted_rows.h"
+#include "daemon/learn/shards/merged_sections.h"
+#include "proto/export_tables.h"
+
+enum { BLOCK_ROWS = 1 << 24, BYTES_A_BLOCK_ROW = 128 };
+
+typedef struct {
+    Task *task;
+    const Counts *counts;
+    const Ranking *ranking;
+    GString *bytes;
+    RowSettings rows;
+} Writer;
+
+static void put_number(Writer *writer, uint64_t number)
+{
+    for (; number >= 0x80; number >>= 7)
+        g_string_append_c(writer->bytes, (char)(number | 0x80));
+    g_string_append_c(writer->bytes, (char)number);
+}
+
+static void put_bytes(Writer *writer, const void *data, size_t size)
+{
+    put_number(writer, size);
+    g_string_append_len(writer->bytes, size ? data : "", (gssize)size);
+}
+
+static int rising(const void *a, const void *b)
+{
+    return (*(const uint64_t *)a > *(const uint64_t *)b) -
+           (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+static void put_parts(Writer *writer, GArray *parts)
+{
+    g_array_sort(parts, rising);
+    put_number(writer, parts->len);
+    for (guint i = 0; i < parts->len; i++)
+        put_number(writer, g_array_index(parts, uint64_t, i));
+}
+
+static int by_word_then_spelling(const void *a, const void *b, void *ranks)
+{
+    const Form *first = *(const Form *const *)a, *second = *(const Form *const *)b;
+    if (first->word == second->word)
+        return strcmp(first->spelling, second->spelling);
+    return ((const uint32_t *)ranks)[first->word] < ((const uint32_t *)ranks)[second->word] ? -1
+                                                                                            : 1;
+}
+
+/* Fills `form_places` with each form's place in the file. */
+static void put_word_counts(Writer *writer, bool has_grammar, uint32_t *form_places)
+{
+    const Vocabulary *vocabulary = writer->counts->vocabulary;
+    const PairPool *pairs = writer->counts->pairs;
+    size_t size = vocabulary->word_count * sizeof(uint64_t);
+    g_autofree uint64_t *left = buffer_download(writer->task, pairs->left_totals, size);
+    g_autofree uint64_t *right = buffer_download(writer->task, pairs->right_totals, size);
+    g_autoptr(GPtrArray) sorted = g_ptr_array_sized_new(vocabulary->form_count);
+    for (uint32_t form = 0; form < vocabulary->form_count; form++)
+        g_ptr_array_add(sorted, &vocabulary->forms[form]);
+    g_ptr_array_sort_with_data(sorted, by_word_then_spelling, writer->ranking->ranks);
+
+    Form *const *forms = (Form *const *)sorted->pdata;
+    for (uint32_t rank = 0, place = 0; rank < vocabulary->word_count; rank++) {
+        uint32_t word = writer->ranking->words[rank], end = place;
+        while (end < sorted->len && forms[end]->word == word)
+            end++;
+        put_number(writer, left[word]);
+        put_number(writer, right[word]);
+        put_number(writer, has_grammar ? word : rank);
+        put_number(writer, end - place);
+        for (; place < end; place++) {
+            put_bytes(writer, forms[place]->spelling, strlen(forms[place]->spelling));
+            put_number(writer, forms[place]->count);
+            put_number(writer, forms[place]->first_count);
+            form_places[forms[place] - vocabulary->forms] = place;
+        }
+    }
+}
+
+static void put_pairs(Writer *writer, const PairTable *table)
+{
+    g_autoptr(GBytes) sorted =
+        task_ok(writer->task) ? sorted_pair_rows(writer->task, table, &writer->rows) : NULL;
+    if (!sorted)
+        return;
+    size_t size = 0;
+    const PairRow *rows = g_bytes_get_data(sorted, &size);
+    PairRow before = {0};
+    put_number(writer, size / sizeof *rows);
+    for (size_t i = 0; i < size / sizeof *rows; before = rows[i++]) {
+        put_number(writer, rows[i].left - before.left);
+        put_number(writer, rows[i].right - (rows[i].left == before.left ? before.right : 0));
+        put_number(writer, rows[i].count);
+    }
+}
+
+static void put_sample(Writer *writer, const uint32_t *form_places)
+{
+    g_autoptr(GArray) sentences = sample_sentences(writer->task, writer->counts, SAMPLE_SENTENCES);
+    put_number(writer, sentences->len);
+    for (guint i = 0; i < sentences->len && task_ok(writer->task); i++) {
+        uint32_t length = 0;
+        const uint32_t *forms = corpus_sentence_forms(
+            writer->counts->corpus, g_array_index(sentences, uint32_t, i), &length);
+        put_number(writer, length);
+        for (uint32_t token = 0; token < length; token++)
+            put_number(writer, form_places[forms[token]]);
+    }
+}
+
+static void put_counts(Writer *writer, const Grammar *grammar)
+{
+    const Counts *counts = writer->counts;
+    g_autofree uint32_t *form_places = g_new(uint32_t, counts->vocabulary->form_count);
+    put_number(writer, counts->pruned_pairs);
+    put_word_counts(writer, grammar->classes != NULL, form_places);
+    put_pairs(writer, &counts->pairs->table);
+
+    PairTable bigrams = counts_bigram_table(writer->task, counts, counts->vocabulary->word_count);
+    put_pairs(writer, &bigrams);
+    pair_table_clear(&bigrams);
+
+    put_sample(writer, form_places);
+    g_autoptr(GBytes) encoded = grammar->classes ? grammar_encode(grammar) : g_bytes_new(NULL, 0);
+    put_bytes(writer, g_bytes_get_data(encoded, NULL), g_bytes_get_size(encoded));
+}
+
+static void put_sections(Writer *writer, Model *model)
+{
+    const SectionPool *pool = model_sections(writer->task, model);
+    g_autoptr(GBytes) sorted = pool ? sorted_section_rows(writer->task, pool, &writer->rows) : NULL;
+    if (!sorted)
+        return;
+    const char *at = g_bytes_get_data(sorted, NULL);
+    put_number(writer, model_parse_basis(model));
+    put_number(writer, pool->count);
+    for (uint32_t i = 0; i < pool->count; i++) {
+        const SectionRow *row = (const SectionRow *)at;
+        put_number(writer, row->head);
+        put_number(writer, section_row_count(row));
+        put_number(writer, row->length);
+        for (uint32_t connector = 0; connector < row->length; connector++)
+            put_number(writer, row->connectors[connector]);
+        at += section_row_size(row);
+    }
+}
+
+/* Each word's rank, and after them the boundary's. */
+static Buffer *places_with_boundary(Task *task, const Ranking *ranking, uint32_t word_count)
+{
+    Buffer *places = buffer_sequence(task, word_count + 1);
+    buffer_copy(task, places, 0, ranking->device_ranks, 0, word_count * sizeof(uint32_t));
+    return places;
+}
+
+GBytes *shard_write(Task *task, Model *model, ShardKind kind)
+{
+    const Counts *counts = model->counts;
+    uint32_t word_count = counts->vocabulary->word_count;
+    if (counts->is_frozen != (kind == SHARD_OF_SECTIONS))
+        task_fail(task, ERROR_NOT_READY, "%s",
+                  counts->is_frozen
+                      ? "a frozen model has no counts of its own: export its --sections"
+                      : "section shards come from a model made by `merge --frozen`");
+    Writer writer = {.task = task, .counts = counts, .ranking = counts_ranking(task, counts)};
+    if (!writer.ranking)
+        return NULL;
+    g_autoptr(Buffer) places = places_with_boundary(task, writer.ranking, word_count);
+    g_autoptr(GArray) parts = model_parts(model, kind);
+    g_autoptr(GString) bytes = writer.bytes = g_string_new(SHARD_MAGIC);
+    writer.rows = (RowSettings){places, word_count + 1, 1,
+                                CLAMP(buffer_room(task) / BYTES_A_BLOCK_ROW, 1024, BLOCK_ROWS)};
+
+    put_number(&writer, SHARD_FORMAT);
+    put_number(&writer, kind);
+    put_number(&writer, counts->window);
+    put_parts(&writer, parts);
+    put_number(&writer, word_count);
+    for (uint32_t rank = 0; rank < word_count; rank++) {
+        const char *folded = counts->vocabulary->words[writer.ranking->words[rank]].spelling;
+        put_bytes(&writer, folded, strlen(folded));
+    }
+    if (kind == SHARD_OF_COUNTS)
+        put_counts(&writer, model->grammar);
+    else
+        put_sections(&writer, model);
+
+    XXH128_canonical_t checksum;
+    XXH128_canonicalFromHash(&checksum, XXH3_128bits(bytes->str, bytes->len));
+    g_string_append_len(bytes, (const char *)checksum.digest, sizeof checksum.digest);
+    return task_ok(task) ? g_string_free_to_bytes(g_steal_pointer(&bytes)) : NULL;
+}
