@@ -21,16 +21,14 @@ void vectors_free(ConnectorVectors *vectors)
     g_free(vectors);
 }
 
-/* On the host, because devices round division and square roots differently. */
-static void invert_norms(Task *task, ConnectorVectors *vectors, const Buffer *squared_norms)
+float *inverse_norms_of(Task *task, const Buffer *squared_norms, uint32_t count)
 {
-    uint32_t count = vectors->symbol_count;
     g_autofree uint32_t *squares = buffer_download(task, squared_norms, count * sizeof *squares);
-    vectors->host_inverse_norms = g_new0(float, count + 1);
-    for (uint32_t symbol = 0; symbol < count; symbol++)
-        if (squares[symbol] > 0)
-            vectors->host_inverse_norms[symbol] = (float)(1 / sqrt(squares[symbol]));
-    vectors->inverse_norms = buffer_from(task, vectors->host_inverse_norms, count * sizeof(float));
+    float *inverses = g_new0(float, count + 1);
+    for (uint32_t i = 0; i < count; i++)
+        if (squares[i] > 0)
+            inverses[i] = (float)(1 / sqrt(squares[i]));
+    return inverses;
 }
 
 ConnectorVectors *vectors_from_counts(Task *task, const PairList *list, uint32_t symbol_count)
@@ -56,7 +54,9 @@ ConnectorVectors *vectors_from_counts(Task *task, const PairList *list, uint32_t
     launch(task, "cosine_vectors.weigh", (size_t)symbol_count * ROW_GROUP, vectors->starts,
            row_counts, vectors->weights, squared_norms);
     vectors->host_starts = buffer_download(task, vectors->starts, start_bytes);
-    invert_norms(task, vectors, squared_norms);
+    vectors->host_inverse_norms = inverse_norms_of(task, squared_norms, symbol_count);
+    vectors->inverse_norms =
+        buffer_from(task, vectors->host_inverse_norms, symbol_count * sizeof(float));
     return task_ok(task) ? g_steal_pointer(&vectors) : NULL;
 }
 

@@ -48,3 +48,7 @@ float *vectors_dense_rows(Task *task, const ConnectorVectors *vectors, const uin
 
 /* A uint for each connector: its place among the given ones, or NO_ID. */
 Buffer *vectors_columns(Task *task, const ConnectorVectors *vectors, const GArray *connectors);
+
+/* 1 / sqrt of each uint, or 0 for 0; on the host, since devices round these differently. The caller
+ * frees them. */
+float *inverse_norms_of(Task *task, const Buffer *squared_norms, uint32_t count);
