@@ -236,7 +236,7 @@ bool command_line_parse(CommandLine *line, char **words, Error *error)
     line->json = is_switched_on(&parser, "json");
     line->help = is_switched_on(&parser, "help");
     line->version = is_switched_on(&parser, "version");
-    if (error->code == ERROR_NONE && line->command && !line->help && !line->version)
+    if (error->code == ERROR_NONE && parser.fields && !line->help && !line->version)
         build_options(&parser);
     g_free(parser.fields);
     return error->code == ERROR_NONE;

@@ -15,6 +15,7 @@ enum { IMPATIENT_MS = 5000 };
 struct Connection {
     lgd_client *client;
     char *model;
+    bool names_model;
 };
 
 typedef struct {
@@ -58,7 +59,8 @@ Connection *connection_new(const Value *globals)
     Connection *connection = g_new(Connection, 1);
     lgd_client *client = lgd_client_new(field_string(globals, "url"));
 
-    *connection = (Connection){client, g_strdup(setting(globals, "model"))};
+    *connection = (Connection){client, g_strdup(setting(globals, "model")),
+                               field_string(globals, "model") != NULL};
     lgd_set_model(client, connection->model);
     set_tls(client, globals);
     lgd_set_retry(client, (uint32_t)ceil(1000 * field_double(globals, "retry")));
@@ -84,10 +86,16 @@ const char *connection_model(const Connection *connection)
     return connection->model;
 }
 
+bool connection_names_model(const Connection *connection)
+{
+    return connection->names_model;
+}
+
 void connection_set_model(Connection *connection, const char *model)
 {
     g_free(connection->model);
     connection->model = g_strdup(model);
+    connection->names_model = true;
     lgd_set_model(connection->client, model);
 }
 

@@ -1,4 +1,4 @@
-/* lgctl's connection to the daemon, for main and the service commands. Main thread only. */
+/* lgctl's connection to the daemon, for the code that must know where calls go. Main thread only. */
 #pragma once
 
 #include "client/command.h"
@@ -9,6 +9,8 @@ void connection_free(Connection *connection);
 const char *connection_url(const Connection *connection);
 /* The model that the user chose; NULL for none, which means `default`. */
 const char *connection_model(const Connection *connection);
+/* Whether the command line names the model; $LGD_MODEL does not count. */
+bool connection_names_model(const Connection *connection);
 void connection_set_model(Connection *connection, const char *model);
 /* No retries, and a short wait for each reply. */
 void connection_set_impatient(Connection *connection);

@@ -75,7 +75,7 @@ static bool call_on_named_model(Invocation *invocation, const char *method,
 {
     if (invocation->arguments[0])
         connection_set_model(invocation->connection, invocation->arguments[0]);
-    if (!connection_model(invocation->connection))
+    if (!connection_names_model(invocation->connection))
         return error_set(&invocation->error, ERROR_USAGE, "name the model: lgctl %s NAME", method);
     g_autoptr(Packer) params = invocation_params(invocation, method);
     g_autoptr(Message) result = invocation_call(invocation, method, params);

@@ -9,7 +9,7 @@ enum { SHOWN_WORDS = 20 };
 /* Makes a file's text a string. client.mk lists the files, so that a change rebuilds this. */
 #define EMBED(name, path)                                                                   \
     __asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection"); \
-    extern const char name[] __attribute__((visibility("hidden")))
+    extern const char(name)[] __attribute__((visibility("hidden")))
 
 EMBED(report_style, "client/report/report.css");
 EMBED(report_script, "client/report/report.js");

@@ -114,9 +114,11 @@ def test_a_job_is_asked_for_again_after_a_restart():
 
 
 def test_interrupting_a_job_cancels_it():
+    def heed_interrupts():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
     with ScriptedDaemon({"job": 7}, RUNNING) as daemon:
-        with subprocess.Popen(daemon.lgctl.command("learn"),
-                              preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as run:
+        with subprocess.Popen(daemon.lgctl.command("learn"), preexec_fn=heed_interrupts) as run:
             eventually(lambda: len(daemon.requests) > 1)
             run.send_signal(signal.SIGINT)
     assert run.returncode == 1
@@ -130,7 +132,7 @@ def test_a_full_standard_output_is_an_error(offline):
 
 
 def test_the_library_exports_its_own_names_only():
-    listing = subprocess.check_output(["nm", "-Dj", "--defined-only", BUILD / "liblgd.so"], text=True)
-    names = listing.split()
+    command = ["nm", "-D", "--defined-only", BUILD / "liblgd.so"]
+    names = subprocess.check_output(command, text=True).split()[2::3]
     assert "lgd_call@@LGD_1" in names
     assert all(name.lower().startswith("lgd_") for name in names)

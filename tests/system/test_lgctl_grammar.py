@@ -35,7 +35,7 @@ def test_diagram_stacks_arcs_over_wide_characters():
     result = parsed(["the", "猫猫", "sat", "down"], [[1, 3], [2, 3], [3, 4]], [3, 3, 0, 3],
                     ["D", "N", "V", None])
     assert printed(result) == (" ╭────────╮\n"
-                               " │    ╭───┼────╮\n"
+                               " │   ╭────┼───╮\n"
                                "the 猫猫 sat down\n"
                                " D   N    V\n\n")
 

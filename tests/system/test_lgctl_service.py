@@ -30,9 +30,10 @@ def test_models_are_created_listed_and_dropped(lgctl):
     assert lgctl.run("drop", "narrow").returncode == 4
 
 
-def test_drop_without_a_name_drops_nothing(daemon):
-    done = subprocess.run([BUILD / "lgctl", "--url", daemon.url, "drop"], capture_output=True)
-    assert done.returncode == 2
+def test_drop_without_a_name_drops_nothing(lgctl):
+    done = subprocess.run([BUILD / "lgctl", "drop"], capture_output=True,
+                          env={**os.environ, "LGD_URL": lgctl.url, "LGD_MODEL": lgctl.model})
+    assert done.returncode == 2 and lgctl.model in lgctl.text("models")
 
 
 def test_a_detached_job_is_listed_and_awaited(lgctl):
