@@ -83,7 +83,7 @@ const char *connection_url(const Connection *connection)
 
 const char *connection_model(const Connection *connection)
 {
-    return connection->model;
+    return connection->model ? connection->model : "default";
 }
 
 bool connection_names_model(const Connection *connection)

@@ -7,7 +7,7 @@
 Connection *connection_new(const Value *globals);
 void connection_free(Connection *connection);
 const char *connection_url(const Connection *connection);
-/* The model that the user chose; NULL for none, which means `default`. */
+/* The name of the model that calls go to. */
 const char *connection_model(const Connection *connection);
 /* Whether the command line names the model; $LGD_MODEL does not count. */
 bool connection_names_model(const Connection *connection);

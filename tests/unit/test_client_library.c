@@ -59,7 +59,6 @@ static void stop_echo(void)
     lgd_client_free(client);
     nng_close(echo.socket);
     g_thread_join(echo.thread);
-    nng_fini();
     g_rmdir(echo.directory);
     g_free(echo.directory);
 }
