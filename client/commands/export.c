@@ -4,7 +4,7 @@
 #include "client/export/formats.h"
 #include "client/export/lexicon.h"
 
-#define FORMAT_NAMES "lg|brown|mkcls|glove|word2vec|mtx|atomese|pairs|sections"
+#define FORMAT_NAMES "lg|brown|mkcls|glove|word2vec|mtx|atomese|pairs|sections|shard|section-shard"
 
 /* clang-format off */
 static const Format formats[] = {
@@ -28,6 +28,9 @@ static const Format formats[] = {
      .tables = "symbol_names left_totals right_totals pairs"},
     {.name = "sections", .unit = "sections", .write = write_sections,
      .tables = "symbol_names sections"},
+    {.name = "shard", .unit = "bytes", .write = write_shard, .tables = "shard", .is_binary = true},
+    {.name = "section-shard", .unit = "bytes", .write = write_section_shard,
+     .tables = "section_shard", .is_binary = true},
     {0},
 };
 /* clang-format on */

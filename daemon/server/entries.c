@@ -1,6 +1,11 @@
 /* The table of journal entries. */
 #include "daemon/server/entries.h"
 
+#include <string.h>
+
+#include "daemon/learn/counts/pruning.h"
+#include "daemon/learn/shards/merge.h"
+
 static void apply_batch(Task *task, Model *model, void *batch)
 {
     model_reserve(task, model, batch);
@@ -17,8 +22,39 @@ static void destroy_batch(void *batch)
     batch_free(batch);
 }
 
+static void replay_shard(Task *task, Model *model, GBytes *encoded, bool frozen)
+{
+    Shard *shard = shard_read(encoded, &task->error);
+    g_autoptr(Merge) merge = merge_reserve(task, model, shard, frozen);
+    merge_apply(task, model, merge);
+}
+
+static void apply_shard(Task *task, Model *model, void *encoded)
+{
+    replay_shard(task, model, encoded, false);
+}
+
+static void apply_frozen_shard(Task *task, Model *model, void *encoded)
+{
+    replay_shard(task, model, encoded, true);
+}
+
+static void apply_pruning(Task *task, Model *model, void *encoded)
+{
+    uint64_t minimum_count = 0;
+    if (g_bytes_get_size(encoded) == sizeof minimum_count)
+        memcpy(&minimum_count, g_bytes_get_data(encoded, NULL), sizeof minimum_count);
+    else
+        task_fail(task, ERROR_STORE, "the journal's record of a pruning is damaged");
+    g_autoptr(Pruning) pruning = pruning_at(task, GUINT64_FROM_LE(minimum_count));
+    pruning_apply(task, model->counts, pruning);
+}
+
 static const EntryType types[] = {
     {.kind = ENTRY_BATCH, .apply = apply_batch, .decode = decode_batch, .destroy = destroy_batch},
+    {.kind = ENTRY_SHARD, .apply = apply_shard},
+    {.kind = ENTRY_FROZEN_SHARD, .apply = apply_frozen_shard},
+    {.kind = ENTRY_PRUNING, .apply = apply_pruning},
 };
 
 const EntryType *entry_type(uint32_t kind)

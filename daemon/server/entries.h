@@ -4,7 +4,12 @@
 #include "daemon/learn/model.h"
 
 /* Stores hold these numbers: add to them, and never change one. */
-typedef enum { ENTRY_BATCH = 1 } EntryKind;
+typedef enum {
+    ENTRY_BATCH = 1,
+    ENTRY_SHARD = 2,
+    ENTRY_FROZEN_SHARD = 3,
+    ENTRY_PRUNING = 4, /* the least count kept: 8 bytes, little-endian */
+} EntryKind;
 
 typedef struct {
     EntryKind kind;

@@ -2,11 +2,22 @@
 #include <string.h>
 
 #include "daemon/learn/export/source.h"
+#include "daemon/learn/shards/shard.h"
 
 typedef struct {
     const char *name;
     GBytes *(*make)(const Source *source);
 } TableKind;
+
+static GBytes *table_shard(const Source *source)
+{
+    return shard_write(source->task, source->model, SHARD_OF_COUNTS);
+}
+
+static GBytes *table_section_shard(const Source *source)
+{
+    return shard_write(source->task, source->model, SHARD_OF_SECTIONS);
+}
 
 static const TableKind table_kinds[] = {
     {"word_names", table_word_names},
@@ -24,6 +35,8 @@ static const TableKind table_kinds[] = {
     {"sections", table_sections},
     {"vector_columns", table_vector_columns},
     {"vectors", table_vectors},
+    {"shard", table_shard},
+    {"section_shard", table_section_shard},
 };
 
 static const TableKind *table_kind_named(Task *task, const char *name)

@@ -167,7 +167,7 @@ GBytes *shard_write(Task *task, Model *model, ShardKind kind)
     if (counts->is_frozen != (kind == SHARD_OF_SECTIONS))
         task_fail(task, ERROR_NOT_READY, "%s",
                   counts->is_frozen
-                      ? "a frozen model has no counts of its own: export its --sections"
+                      ? "a frozen model has no counts of its own: export its section-shard"
                       : "section shards come from a model made by `merge --frozen`");
     Writer writer = {.task = task, .counts = counts, .ranking = counts_ranking(task, counts)};
     if (!writer.ranking)
