@@ -6,6 +6,9 @@
 #include "proto/pack.h"
 #include "proto/unpack.h"
 
+/* Only a partial map can have more classes, and its tree then follows their order. */
+enum { MAX_COMPLETE_CLASSES = 10000 };
+
 typedef struct Tagger Tagger;
 
 typedef struct {

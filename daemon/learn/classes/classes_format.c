@@ -1,0 +1,100 @@
+/* The stored form of classes. README.md lists its fields. */
+#include "daemon/learn/classes/tagger.h"
+
+enum { CLASSES_FORMAT = 1 };
+
+void classes_pack(const Classes *classes, Packer *packer)
+{
+    const Tagger *tagger = classes->tagger;
+    size_t count = classes->class_count;
+    pack_uint(packer, "format", CLASSES_FORMAT);
+    pack_uint(packer, "words", classes->word_count);
+    pack_bool(packer, "partial", classes->is_partial);
+    pack_array(packer, "names");
+    for (size_t id = 0; id < count; id++)
+        pack_string(packer, NULL, classes->names[id]);
+    pack_end(packer);
+    pack_binary(packer, "map", classes->word_classes, classes->word_count * sizeof(uint32_t));
+    if (count > 1)
+        pack_binary(packer, "merges", tagger->merges, (count - 1) * sizeof(Merge));
+    if (classes->is_partial)
+        return;
+    pack_binary(packer, "contexts", tagger->contexts,
+                tagger_context_cells(count) * sizeof(uint32_t));
+    pack_binary(packer, "cases", tagger->cases, 2 * count * sizeof(uint32_t));
+}
+
+static bool unpack_names(Classes *classes, const Value *names)
+{
+    for (uint32_t id = 0; id < classes->class_count; id++) {
+        classes->names[id] = g_strdup(value_string(value_item(names, id)));
+        if (!classes->names[id])
+            return false;
+    }
+    return true;
+}
+
+static bool unpack_map(Classes *classes, const Value *map)
+{
+    classes->word_classes = field_copy(map, "map", classes->word_count * sizeof(uint32_t));
+    if (!classes->word_classes)
+        return false;
+    for (uint32_t word = 0; word < classes->word_count; word++) {
+        uint32_t class_id = classes->word_classes[word];
+        if (class_id >= classes->class_count && !(class_id == NO_ID && classes->is_partial))
+            return false;
+    }
+    return true;
+}
+
+static bool unpack_merges(Classes *classes, const Value *map)
+{
+    uint32_t count = classes->class_count;
+    if (count == 1)
+        return true;
+    Merge *merges = field_copy(map, "merges", (count - 1) * sizeof(Merge));
+    classes->tagger->merges = merges;
+    g_autofree bool *is_absorbed = g_new0(bool, count);
+    for (uint32_t i = 0; merges && i + 1 < count; i++) {
+        Merge merge = merges[i];
+        if (merge.kept >= merge.absorbed || merge.absorbed >= count || is_absorbed[merge.kept] ||
+            is_absorbed[merge.absorbed])
+            return false;
+        is_absorbed[merge.absorbed] = true;
+    }
+    return merges != NULL;
+}
+
+static bool unpack_tables(Classes *classes, const Value *map)
+{
+    Tagger *tagger = classes->tagger;
+    size_t count = classes->class_count;
+    if (classes->is_partial)
+        return true;
+    tagger->contexts = field_copy(map, "contexts", tagger_context_cells(count) * sizeof(uint32_t));
+    tagger->cases = field_copy(map, "cases", 2 * count * sizeof(uint32_t));
+    return tagger->contexts && tagger->cases;
+}
+
+Classes *classes_unpack(Task *task, const Counts *counts, const Value *map)
+{
+    const Value *names = value_field(map, "names");
+    uint64_t format = field_uint(map, "format"), word_count = field_uint(map, "words");
+    if (format > CLASSES_FORMAT)
+        task_fail(task, ERROR_VERSION, "the classes have format %lu, and this lgd reads format %d",
+                  format, CLASSES_FORMAT);
+    if (!format || !value_length(names) || !word_count ||
+        word_count > counts->vocabulary->word_count)
+        task_fail(task, ERROR_STORE, "the stored classes do not fit the model's words");
+    if (!task_ok(task))
+        return NULL;
+
+    g_autoptr(Classes) classes = classes_allocate(value_length(names), word_count);
+    classes->is_partial = field_bool(map, "partial");
+    if (!unpack_names(classes, names) || !unpack_map(classes, map) ||
+        !unpack_merges(classes, map) || !unpack_tables(classes, map))
+        task_fail(task, ERROR_STORE, "the stored classes are damaged");
+    classes->device_word_classes =
+        buffer_from(task, classes->word_classes, word_count * sizeof(uint32_t));
+    return task_ok(task) ? g_steal_pointer(&classes) : NULL;
+}

@@ -1,0 +1,113 @@
+/* Gathers what clustering knows about the words, on the device and two host threads at once. */
+#include "daemon/learn/classes/lexicon.h"
+
+#include <math.h>
+
+#include "daemon/device/primitives.h"
+#include "daemon/learn/classes/features.h"
+#include "daemon/learn/classes/relatives.h"
+
+/* The largest unit with which all weights together fit 32 bits. Their sum is greatest when the
+ * counts are equal, and rounding adds at most 1 to each. */
+static float weight_unit(const Counts *counts, uint32_t bigram_count)
+{
+    double mean = (double)(counts->token_count + counts->sentence_count) / MAX(bigram_count, 1);
+    double most = bigram_count * pow(mean, COUNT_EXPONENT);
+    float unit = WEIGHT_UNIT;
+    while (unit * most + bigram_count > 0.99 * UINT32_MAX)
+        unit /= 2;
+    return unit;
+}
+
+static void add_edges(Task *task, Lexicon *lexicon, const Counts *counts)
+{
+    g_autoptr(PairList) bigrams = counts_bigrams(task, counts);
+    if (!task_ok(task))
+        return;
+    if (bigrams->count > INT32_MAX) {
+        task_fail(task, ERROR_MEMORY,
+                  "classes cannot be learned from more than %d distinct bigrams", INT32_MAX);
+        return;
+    }
+    uint32_t word_count = lexicon->word_count;
+    const Buffer *ranks = lexicon->ranking->device_ranks;
+    size_t starts_size = (word_count + 1) * sizeof(uint32_t);
+    g_autoptr(Buffer) cursors = buffer_zeroed(task, starts_size);
+    launch(task, "class_graph.degrees", bigrams->count, bigrams->keys, bigrams->count, ranks,
+           word_count, cursors);
+    prefix_sum(task, cursors, word_count);
+    lexicon->edge_starts = buffer_download(task, cursors, starts_size);
+    lexicon->edges = buffer_new(task, lexicon->edge_starts[word_count] * sizeof(ClassEdge));
+    lexicon->totals = buffer_zeroed(task, word_count * sizeof(uint32_t[2]));
+    lexicon->unit = weight_unit(counts, bigrams->count);
+    launch(task, "class_graph.scatter", bigrams->count, bigrams->keys, bigrams->counts,
+           bigrams->count, ranks, word_count, lexicon->unit, cursors, lexicon->edges,
+           lexicon->totals);
+}
+
+/* What the two threads read. One of them fills the lexicon's shapes and row count. */
+typedef struct {
+    Lexicon *lexicon;
+    const Vocabulary *vocabulary;
+    uint32_t class_count;
+} SpellingWork;
+
+static void *work_on_relatives(void *data)
+{
+    const SpellingWork *work = data;
+    return find_relatives(work->vocabulary, work->lexicon->ranking);
+}
+
+static void *work_on_rows(void *data)
+{
+    const SpellingWork *work = data;
+    Lexicon *lexicon = work->lexicon;
+    size_t count = lexicon->word_count;
+    g_autofree uint8_t *shapes = vocabulary_shapes(work->vocabulary);
+    g_autofree uint64_t *keys = g_new(uint64_t, count * FEATURE_RELATIVE);
+    lexicon->shapes = g_new(uint8_t, count);
+    for (size_t id = 0; id < count; id++) {
+        const Word *word = &work->vocabulary->words[id];
+        size_t rank = lexicon->ranking->ranks[id];
+        lexicon->shapes[rank] = shapes[id];
+        spelling_keys(word->spelling, shapes[id], word->count, keys + rank * FEATURE_RELATIVE);
+    }
+    uint32_t *rows = g_new(uint32_t, count * FEATURE_COUNT);
+    g_autoptr(FeatureIndex) index = feature_index_new(keys, count, work->class_count, rows);
+    lexicon->row_count = feature_index_row_count(index);
+    return rows;
+}
+
+Lexicon *lexicon_new(Task *task, const Counts *counts, uint32_t class_count)
+{
+    const Ranking *ranking = counts_ranking(task, counts);
+    if (!task_ok(task))
+        return NULL;
+    g_autoptr(Lexicon) lexicon = g_new0(Lexicon, 1);
+    size_t count = lexicon->word_count = counts->vocabulary->word_count;
+    lexicon->ranking = ranking;
+
+    SpellingWork work = {lexicon, counts->vocabulary, class_count};
+    GThread *relatives_thread = g_thread_new("relatives", work_on_relatives, &work);
+    GThread *rows_thread = g_thread_new("features", work_on_rows, &work);
+    add_edges(task, lexicon, counts);
+    g_autofree uint32_t *relatives = g_thread_join(relatives_thread);
+    g_autofree uint32_t *rows = g_thread_join(rows_thread);
+
+    lexicon->relatives = buffer_from(task, relatives, count * sizeof(uint32_t[RELATIVE_COUNT]));
+    lexicon->rows = buffer_from(task, rows, count * sizeof(uint32_t[FEATURE_COUNT]));
+    return task_ok(task) ? g_steal_pointer(&lexicon) : NULL;
+}
+
+void lexicon_free(Lexicon *lexicon)
+{
+    if (!lexicon)
+        return;
+    g_free(lexicon->edge_starts);
+    g_free(lexicon->shapes);
+    buffer_free(lexicon->edges);
+    buffer_free(lexicon->totals);
+    buffer_free(lexicon->rows);
+    buffer_free(lexicon->relatives);
+    g_free(lexicon);
+}

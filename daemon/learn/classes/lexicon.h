@@ -1,0 +1,24 @@
+/* All that clustering knows about the words: their neighbours, spelling and relatives. Words stand
+ * by rank, so nothing that is made from a lexicon depends on ids or on the order of the text. */
+#pragma once
+
+#include "daemon/learn/counts/counts.h"
+#include "kernels/class_abi.h"
+
+typedef struct {
+    uint32_t word_count;
+    const Ranking *ranking; /* borrowed from the counts */
+    float unit;             /* the weight of a pair seen once: a power of two */
+    uint32_t *edge_starts;  /* word_count + 1 offsets into `edges` */
+    Buffer *edges;          /* ClassEdge */
+    Buffer *totals;         /* two uints a word: its edges' weight to the left and to the right */
+    uint8_t *shapes;        /* SHAPE_* */
+    uint32_t row_count;     /* of the feature table, without the relatives' rows */
+    Buffer *rows;           /* FEATURE_COUNT uints a word */
+    Buffer *relatives;      /* RELATIVE_COUNT uints a word */
+} Lexicon;
+
+/* For up to `class_count` classes. The counts hold at least one word. */
+Lexicon *lexicon_new(Task *task, const Counts *counts, uint32_t class_count);
+void lexicon_free(Lexicon *lexicon);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lexicon, lexicon_free)

@@ -1,0 +1,112 @@
+/* Finds each word's relatives: "walks" and "walked" for "walking", "boat" for "lifeboat". */
+#include "daemon/learn/classes/relatives.h"
+
+#include <stdlib.h>
+
+/* Stems are measured in bytes, so that one Han character or Hangul syllable makes one. */
+enum {
+    SHORTEST_STEM = 3,
+    SURE_STEM = 5,      /* a longer one is no better */
+    LONGEST_ENDING = 4, /* characters */
+    SHORTEST_HEAD = 2,
+    LONGEST_TAIL = 32,
+    REACH = 8, /* siblings are sought this far each way in alphabetical order */
+};
+
+typedef struct {
+    uint64_t start; /* the first bytes, as a number in the same order */
+    const char *spelling;
+    uint32_t rank, length;
+    uint32_t shared_size, shared_length; /* with the entry before, in bytes and characters */
+} Entry;
+
+static int compare_entries(const void *one, const void *other)
+{
+    const Entry *first = one, *second = other;
+    if (first->start != second->start)
+        return first->start < second->start ? -1 : 1;
+    return strcmp(first->spelling, second->spelling);
+}
+
+static void measure_shared_start(Entry *entry, const char *before)
+{
+    const char *rest = entry->spelling;
+    while (*rest) {
+        size_t size = g_utf8_next_char(rest) - rest;
+        if (strncmp(rest, before + entry->shared_size, size) != 0)
+            return;
+        rest += size;
+        entry->shared_size += size;
+        entry->shared_length++;
+    }
+}
+
+static Entry *alphabetical_entries(const Vocabulary *vocabulary, const Ranking *ranking)
+{
+    Entry *entries = g_new(Entry, vocabulary->word_count);
+    for (uint32_t word = 0; word < vocabulary->word_count; word++) {
+        const char *spelling = vocabulary->words[word].spelling;
+        uint64_t start = 0;
+        memcpy(&start, spelling, strnlen(spelling, sizeof start));
+        entries[word] = (Entry){.start = GUINT64_FROM_BE(start),
+                                .spelling = spelling,
+                                .rank = ranking->ranks[word],
+                                .length = g_utf8_strlen(spelling, -1)};
+    }
+    qsort(entries, vocabulary->word_count, sizeof *entries, compare_entries);
+    for (uint32_t at = 1; at < vocabulary->word_count; at++)
+        measure_shared_start(&entries[at], entries[at - 1].spelling);
+    return entries;
+}
+
+/* Keeps the two least keys: the surest stem first, then the commonest word. */
+static void seek_siblings(const Entry *entries, uint32_t count, uint32_t at, int step,
+                          uint64_t *best)
+{
+    uint32_t size = UINT32_MAX, length = UINT32_MAX;
+    for (uint32_t other = at + step, taken = 0; other < count && taken < REACH;
+         other += step, taken++) {
+        const Entry *later = &entries[step > 0 ? other : other + 1];
+        size = MIN(size, later->shared_size);
+        length = MIN(length, later->shared_length);
+        if (size < SHORTEST_STEM)
+            return;
+        if (entries[at].length - length > MIN(LONGEST_ENDING, length - 1) ||
+            entries[other].length - length > MIN(LONGEST_ENDING, length + 1))
+            continue;
+        uint64_t key = PAIR_KEY(SURE_STEM - MIN(size, SURE_STEM), entries[other].rank);
+        best[1] = MIN(best[1], MAX(best[0], key));
+        best[0] = MIN(best[0], key);
+    }
+}
+
+static uint32_t find_tail(const Vocabulary *vocabulary, const char *spelling)
+{
+    const char *end = spelling + strlen(spelling);
+    for (const char *tail = spelling; end - tail >= SHORTEST_STEM; tail = g_utf8_next_char(tail)) {
+        if (tail - spelling < SHORTEST_HEAD || end - tail > LONGEST_TAIL)
+            continue;
+        uint32_t word = vocabulary_find(vocabulary, tail);
+        if (word != NO_ID)
+            return word;
+    }
+    return NO_ID;
+}
+
+uint32_t *find_relatives(const Vocabulary *vocabulary, const Ranking *ranking)
+{
+    uint32_t count = vocabulary->word_count;
+    g_autofree Entry *entries = alphabetical_entries(vocabulary, ranking);
+    uint32_t *relatives = g_new(uint32_t, (size_t)count * RELATIVE_COUNT);
+    for (uint32_t at = 0; at < count; at++) {
+        uint64_t best[2] = {EMPTY_KEY, EMPTY_KEY};
+        seek_siblings(entries, count, at, -1, best);
+        seek_siblings(entries, count, at, 1, best);
+        uint32_t tail = find_tail(vocabulary, entries[at].spelling);
+        uint32_t *own = relatives + (size_t)entries[at].rank * RELATIVE_COUNT;
+        own[0] = PAIR_RIGHT(best[0]);
+        own[1] = PAIR_RIGHT(best[1]);
+        own[2] = tail == NO_ID ? NO_ID : ranking->ranks[tail];
+    }
+    return relatives;
+}

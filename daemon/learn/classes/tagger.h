@@ -1,0 +1,27 @@
+/* The private part of a Classes, for the files of this folder. */
+#pragma once
+
+#include "daemon/learn/classes/classes.h"
+#include "daemon/learn/classes/merges.h"
+
+typedef struct Guesser Guesser;
+
+struct Tagger {
+    Merge *merges; /* class_count - 1 */
+    /* What unseen words are judged by, as rows of class_count; NULL in a partial map. */
+    uint32_t *contexts; /* a row for each class and the boundary on the left, then on the right */
+    uint32_t *cases;    /* each class's words in lower case, then its capitalised ones */
+    Guesser *guesser;   /* made from them on the device's thread, for the first unseen word */
+};
+
+static inline size_t tagger_context_cells(size_t class_count)
+{
+    return 2 * (class_count + 1) * class_count;
+}
+
+/* Classes with nothing in them but an empty tagger. */
+Classes *classes_allocate(uint32_t class_count, uint32_t word_count);
+
+/* Takes the contexts and cases from an exchange over these classes. */
+void tagger_learn(Task *task, Classes *classes, const Exchange *exchange);
+void tagger_free(Tagger *tagger);
