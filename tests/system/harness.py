@@ -99,9 +99,12 @@ class Wire:
         header = struct.pack(">QI", len(body) + 4, next(self.numbers))
         self.stream.sendall(self.prefix + header + body)
 
+    def receive_tagged(self):
+        size, tag = struct.unpack(">QI", self.read(len(self.prefix) + 12)[-12:])
+        return tag, msgpack.unpackb(self.read(size - 4))
+
     def receive(self):
-        (size,) = struct.unpack(">Q", self.read(len(self.prefix) + 8)[-8:])
-        return msgpack.unpackb(self.read(size)[4:])
+        return self.receive_tagged()[1]
 
     def exchange(self, body):
         self.send(body)

@@ -1,0 +1,128 @@
+"""Jobs: waiting, cancelling, their order among changes, restarts, and background learning."""
+
+import signal
+
+import pytest
+from harness import eventually, request
+from sample import LEARN, batch, in_flight, refusal, run_job, sentences
+
+BACKGROUND = {"background_learning": True, "background_tokens": 500, "background_delay_seconds": 0}
+
+
+@pytest.fixture
+def model(daemon, lgctl):
+    daemon.call("submit", batch(sentences(200)), lgctl.model)
+    return lgctl.model
+
+
+def test_a_job_reports_its_rounds_and_stages(daemon, model):
+    job = daemon.call("learn", LEARN, model)["job"]
+    result = daemon.wait(job)["result"]
+    assert daemon.call("wait", {"job": job})["events"] == result["rounds"]
+    assert "commit" in result["stages"] and len(result["stages"]) > 2
+    assert 0 < sum(result["stages"].values()) <= result["seconds"] + 1e-6
+    (listed,) = [row for row in daemon.call("jobs")["jobs"] if row["job"] == job]
+    assert (listed["model"], listed["method"], listed["state"]) == (model, "learn", "done")
+    assert daemon.call("cancel", {"job": job})["state"] == "done"
+
+
+def test_a_change_waits_for_the_job_before_it_and_not_after(daemon, model):
+    replies = in_flight(daemon, [("submit", batch(sentences(9000)), model),
+                                 ("learn", LEARN, model),
+                                 ("submit", batch("one more\n"), model)])
+    assert daemon.call("wait", {"job": replies[1]["result"]["job"], "timeout_ms": 0})["result"]
+    assert daemon.call("status", model=model)["unlearned_tokens"] == 2
+
+
+def test_others_are_served_while_jobs_run_and_cancelling_stops_them(daemon, model, new_lgctl):
+    other = new_lgctl().model
+    jobs = [reply["result"]["job"] for reply in in_flight(daemon, [("learn", LEARN, model)] * 200)]
+    assert daemon.call("status", model=model)["job"] in jobs
+    assert daemon.call("pair", {"left": "the", "right": "cat"}, model)["count"] > 0
+    assert daemon.call("submit", batch("a b\n"), other)["tokens"] == 2
+    assert daemon.call("wait", {"job": jobs[-1], "timeout_ms": 1})["state"] == "queued"
+
+    in_flight(daemon, [("cancel", {"job": job}) for job in reversed(jobs)])
+    assert {daemon.wait(job)["state"] for job in jobs} <= {"done", "cancelled"}
+    assert daemon.wait(jobs[-1])["error"]["code"] == "cancelled"
+
+
+def test_dropping_a_model_cancels_its_running_job(daemon, model):
+    daemon.call("submit", batch(sentences(20000)), model)
+    started, dropped = in_flight(daemon, [("learn", LEARN, model), ("drop", None, model)])
+    assert dropped["ok"]
+    assert daemon.wait(started["result"]["job"])["state"] == "cancelled"
+    refusal("unknown_name", daemon.call, "status", model=model)
+
+
+def test_a_job_sent_twice_runs_once_even_across_a_restart(start_daemon):
+    daemon = start_daemon()
+    daemon.call("submit", batch(sentences(200)))
+    first, twin = in_flight(daemon, [("learn", LEARN, None, "job")] * 2)
+    number = first["result"]["job"]
+    assert twin["result"] == {"job": number, "repeated": True}
+    refusal("conflict", daemon.call, "learn", {"classes": 3}, id="job")
+    result, classes = daemon.wait(number)["result"], daemon.call("classes")
+
+    daemon.kill()
+    daemon.start()
+    assert run_job(daemon, "learn", LEARN, id="job") == {**result, "repeated": True}
+    refusal("unknown_name", daemon.call, "wait", {"job": number})
+    assert daemon.call("classes") == classes
+
+    daemon.call("undo", id="undo")
+    daemon.kill()
+    assert daemon.start().call("status")["classes"] == 0
+    assert daemon.call("undo", id="undo")["repeated"]
+    refusal("not_ready", daemon.call, "undo")
+
+
+def test_sigterm_in_mid_round_stops_cleanly_and_tells_no_waiter_cancelled(start_daemon):
+    daemon = start_daemon()
+    daemon.call("submit", batch(sentences(20000)))
+    jobs = in_flight(daemon, [("learn", LEARN, None, f"job {i}") for i in range(20)])
+    with daemon.wire() as wire:
+        wire.send(request("wait", {"job": jobs[-1]["result"]["job"], "timeout_ms": 600000}))
+        assert wire.call("status")["job"]
+        daemon.stop()
+        with pytest.raises(ConnectionError):
+            wire.receive()
+    assert run_job(daemon.start(), "learn", LEARN, id="job 19")["classes"] == 4
+
+
+def background_states(daemon):
+    return [job["state"] for job in daemon.call("jobs")["jobs"] if job["background"]]
+
+
+def test_background_learning_repeats_the_last_learn_after_a_restart(start_daemon):
+    daemon = start_daemon()
+    daemon.call("submit", batch(sentences(200)))
+    run_job(daemon, "learn", {"classes": 3})
+    daemon.call("submit", batch(sentences(100, seed=1)))
+    daemon.call("submit", batch(sentences(99)), "small")
+    daemon.kill()
+    daemon.configure(BACKGROUND)
+    daemon.start()
+    eventually(lambda: background_states(daemon) == ["done"])
+    status = daemon.call("status")
+    assert (status["unlearned_tokens"], status["classes"]) == (0, 3)
+    assert daemon.call("status", model="small")["classes"] == 0
+
+
+def test_background_learning_gives_way_but_does_not_starve(start_daemon):
+    daemon = start_daemon()
+    daemon.call("submit", batch(sentences(20000)))
+    daemon.configure(BACKGROUND)
+    daemon.process.send_signal(signal.SIGHUP)
+    eventually(lambda: daemon.call("submit", batch("a cat\n"))
+               and "done" in background_states(daemon))
+    assert background_states(daemon)[:4] == ["cancelled"] * 3 + ["done"]
+
+
+def test_a_failed_background_job_waits_for_new_text(start_daemon):
+    daemon = start_daemon(BACKGROUND)
+    daemon.call("submit", batch("same\n" * 500), "dull")
+    eventually(lambda: background_states(daemon))
+    daemon.call("submit", batch(sentences(100)))
+    eventually(lambda: "done" in background_states(daemon))
+    assert background_states(daemon) == ["failed", "done"]

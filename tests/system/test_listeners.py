@@ -1,0 +1,140 @@
+"""Who gets in, and clients that misbehave."""
+
+import contextlib
+import grp
+import os
+import ssl
+import stat
+import subprocess
+
+import pytest
+from harness import Wire, connect, eventually, request
+from sample import batch, free_port, refusal
+
+
+@pytest.fixture(scope="module")
+def keys(tmp_path_factory):
+    """An authority with a server and a client, and a foreign one with a stranger."""
+    folder = tmp_path_factory.mktemp("keys")
+    for name, signer in [("ca", None), ("foreign", None), ("server", "ca"), ("client", "ca"),
+                         ("stranger", "foreign")]:
+        signing = ["-CA", f"{signer}.pem", "-CAkey", f"{signer}.key", "-addext",
+                   "basicConstraints=CA:FALSE", "-addext", "subjectAltName=DNS:localhost"]
+        subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
+                        "ec_paramgen_curve:P-256", "-nodes", "-subj", f"/CN={name}", "-keyout",
+                        f"{name}.key", "-out", f"{name}.pem", *(signing if signer else [])],
+                       cwd=folder, check=True, capture_output=True)
+    return folder
+
+
+@pytest.fixture
+def remote(start_daemon, keys):
+    """A daemon on every transport, with their addresses in `urls`."""
+    daemon = start_daemon(started=False)
+    daemon.urls = {"ipc": daemon.url, "tcp": f"tcp://127.0.0.1:{free_port()}",
+                   "tls": f"tls+tcp://127.0.0.1:{free_port()}"}
+    daemon.configure({"listen": list(daemon.urls.values()), "tls_key": f"{keys}/server.key",
+                      "tls_certificate": f"{keys}/server.pem", "tls_client_ca": f"{keys}/ca.pem"})
+    return daemon.start()
+
+
+def secured(keys, name):
+    context = ssl.create_default_context(cafile=keys / "ca.pem")
+    if name:
+        context.load_cert_chain(keys / f"{name}.pem", keys / f"{name}.key")
+    return lambda stream: context.wrap_socket(stream, server_hostname="localhost")
+
+
+def failed_start(daemon):
+    done = subprocess.run(daemon.command(), capture_output=True, text=True, timeout=60)
+    assert done.returncode == 2
+    return done.stderr
+
+
+def test_tls_admits_only_certificates_of_our_authority(remote, keys):
+    for name in (None, "stranger"):
+        with pytest.raises(OSError), Wire(remote.urls["tls"], secured(keys, name)) as wire:
+            wire.call("submit", batch("refused\n"))
+    with Wire(remote.urls["tls"], secured(keys, "client")) as wire:
+        wire.call("submit", batch("let in\n"))
+    assert remote.call("status")["tokens"] == 2
+
+
+def test_lgctl_over_tls_checks_the_servers_name_and_authority(remote, keys):
+    lgctl = remote.lgctl()
+    lgctl.url = remote.urls["tls"]
+
+    def status(server_name, authority):
+        return lgctl.run("--retry", 0, "--tls-server-name", server_name, "--tls-ca",
+                         keys / authority, "--tls-cert", keys / "client.pem", "--tls-key",
+                         keys / "client.key", "status").returncode
+
+    assert status("elsewhere", "ca.pem") != 0
+    assert status("localhost", "foreign.pem") != 0
+    assert status("localhost", "ca.pem") == 0
+
+
+def test_tls_does_not_start_without_an_authority_for_clients(start_daemon, keys):
+    config = {"listen": f"tls+tcp://127.0.0.1:{free_port()}", "tls_key": f"{keys}/server.key",
+              "tls_certificate": f"{keys}/server.pem"}
+    assert "tls_client_ca" in failed_start(start_daemon(config, started=False))
+
+
+def test_clients_that_leave_before_the_greeting_stop_no_listener(remote, keys):
+    with remote.wire() as patient:
+        for url in list(remote.urls.values()) * 10:
+            connect(url).close()
+        for _ in range(5):
+            secured(keys, "client")(connect(remote.urls["tls"])).close()
+        for transport, url in remote.urls.items():
+            with Wire(url, *([secured(keys, "client")] if transport == "tls" else [])) as wire:
+                assert wire.call("status")["tokens"] == 0
+        assert patient.call("status")["tokens"] == 0
+
+
+@pytest.mark.parametrize("host", ["0.0.0.0", "[::]", "*", ""])
+def test_plain_tcp_beyond_loopback_takes_a_setting(start_daemon, host):
+    daemon = start_daemon({"listen": f"tcp://{host}:{free_port()}"}, started=False)
+    assert "allow_plain_tcp" in failed_start(daemon)
+
+
+def test_a_read_only_address_refuses_changes(start_daemon):
+    url = f"tcp://127.0.0.1:{free_port()}"
+    daemon = start_daemon({"listen_read_only": [url]})
+    daemon.call("submit", batch("a b\n"))
+    with Wire(url) as wire:
+        for method, params in [("submit", batch("c d\n" * 99999)), ("drop", None), ("learn", None),
+                               ("cancel", {"job": 1}), ("upload", {"upload": "u", "data": b""})]:
+            assert "read-only" in refusal("denied", wire.call, method, params)
+        assert wire.call("pair", {"left": "a", "right": "b"})["count"] == 1
+        assert wire.call("status")["tokens"] == 2
+
+
+def test_the_socket_admits_its_owner_and_group_unless_told_otherwise(daemon, start_daemon):
+    assert stat.S_IMODE((daemon.directory / "lgd.sock").stat().st_mode) == 0o660
+    group = grp.getgrgid(os.getgid())
+    other = start_daemon({"socket_mode": "0620", "socket_group": group.gr_name})
+    status = (other.directory / "lgd.sock").stat()
+    assert (stat.S_IMODE(status.st_mode), status.st_gid) == (0o620, group.gr_gid)
+
+
+def test_a_file_at_the_sockets_path_is_not_deleted(start_daemon):
+    daemon = start_daemon(started=False)
+    (daemon.directory / "lgd.sock").write_text("precious")
+    assert "in the way" in failed_start(daemon)
+    assert (daemon.directory / "lgd.sock").read_text() == "precious"
+
+
+@pytest.mark.parametrize("timeout, method, count", [(1, "describe", 200), (86400, "status", 9999)])
+def test_a_client_that_never_reads_is_hung_up_on(start_daemon, timeout, method, count):
+    daemon = start_daemon({"send_timeout_seconds": timeout})
+    with daemon.wire() as deaf:
+        with contextlib.suppress(ConnectionError):
+            for _ in range(count):
+                deaf.send(request(method))
+        assert daemon.call("submit", batch("a b\n"))["tokens"] == 2
+        eventually(lambda: "does not read" in daemon.log())
+        with pytest.raises(ConnectionError):
+            for _ in range(count):
+                deaf.receive()
+    assert daemon.answers()
