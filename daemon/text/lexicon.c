@@ -6,7 +6,7 @@
 #include "proto/prose.h"
 
 enum { SOFT_HYPHEN = 0xad, ZERO_WIDTH_SPACE = 0x200b, WORD_JOINER = 0x2060 };
-enum { BYTES_PER_DISTINCT_CHUNK = 128, STRING_BLOCK_BYTES = 1 << 16 };
+enum { BYTES_PER_DISTINCT_CHUNK = 96, STRING_BLOCK_BYTES = 1 << 16 };
 
 void lexicon_init(Lexicon *lexicon, bool tokenized, size_t text_size)
 {
@@ -17,7 +17,7 @@ void lexicon_init(Lexicon *lexicon, bool tokenized, size_t text_size)
                          .word_splitter = tokenized ? NULL : word_splitter_new(),
                          .scratch = g_string_new(NULL)};
     spelling_table_init(&lexicon->meanings, text_size / BYTES_PER_DISTINCT_CHUNK);
-    spelling_table_init(&lexicon->form_ids, text_size / BYTES_PER_DISTINCT_CHUNK);
+    spelling_table_init(&lexicon->form_ids, tokenized ? 0 : text_size / BYTES_PER_DISTINCT_CHUNK);
 }
 
 void lexicon_clear(Lexicon *lexicon)
@@ -44,7 +44,9 @@ static void add_form(Lexicon *lexicon, const char *start, const char *end)
 {
     /* The table keeps a new key, so the copy comes first. A spare one per chunk costs little. */
     const char *spelling = g_string_chunk_insert_len(lexicon->strings, start, end - start);
-    uint32_t *id = spelling_table_place(&lexicon->form_ids, spelling, end - start);
+    /* In tokenized text a form's spelling is also a chunk, which means just that form. */
+    SpellingTable *ids = lexicon->word_splitter ? &lexicon->form_ids : &lexicon->meanings;
+    uint32_t *id = spelling_table_place(ids, spelling, end - start);
     if (*id == NO_VALUE) {
         BatchForm form = {.spelling = spelling, .folded = spelling};
         if (!is_folded_ascii(spelling)) {
@@ -127,11 +129,8 @@ static bool add_steps(Lexicon *lexicon, const char *chunk, size_t length, Error 
     return add_scratch(lexicon, error);
 }
 
-uint32_t lexicon_meaning(Lexicon *lexicon, const char *chunk, size_t length, Error *error)
+static uint32_t new_meaning(Lexicon *lexicon, const char *chunk, size_t length, Error *error)
 {
-    uint32_t *meaning = spelling_table_place(&lexicon->meanings, chunk, length);
-    if (*meaning != NO_VALUE)
-        return *meaning;
     uint32_t first = lexicon->steps->len;
     if (!add_steps(lexicon, chunk, length, error))
         return NO_VALUE;
@@ -140,12 +139,22 @@ uint32_t lexicon_meaning(Lexicon *lexicon, const char *chunk, size_t length, Err
     Step step = g_array_index(lexicon->steps, Step, first);
     if (step.kind != STEP_PHRASE || lexicon->steps->len != first + 2 ||
         step.phrase.token_count != 1 || step.phrase.ending != ENDING_NONE)
-        return *meaning = MEANING_STEPS | first;
-    *meaning = (uint32_t)step.phrase.opening << MEANING_OPENING_SHIFT |
-               g_array_index(lexicon->step_forms, uint32_t, step.first_form);
+        return MEANING_STEPS | first;
+    uint32_t meaning = (uint32_t)step.phrase.opening << MEANING_OPENING_SHIFT |
+                       g_array_index(lexicon->step_forms, uint32_t, step.first_form);
     g_array_set_size(lexicon->steps, first);
     g_array_set_size(lexicon->step_forms, step.first_form);
-    return *meaning;
+    return meaning;
+}
+
+uint32_t lexicon_meaning(Lexicon *lexicon, const char *chunk, size_t length, Error *error)
+{
+    uint32_t meaning = *spelling_table_place(&lexicon->meanings, chunk, length);
+    if (meaning == NO_VALUE) {
+        meaning = new_meaning(lexicon, chunk, length, error); /* may move the table */
+        *spelling_table_place(&lexicon->meanings, chunk, length) = meaning;
+    }
+    return meaning;
 }
 
 /* A period in doubt makes forms for both readings, and the text may use only one. */

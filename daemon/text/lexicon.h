@@ -28,8 +28,9 @@ typedef struct {
 } Step;
 
 typedef struct {
-    SpellingTable meanings, form_ids;
-    GArray *forms; /* BatchForm */
+    SpellingTable meanings;
+    SpellingTable form_ids; /* for raw prose */
+    GArray *forms;          /* BatchForm */
     GStringChunk *strings;
     GArray *steps;               /* Step */
     GArray *step_forms;          /* uint32_t */

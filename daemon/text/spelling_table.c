@@ -2,14 +2,28 @@
 #include "daemon/text/spelling_table.h"
 
 #include <stdbool.h>
+#include <sys/mman.h>
 #include <xxhash.h>
+
+enum { HUGE_PAGE_BYTES = 2 << 20 };
+
+/* Huge pages spare the look-ups their misses in the address cache. */
+static SpellingSlot *new_slots(size_t count)
+{
+    bool is_huge = count * sizeof(SpellingSlot) >= HUGE_PAGE_BYTES;
+    SpellingSlot *slots =
+        g_aligned_alloc(count, sizeof *slots, is_huge ? HUGE_PAGE_BYTES : sizeof *slots);
+    if (is_huge)
+        madvise(slots, count * sizeof *slots, MADV_HUGEPAGE);
+    return memset(slots, 0, count * sizeof *slots);
+}
 
 void spelling_table_init(SpellingTable *table, size_t expected_keys)
 {
     uint32_t size = 64;
     while (size < 2 * expected_keys)
         size *= 2;
-    *table = (SpellingTable){.slots = g_new0(SpellingSlot, size),
+    *table = (SpellingTable){.slots = new_slots(size),
                              .mask = size - 1,
                              .seed = (uint64_t)g_random_int() << 32 | g_random_int(),
                              .long_keys = g_ptr_array_new()};
@@ -17,7 +31,7 @@ void spelling_table_init(SpellingTable *table, size_t expected_keys)
 
 void spelling_table_clear(SpellingTable *table)
 {
-    g_free(table->slots);
+    g_aligned_free(table->slots);
     g_ptr_array_unref(table->long_keys);
 }
 
@@ -33,9 +47,9 @@ static uint32_t home_of(const SpellingTable *table, const SpellingSlot *slot)
 
 static void grow(SpellingTable *table)
 {
-    g_autofree SpellingSlot *old = table->slots;
+    SpellingSlot *old = table->slots;
     size_t old_size = (size_t)table->mask + 1;
-    table->slots = g_new0(SpellingSlot, 2 * old_size);
+    table->slots = new_slots(2 * old_size);
     table->mask = 2 * table->mask + 1;
     for (size_t index = 0; index < old_size; index++) {
         if (old[index].head == 0)
@@ -45,6 +59,7 @@ static void grow(SpellingTable *table)
             at = (at + 1) & table->mask;
         table->slots[at] = old[index];
     }
+    g_aligned_free(old);
 }
 
 static SpellingSlot slot_for(const SpellingTable *table, const char *key, size_t length)

@@ -38,8 +38,14 @@ static inline uint32_t spelling_table_home(const SpellingTable *table, uint64_t 
     return (uint32_t)(mixed >> 32) & table->mask;
 }
 
-/* The value of a short key with SHORT_KEY_BYTES readable at `key`, or NO_VALUE. */
-static inline uint32_t spelling_table_find_short(const SpellingTable *table, const char *key,
+/* A look-up in two halves, so that many slots can be on their way from memory at once. */
+typedef struct {
+    uint64_t head;
+    uint32_t tail, home;
+} SpellingProbe;
+
+/* For a short key with SHORT_KEY_BYTES readable at `key`. */
+static inline SpellingProbe spelling_table_start(const SpellingTable *table, const char *key,
                                                  size_t length)
 {
     static const uint8_t keep[2 * SHORT_KEY_BYTES] = {255, 255, 255, 255, 255, 255,
@@ -50,13 +56,20 @@ static inline uint32_t spelling_table_find_short(const SpellingTable *table, con
     memcpy(&tail, key + sizeof head, sizeof tail);
     memcpy(&head_mask, keep + SHORT_KEY_BYTES - length, sizeof head);
     memcpy(&tail_mask, keep + SHORT_KEY_BYTES - length + sizeof head, sizeof tail);
-    head = GUINT64_FROM_LE(head & head_mask);
-    tail &= tail_mask;
-    for (uint32_t at = spelling_table_home(table, head, tail);; at = (at + 1) & table->mask) {
+    SpellingProbe probe = {GUINT64_FROM_LE(head & head_mask), tail & tail_mask, 0};
+    probe.home = spelling_table_home(table, probe.head, probe.tail);
+    __builtin_prefetch(&table->slots[probe.home]);
+    return probe;
+}
+
+/* The key's value, or NO_VALUE. It may also miss if the table has grown since the start. */
+static inline uint32_t spelling_table_finish(const SpellingTable *table, const SpellingProbe *probe)
+{
+    for (uint32_t at = probe->home;; at = (at + 1) & table->mask) {
         const SpellingSlot *slot = &table->slots[at];
-        if (slot->head == head && slot->tail == tail)
-            return slot->value;
         if (slot->head == 0)
             return NO_VALUE;
+        if (slot->head == probe->head && slot->tail == probe->tail)
+            return slot->value;
     }
 }

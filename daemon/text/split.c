@@ -5,7 +5,7 @@
 #include "daemon/text/lexicon.h"
 #include "proto/prose.h"
 
-enum { BLOCK_BYTES = 64, WINDOW_BYTES = 64 * BLOCK_BYTES, LARGEST_TEXT = MEANING_FORM_MASK };
+enum { BLOCK_BYTES = 64, WINDOW_BYTES = 8 * BLOCK_BYTES, LARGEST_TEXT = MEANING_FORM_MASK };
 
 typedef struct {
     const char *text;
@@ -136,12 +136,19 @@ static void count_line_ends(Splitter *splitter, size_t from, size_t to)
 static bool take_chunks(Splitter *splitter, const uint32_t *edges, size_t chunk_count)
 {
     const char *text = splitter->text;
-    for (; chunk_count > 0; chunk_count--, edges += 2) {
-        uint32_t start = edges[1], length = edges[2] - start, meaning = NO_VALUE;
+    SpellingProbe probes[WINDOW_BYTES / 2 + 1];
+    for (size_t index = 0; index < chunk_count; index++) {
+        uint32_t start = edges[2 * index + 1], length = edges[2 * index + 2] - start;
+        if (G_LIKELY(length <= SHORT_KEY_BYTES && start + SHORT_KEY_BYTES <= splitter->size))
+            probes[index] = spelling_table_start(&splitter->lexicon.meanings, text + start, length);
+        else
+            probes[index] = (SpellingProbe){0}; /* finds nothing */
+    }
+    for (size_t index = 0; index < chunk_count; index++, edges += 2) {
+        uint32_t start = edges[1], length = edges[2] - start;
         if (G_UNLIKELY(start != edges[0] + 1 || text[edges[0]] != ' '))
             count_line_ends(splitter, edges[0], start);
-        if (G_LIKELY(length <= SHORT_KEY_BYTES && start + SHORT_KEY_BYTES <= splitter->size))
-            meaning = spelling_table_find_short(&splitter->lexicon.meanings, text + start, length);
+        uint32_t meaning = spelling_table_finish(&splitter->lexicon.meanings, &probes[index]);
         if (G_UNLIKELY(meaning == NO_VALUE))
             meaning = lexicon_meaning(&splitter->lexicon, text + start, length, splitter->error);
         if (G_UNLIKELY(meaning & MEANING_STEPS)) {
