@@ -52,3 +52,11 @@ def shared():
     if not path.is_dir():
         pytest.skip("../shared is missing")
     return path
+
+
+@pytest.fixture(autouse=True)
+def unfinished_runs(tmp_path_factory, monkeypatch):
+    """Where lgctl records failed submits: not in the user's home."""
+    directory = tmp_path_factory.mktemp("state")
+    monkeypatch.setenv("XDG_STATE_HOME", str(directory))
+    return directory / "lgd" / "unfinished"
