@@ -131,10 +131,10 @@ Test(link_valence, uneven_weights_do_not_leave_the_range_of_a_float)
 
 Test(link_valence, expected_counts_agree_with_the_reference)
 {
-    uint32_t span_count = MAX(test_size(MOST_SPANS, 0), 6);
+    uint32_t span_count = test_size(MOST_SPANS, 6);
     uint32_t first = span_count - 2, taken = span_count - 1;
     uint32_t lengths[MOST_SPANS] = {0};
-    for (uint32_t span = 0; span < span_count; span++)
+    for (uint32_t span = 0; span < MOST_SPANS; span++)
         lengths[span] = 1 + random_below(10);
     g_autofree Problem *problem = random_problem(lengths, span_count, 2);
     uint64_t counts[SIZE];
@@ -144,7 +144,7 @@ Test(link_valence, expected_counts_agree_with_the_reference)
 
     double wanted[SIZE] = {0};
     for (uint32_t turn = 0; turn < taken; turn++) {
-        uint32_t span = (first + turn) % span_count;
+        uint32_t span = turn < 2 ? first + turn : turn - 2;
         ValenceSentence sentence = sentence_of(problem, span);
         for (int head = 0; head < sentence.length; head++) {
             uint32_t tag = tag_at(problem, span, head);
