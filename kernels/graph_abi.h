@@ -22,4 +22,5 @@ typedef struct {
 typedef struct {
     uint placed;  /* nodes */
     uint scanned; /* faces from this one on have no gain yet */
+    uint rescans; /* turns spent on faces whose node was gone */
 } Growth;

@@ -2,7 +2,9 @@
  * last, so a single group does them all, many in a launch.
  *
  * Every face keeps its best node and that node's gain. Once the node is placed elsewhere, the gain
- * is still an upper bound, so the face is scanned again only when it comes to the top.
+ * is still an upper bound, so the group scans the face again only when it comes to the top. Between
+ * launches the whole device can scan all such faces, which changes the time and not the graph.
+ *
  * Ties go to the oldest face, and then to the first node. */
 #include "common.h"
 #include "graph_abi.h"
@@ -22,6 +24,8 @@ typedef struct {
     uint scans;
     uint corners[3];
 } Turn;
+
+#define IS_OUTSIDE(outside, node) ((outside)[(node) / STRIP] >> (node) % STRIP & 1)
 
 /* The greatest value in the group, valid in work-item 0. All work-items call it. */
 static inline ulong group_max(ulong value, __local ulong *scratch)
@@ -86,7 +90,8 @@ static inline void choose_turn(uint top, uint node_count, Growth *growth, __glob
     bool is_new = growth->scanned < FACES_MADE(growth->placed);
     turn->face = is_new ? growth->scanned++ : top;
     Face face = faces[turn->face];
-    if (is_new || !(outside[face.node / STRIP] >> face.node % STRIP & 1)) {
+    if (is_new || !IS_OUTSIDE(outside, face.node)) {
+        growth->rescans += !is_new;
         turn->scans = true;
         for (uint i = 0; i < 3; i++)
             turn->corners[i] = face.corners[i];
@@ -96,11 +101,20 @@ static inline void choose_turn(uint top, uint node_count, Growth *growth, __glob
     }
 }
 
+/* The best bid of each block of GRAPH_GROUP faces. */
+KERNEL(GRAPH_GROUP) rank_blocks(__global const uint *merits, __global ulong *blocks)
+{
+    __local ulong scratch[GRAPH_GROUP + 16];
+    ulong bid = group_max(BID(merits[get_global_id(0)], get_global_id(0)), scratch);
+    if (get_local_id(0) == 0)
+        blocks[get_group_id(0)] = bid;
+}
+
 /* Takes `turn_count` turns, and leaves its state for the next launch. `merits` has a uint a face,
- * and `saved_blocks` the best bid of each GRAPH_GROUP faces; both start as zeros. */
+ * at first 0. `first_blocks` come from rank_blocks. */
 KERNEL(GRAPH_GROUP)
 grow(__global const int16 *weights, uint node_count, uint turn_count, __global Growth *saved_growth,
-     __global ushort *saved_outside, __global ulong *saved_blocks, __global Face *faces,
+     __global ushort *saved_outside, __global const ulong *first_blocks, __global Face *faces,
      __global uint *merits, __global uint *links)
 {
     __local ushort outside[MOST_STRIPS];
@@ -112,7 +126,7 @@ grow(__global const int16 *weights, uint node_count, uint turn_count, __global G
     for (uint strip = lane; strip < strip_count; strip += GRAPH_GROUP)
         outside[strip] = saved_outside[strip];
     for (uint block = lane; block < block_count; block += GRAPH_GROUP)
-        blocks[block] = saved_blocks[block];
+        blocks[block] = first_blocks[block];
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
     for (uint done = 0; done < turn_count; done++) {
@@ -141,8 +155,37 @@ grow(__global const int16 *weights, uint node_count, uint turn_count, __global G
 
     for (uint strip = lane; strip < strip_count; strip += GRAPH_GROUP)
         saved_outside[strip] = outside[strip];
-    for (uint block = lane; block < block_count; block += GRAPH_GROUP)
-        saved_blocks[block] = blocks[block];
     if (lane == 0)
         *saved_growth = growth;
+}
+
+/* Lists the faces whose node is gone. */
+KERNEL(GRAPH_GROUP)
+list_stale(__global const Face *faces, __global const uint *merits, __global const ushort *outside,
+           __global uint *count, __global uint *stale)
+{
+    uint face = get_global_id(0);
+    if (merits[face] > 0 && !IS_OUTSIDE(outside, faces[face].node))
+        stale[atomic_inc(count)] = face;
+}
+
+/* A group for each stale face. */
+KERNEL(GRAPH_GROUP)
+rescan(__global const int16 *weights, uint strip_count, __global const ushort *saved_outside,
+       __global const uint *stale, __global Face *faces, __global uint *merits)
+{
+    __local ushort outside[MOST_STRIPS];
+    __local ulong scratch[GRAPH_GROUP + 16];
+    __local uint corners[3];
+    uint lane = get_local_id(0), face = stale[get_group_id(0)];
+    for (uint strip = lane; strip < strip_count; strip += GRAPH_GROUP)
+        outside[strip] = saved_outside[strip];
+    if (lane < 3)
+        corners[lane] = faces[face].corners[lane];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    ulong bid = group_max(scan_face(weights, strip_count, outside, corners), scratch);
+    if (lane == 0) {
+        faces[face].node = BID_ITEM(bid);
+        merits[face] = BID_MERIT(bid);
+    }
 }

@@ -1,8 +1,9 @@
 /* Sets up the first tetrahedron, and launches the kernel that grows the graph from it. */
 #include "daemon/learn/graph/tmfg.h"
 
-/* Short enough for a GPU that also drives a display. */
-enum { MOST_TURNS_A_LAUNCH = 8192 };
+/* Once the growing group has rescanned one face for every NODES_A_RESCAN nodes, the whole device
+ * rescans all that are stale. */
+enum { MOST_TURNS_A_LAUNCH = 512, NODES_A_RESCAN = 64 };
 
 /* The nodes with the greatest sums of weights: four, or all there are. Returns how many. */
 static uint32_t find_corners(Task *task, const Buffer *weights, uint32_t node_count,
@@ -45,6 +46,17 @@ static Buffer *first_faces(Task *task, uint32_t node_count, const uint32_t corne
     return buffer;
 }
 
+static void rescan_stale_faces(Task *task, const Buffer *weights, uint32_t node_count,
+                               const Buffer *outside, Buffer *faces, Buffer *merits)
+{
+    g_autoptr(Buffer) count = buffer_zeroed(task, sizeof(uint32_t));
+    g_autoptr(Buffer) stale = buffer_new(task, buffer_size(merits));
+    launch(task, "graph_tmfg.list_stale", FACES_MADE(node_count), faces, merits, outside, count,
+           stale);
+    launch(task, "graph_tmfg.rescan", (size_t)buffer_uint(task, count, 0) * GRAPH_GROUP, weights,
+           GRAPH_SIDE(node_count) / STRIP, outside, stale, faces, merits);
+}
+
 static void grow(Task *task, const Buffer *weights, uint32_t node_count, const uint32_t corners[4],
                  Buffer *links)
 {
@@ -53,14 +65,18 @@ static void grow(Task *task, const Buffer *weights, uint32_t node_count, const u
     g_autoptr(Buffer) device_growth = buffer_from(task, &growth, sizeof growth);
     g_autoptr(Buffer) outside = nodes_outside(task, node_count, corners);
     g_autoptr(Buffer) faces = first_faces(task, node_count, corners);
-    g_autoptr(Buffer) blocks = buffer_zeroed(task, block_count * sizeof(uint64_t));
+    g_autoptr(Buffer) blocks = buffer_new(task, block_count * sizeof(uint64_t));
     g_autoptr(Buffer) merits = buffer_zeroed(task, block_count * GRAPH_GROUP * sizeof(uint32_t));
 
+    uint32_t rescans_before = 0;
     while (task_ok(task) && growth.placed < node_count) {
-        /* A node takes at least four turns: its own, and one for each face that it makes. The
-         * last few take many more, since most faces want the same ones. */
-        uint32_t turn_count =
-            MIN(4 * (node_count - growth.placed) + node_count / 8, MOST_TURNS_A_LAUNCH);
+        if (growth.rescans - rescans_before > node_count / NODES_A_RESCAN) {
+            rescan_stale_faces(task, weights, node_count, outside, faces, merits);
+            rescans_before = growth.rescans;
+        }
+        /* A node takes at least four turns: its own, and one for each face that it makes. */
+        uint32_t turn_count = MIN(4 * (node_count - growth.placed), MOST_TURNS_A_LAUNCH);
+        launch(task, "graph_tmfg.rank_blocks", block_count * GRAPH_GROUP, merits, blocks);
         launch(task, "graph_tmfg.grow", GRAPH_GROUP, weights, node_count, turn_count, device_growth,
                outside, blocks, faces, merits, links);
         buffer_read(task, device_growth, 0, sizeof growth, &growth);
