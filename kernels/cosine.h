@@ -12,8 +12,8 @@
 #define LONGEST_VECTOR 4095u
 #define HEAVIEST_WEIGHT 255u
 
-/* A group scores one word against a tile of candidates, in local memory. */
-#define COSINE_TILE 8192u
+/* A group scores one word against a tile of candidates, in 32 KiB of local memory. */
+#define COSINE_TILE 7168u
 #define PLACE_BITS 24u /* of a candidate's place in its list */
 
 #ifdef __OPENCL_VERSION__

@@ -1,6 +1,6 @@
 /* Cosines between all pairs of some vectors. A connector's role is a column of the dense matrix,
  * or (from column_count up) a list of its holders, or NO_ID. A list is cut by tiles of candidates,
- * and holds place << 8 | weight. */
+ * and holds (place in the tile) << 8 | weight. */
 #include "cosine.h"
 #include "cosine_select.h"
 #include "packed_matrix.h"
@@ -50,12 +50,13 @@ fill_lists(CHOSEN_ENTRIES, __global const uchar *weights, __global const uint *r
     uint role = roles[connectors[own.y]];
     if (role >= column_count && role != NO_ID)
         lists[atomic_inc(&list_ends[(role - column_count) * tiles + own.x / COSINE_TILE])] =
-            own.x << 8 | weights[own.y];
+            own.x % COSINE_TILE << 8 | weights[own.y];
 }
 
 typedef struct {
     uint scratch[SCAN_SCRATCH];
-    uint offsets[GROUP], bases[GROUP], weights[GROUP];
+    uint offsets[GROUP], bases[GROUP];
+    uchar weights[GROUP];
 } ListWork;
 
 /* Each work-item brings one list; the group shares their items evenly. All work-items call it. */
@@ -74,7 +75,7 @@ static inline void add_lists(__global const uint *lists, uint first, uint length
         for (uint step = GROUP / 2; step > 0; step /= 2)
             owner += work->offsets[owner + step] <= number ? step : 0;
         uint item = lists[work->bases[owner] + number];
-        atomic_add(&sums[(item >> 8) % COSINE_TILE], (item & 255) * work->weights[owner]);
+        atomic_add(&sums[item >> 8], (item & 255) * work->weights[owner]);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 }

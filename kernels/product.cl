@@ -2,32 +2,34 @@
 #include "product_tiles.h"
 
 #define BYTE_TILE 128
-#define BYTE_PITCH (BYTE_TILE + 8) /* so that a warp's stores fall in different banks */
 
-/* Unpacks this work-item's piece into tile[column][row]. Both sides shuffle the columns alike. */
+/* Unpacks this work-item's piece into tile[column][row]. Both sides shuffle the columns alike.
+ * A row stands at row ^ (column % 4 * 8), so that a warp's stores fall in different banks. */
 static inline void unpack_bytes(uint4 piece, __local float *tile)
 {
     uint lane = get_local_id(0);
-    __local float *corner = tile + lane % 4 * BYTE_PITCH + lane / 32 * STRIP_ROWS + lane / 4 % 8;
+    uint upper = lane % 4 * BYTE_TILE + ((lane / 32 * STRIP_ROWS + lane / 4 % 8) ^ lane % 4 * 8);
+    uint lower = upper ^ 8;
 #pragma unroll
     for (uint byte = 0; byte < 4; byte++) {
         float4 values = convert_float4(piece >> 8 * byte & 255);
-        corner[byte * 4 * BYTE_PITCH] = values.x;
-        corner[(byte + 4) * 4 * BYTE_PITCH] = values.y;
-        corner[byte * 4 * BYTE_PITCH + 8] = values.z;
-        corner[(byte + 4) * 4 * BYTE_PITCH + 8] = values.w;
+        tile[upper + byte * 4 * BYTE_TILE] = values.x;
+        tile[upper + (byte + 4) * 4 * BYTE_TILE] = values.y;
+        tile[lower + byte * 4 * BYTE_TILE] = values.z;
+        tile[lower + (byte + 4) * 4 * BYTE_TILE] = values.w;
     }
 }
 
-static inline float8 eight_of(__local const float4 *line, uint place)
+static inline float8 eight_of(__local const float4 *tile, uint column, uint place)
 {
-    return (float8)(line[place], line[place + BYTE_TILE / 8]);
+    __local const float4 *first = tile + column * (BYTE_TILE / 4) + (place ^ column % 4 * 2);
+    return (float8)(first[0], first[BYTE_TILE / 8]);
 }
 
 /* A work-item takes 8 x 8 dots. Floats are twice as fast as integers, and exact below 2^24. */
 KERNEL(GROUP) bytes(PRODUCT_PARAMETERS)
 {
-    __local float4 left_tile[32 * BYTE_PITCH / 4], right_tile[32 * BYTE_PITCH / 4];
+    __local float4 left_tile[32 * BYTE_TILE / 4], right_tile[32 * BYTE_TILE / 4];
     uint lane = get_local_id(0), down = lane / 16, across = lane % 16;
     uint2 corner = tile_corner(rows, columns, BYTE_TILE, BYTE_TILE);
     left = strip_at(left, steps, first_row + corner.x + lane / 32 * STRIP_ROWS) + lane % 32;
@@ -43,8 +45,8 @@ KERNEL(GROUP) bytes(PRODUCT_PARAMETERS)
         right_piece = right[min(step + 1, steps - 1) * 32];
 #pragma unroll
         for (uint column = 0; column < 32; column++) {
-            float8 a = eight_of(left_tile + column * BYTE_PITCH / 4, down);
-            float8 b = eight_of(right_tile + column * BYTE_PITCH / 4, across);
+            float8 a = eight_of(left_tile, column, down);
+            float8 b = eight_of(right_tile, column, across);
             sums[0] += a.s0 * b, sums[1] += a.s1 * b, sums[2] += a.s2 * b, sums[3] += a.s3 * b;
             sums[4] += a.s4 * b, sums[5] += a.s5 * b, sums[6] += a.s6 * b, sums[7] += a.s7 * b;
         }

@@ -163,7 +163,7 @@ Test(cosine, neighbours_by_top_and_threshold_agree_with_the_reference)
     if (test_size(0, 1))
         return;
     check_lists(&twins, symbols, index, 100, 40, 300, 0.1);
-    check_lists(&twins, symbols, index, 8100, 200, UINT32_MAX, 0.5);
+    check_lists(&twins, symbols, index, COSINE_TILE - 90, 200, UINT32_MAX, 0.5);
     check_lists(&twins, symbols, index, 0, 40, UINT32_MAX, 1);
     device_set_memory_budget(test_task->device, device_memory_used(test_task->device) + (8 << 20));
     check_lists(&twins, symbols, index, 50, 400, 20, 0);
