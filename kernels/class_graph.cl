@@ -9,8 +9,8 @@ static inline uint2 ranks_of_pair(ulong key, __global const uint *ranks, uint wo
 }
 
 KERNEL(GROUP)
-degrees(__global const ulong *keys, uint count, __global const uint *ranks, uint word_count,
-        __global uint *degrees)
+count_degrees(__global const ulong *keys, uint count, __global const uint *ranks, uint word_count,
+              __global uint *degrees)
 {
     size_t at = get_global_id(0);
     if (at >= count)

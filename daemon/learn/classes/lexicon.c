@@ -33,7 +33,7 @@ static void add_edges(Task *task, Lexicon *lexicon, const Counts *counts)
     const Buffer *ranks = lexicon->ranking->device_ranks;
     size_t starts_size = (word_count + 1) * sizeof(uint32_t);
     g_autoptr(Buffer) cursors = buffer_zeroed(task, starts_size);
-    launch(task, "class_graph.degrees", bigrams->count, bigrams->keys, bigrams->count, ranks,
+    launch(task, "class_graph.count_degrees", bigrams->count, bigrams->keys, bigrams->count, ranks,
            word_count, cursors);
     prefix_sum(task, cursors, word_count);
     lexicon->edge_starts = buffer_download(task, cursors, starts_size);
