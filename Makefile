@@ -23,7 +23,7 @@ SOURCE_FLAGS := -std=c11 -I. -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 \
 	$(shell pkg-config --cflags $(COMMON_PACKAGES) $(DAEMON_PACKAGES) $(CLIENT_PACKAGES)))
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(SANITIZER_FLAGS) $(CPPFLAGS) $(CFLAGS) -fPIC -MMD -MP
-LINK = $(CC) $(SANITIZER_FLAGS) $(LDFLAGS) -Wl,--as-needed
+LINK = @echo "  LD $@"; $(CC) $(SANITIZER_FLAGS) $(LDFLAGS) -Wl,--as-needed
 
 sources_in = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
 objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))

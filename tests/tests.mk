@@ -3,6 +3,10 @@
 # Debian's python3-* packages belong to the system's interpreter.
 PYTHON ?= /usr/bin/python3
 JOBS ?= $(shell nproc)
+SYSTEM_TESTS ?= tests/system
+CLANG_FORMAT ?= $(or $(shell command -v clang-format-14),clang-format)
+CLANG_TIDY ?= $(or $(shell command -v clang-tidy-14),clang-tidy)
+
 $(BUILD)/support.a: $(call objects_of,$(call sources_in,tests/support tests/reference))
 TEST_LIBS := $(DAEMON_LIBS) $(CLIENT_LIBS) -lcriterion
 
@@ -15,6 +19,8 @@ $(BUILD)/kernel-tests: $(call objects_of,$(call sources_in,tests/kernels)) $(BUI
 	$(LINK) -o $@ $^ $(TEST_LIBS)
 
 .PHONY: test test-unit test-kernels test-races test-system test-sanitized lint format
+.PHONY: test-programs
+test-programs: all $(BUILD)/unit-tests $(BUILD)/kernel-tests
 test: test-unit test-kernels test-system
 
 test-unit: $(BUILD)/unit-tests
@@ -33,21 +39,45 @@ test-races: $(BUILD)/kernel-tests
 		$(BUILD)/oclgrind.log
 
 test-system: all
-	LGD_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -q -p no:cacheprovider tests/system $(PYTEST)
+	LGD_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -q -rfEs -p no:cacheprovider \
+		$(SYSTEM_TESTS) $(PYTEST)
+
+# Without abort_on_error, Criterion passes a test that leaks. The system tests left out take long,
+# or run no code of ours that the others do not.
+SANITIZED_SKIPS := quality packaging units quickstart
+SANITIZED_MAKE = $(MAKE) SANITIZE=1 BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g' \
+	SYSTEM_TESTS='$(SYSTEM_TESTS) $(SANITIZED_SKIPS:%=--ignore tests/system/test_%.py)'
+test-sanitized: export ASAN_OPTIONS = abort_on_error=1
+test-sanitized: export UBSAN_OPTIONS = abort_on_error=1:print_stacktrace=1
+test-sanitized: export LSAN_OPTIONS = suppressions=$(CURDIR)/tests/leaks.supp:print_suppressions=0
+test-sanitized:
+	+@$(SANITIZED_MAKE) test-programs
+	+@status=0; for tests in $(or $(SANITIZED),test-unit test-kernels test-system); do \
+		$(SANITIZED_MAKE) $$tests || status=1; done; exit $$status
 
 C_FILES = $(sort $(shell find proto kernels daemon client tests -name '*.[ch]' -o -name '*.cl'))
 TIDY_STAMPS = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
 $(BUILD)/tidy/%.ok: %.c .clang-tidy
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) 2> $@.log || { cat $@.log; false; }
+	@echo "  TIDY $<"
+	@$(CLANG_TIDY) --quiet $< -- $(SOURCE_FLAGS) 2> $@.log || { cat $@.log; false; }
 	@touch $@
 
-lint: $(TIDY_STAMPS)
-	@clang-format --dry-run --Werror $(C_FILES)
-	$(PYTHON) -m flake8 client tests
-	$(PYTHON) -m mypy --strict --cache-dir $(BUILD)/mypy $(shell find client -name '*.py')
-	shellcheck .ci/run $(shell find client config kernels systemd tests -name '*.sh')
+.PHONY: lint-format lint-tidy lint-python lint-shell
+lint: lint-format lint-python lint-shell lint-tidy
+
+lint-format:
+	@$(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
+
+lint-tidy: $(TIDY_STAMPS)
+
+lint-python:
+	$(PYTHON) -m flake8 client config tests
+	$(PYTHON) -m mypy --strict --cache-dir $(BUILD)/mypy $(shell find client config -name '*.py')
+
+lint-shell:
+	shellcheck .ci/run $(shell find client config kernels systemd tests -name '*.sh' -o -name '*.bash')
 
 format:
-	@clang-format -i $(C_FILES)
+	@$(CLANG_FORMAT) -i $(C_FILES)

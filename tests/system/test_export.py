@@ -15,7 +15,6 @@ import pytest
 import scipy.io
 from exports import (FORMATS, WORD_CLASSES, files_under, lines_of, small_language, submit,
                      substitute, table_of)
-from gensim.models import KeyedVectors
 from harness import RequestError
 
 SENTENCES = [*small_language(200), "The Cat sees THE dog .", "alone"]
@@ -126,7 +125,8 @@ def test_atomese_holds_the_same_sections(model, flags, tmp_path):
 
 def test_gensim_reads_vectors_whose_cosines_are_the_models(model, tmp_path):
     result = model("export", "word2vec", tmp_path / "vectors", "--minimum-count", 2)
-    vectors = KeyedVectors.load_word2vec_format(tmp_path / "vectors")
+    gensim = pytest.importorskip("gensim.models")
+    vectors = gensim.KeyedVectors.load_word2vec_format(tmp_path / "vectors")
     assert set(vectors.index_to_key) == set(CLASS_OF)
     assert vectors.vector_size == len(result["columns"])
     assert numpy.linalg.norm(vectors.vectors, axis=1) == pytest.approx(1, abs=1e-4)
@@ -139,7 +139,8 @@ def test_gensim_reads_vectors_whose_cosines_are_the_models(model, tmp_path):
 
 def test_vectors_of_classes_can_be_cut_short(model, tmp_path):
     result = model("export", "word2vec", tmp_path / "vectors", "--classes", "--dimensions", 3)
-    vectors = KeyedVectors.load_word2vec_format(tmp_path / "vectors")
+    gensim = pytest.importorskip("gensim.models")
+    vectors = gensim.KeyedVectors.load_word2vec_format(tmp_path / "vectors")
     assert set(vectors.index_to_key) == {*WORD_CLASSES, "alone"}
     assert vectors.vector_size == 3
     assert result["zero_vectors"] == sum(not row.any() for row in vectors.vectors) >= 1
