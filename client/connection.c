@@ -16,6 +16,7 @@ struct Connection {
     lgd_client *client;
     char *model;
     bool names_model;
+    char *last_note;
 };
 
 typedef struct {
@@ -60,7 +61,7 @@ Connection *connection_new(const Value *globals)
     lgd_client *client = lgd_client_new(field_string(globals, "url"));
 
     *connection = (Connection){client, g_strdup(setting(globals, "model")),
-                               field_string(globals, "model") != NULL};
+                               field_string(globals, "model") != NULL, NULL};
     lgd_set_model(client, connection->model);
     set_tls(client, globals);
     lgd_set_retry(client, (uint32_t)ceil(1000 * field_double(globals, "retry")));
@@ -73,6 +74,7 @@ void connection_free(Connection *connection)
 {
     lgd_client_free(connection->client);
     g_free(connection->model);
+    g_free(connection->last_note);
     g_free(connection);
 }
 
@@ -237,6 +239,20 @@ PendingCall *invocation_send(Invocation *invocation, const char *method, Packer 
     return (PendingCall *)pending;
 }
 
+/* Every page of a query's answer repeats its notes. */
+static void show_notes(Connection *connection, const Value *result)
+{
+    const Value *notes = value_field(result, "notes");
+    for (size_t i = 0; i < value_length(notes); i++) {
+        const char *note = value_string(value_item(notes, i));
+        if (g_strcmp0(note, connection->last_note) == 0)
+            continue;
+        terminal_warn("%s", note);
+        g_free(connection->last_note);
+        connection->last_note = g_strdup(note);
+    }
+}
+
 Message *invocation_receive(Invocation *invocation, PendingCall *pending)
 {
     if (!pending)
@@ -244,7 +260,10 @@ Message *invocation_receive(Invocation *invocation, PendingCall *pending)
     lgd_result *result = NULL;
     lgd_status status =
         lgd_receive(invocation->connection->client, (lgd_pending *)pending, &result);
-    return conclude(invocation, status, result);
+    Message *message = conclude(invocation, status, result);
+    if (message)
+        show_notes(invocation->connection, message_root(message));
+    return message;
 }
 
 Message *invocation_call(Invocation *invocation, const char *method, Packer *params)

@@ -31,6 +31,8 @@ static bool parse_flags(Flags *flags, int argc, char **argv, Error *error)
          "auto|gpu|cpu|INDEX"},
         {"memory-budget", 0, 0, G_OPTION_ARG_FILENAME, &flags->memory_budget,
          "Use no more device memory than this, as in 8GiB", "SIZE"},
+        {"prune", 0, 0, G_OPTION_ARG_NONE, &flags->prune,
+         "Drop rare pairs when new text does not fit the budget", NULL},
         {"check", 0, 0, G_OPTION_ARG_NONE, &only_checks, "Check the configuration, and exit", NULL},
         {"version", 0, 0, G_OPTION_ARG_NONE, &shows_version, "Print the release, and exit", NULL},
         {0},

@@ -49,7 +49,8 @@ const Method corpus_methods[] = {
      .summary = "add text to the model",
      .fields = submit_fields,
      .returns = "`sentences`, `tokens` and `long_sentences` (counted, but too long to parse) of "
-                "this text",
+                "this text. If rare pairs made way for it: `pruned_pairs`, how many, and "
+                "`pruned_below`, the least count that was kept",
      .takes_text = true},
     {.name = "pieces",
      .kind = METHOD_QUERY,

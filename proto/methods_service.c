@@ -20,6 +20,8 @@ const Method service_methods[] = {
         .summary = "Show the device, and what the model holds",
         .returns = "`model`; `device`, the device's name, and `gpu`; `sentences`, `tokens`, "
                    "`documents`; the distinct `words`, `pairs` and `sections`; `classes`; "
+                   "`corpus_sentences`, whose text it has: fewer after merging shards; "
+                   "`pruned_pairs`, dropped for want of memory, here or in shards; "
                    "`long_sentences`, too long to parse; `unlearned_tokens`, added since the last "
                    "`learn`, and its `rounds`; `window`; `digest`, 16 hex digits; `version`, which "
                    "differs after every change; `job`, the one that runs on the model, or nil; "
@@ -120,12 +122,12 @@ const Method service_methods[] = {
     {
         .name = "upload",
         .kind = METHOD_CHANGE,
-        .summary = "Send a page of a backup, for `restore`",
+        .summary = "Send a page of a file, for `restore` or `merge`",
         .fields = FIELDS(UPLOAD_FIELD, OFFSET_FIELD,
                          {.name = "data",
                           .type = FIELD_BYTES,
                           .required = true,
-                          .summary = "the backup's bytes from that offset, with no gap before"}),
+                          .summary = "the file's bytes from that offset, with no gap before"}),
         .returns = "`size`: how many bytes the upload holds. It is kept for ten idle minutes",
     },
     {

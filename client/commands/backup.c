@@ -1,15 +1,12 @@
 /* `backup` and `restore`, which carry a model's file through the protocol in pages. */
-#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "client/command.h"
 #include "client/output_file.h"
 #include "client/terminal.h"
-
-enum { PAGE_BYTES = 8 << 20 };
+#include "client/upload.h"
 
 static Message *fetch_page(Invocation *invocation, const char *snapshot, uint64_t offset)
 {
@@ -71,29 +68,6 @@ static bool run_backup(Invocation *invocation)
     return true;
 }
 
-static bool send_pages(Invocation *invocation, FILE *stream, const char *path, const char *upload)
-{
-    g_autofree char *page = g_malloc(PAGE_BYTES);
-    struct stat status;
-    uint64_t total = fstat(fileno(stream), &status) == 0 ? status.st_size : 0;
-    for (uint64_t offset = 0; !feof(stream);) {
-        size_t size = fread(page, 1, PAGE_BYTES, stream);
-        if (ferror(stream))
-            return error_set(&invocation->error, ERROR_BAD_INPUT, "cannot read %s: %s", path,
-                             g_strerror(errno));
-        g_autoptr(Packer) params = packer_new();
-        pack_string(params, "upload", upload);
-        pack_uint(params, "offset", offset);
-        pack_binary(params, "data", page, size);
-        g_autoptr(Message) reply = invocation_call(invocation, "upload", params);
-        if (!reply)
-            return false;
-        offset += size;
-        terminal_progress("upload", offset, total);
-    }
-    return true;
-}
-
 static void print_restored(const Value *result)
 {
     terminal_print("Model %s is restored: %" PRIu64 " tokens, %" PRIu64 " classes, digest %s.\n",
@@ -106,16 +80,8 @@ static bool run_restore(Invocation *invocation)
     const char *path = invocation->arguments[0];
     if (!path)
         return error_set(&invocation->error, ERROR_USAGE, "name the file: lgctl restore FILE");
-    FILE *stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
-    if (!stream)
-        return error_set(&invocation->error, ERROR_BAD_INPUT, "cannot open %s: %s", path,
-                         g_strerror(errno));
-    g_autofree char *upload = g_uuid_string_random();
-    bool is_sent = send_pages(invocation, stream, path, upload);
-    terminal_progress_end();
-    if (stream != stdin)
-        fclose(stream);
-    if (!is_sent)
+    g_autofree char *upload = upload_file(invocation, path);
+    if (!upload)
         return false;
 
     g_autoptr(Packer) params = packer_new();

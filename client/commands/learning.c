@@ -37,6 +37,14 @@ void print_job(const Value *result)
                    field_uint(result, "job"), field_uint(result, "job"));
 }
 
+void warn_of_pruning(uint64_t pairs, uint64_t below)
+{
+    if (pairs > 0)
+        terminal_warn("the memory budget is full: dropped %" PRIu64 " rare pairs, each seen fewer "
+                      "than %" PRIu64 " times when it was dropped",
+                      pairs, below);
+}
+
 void warn_of_notes(const Value *result)
 {
     const Value *notes = value_field(result, "notes"), *unknown = value_field(result, "unknown");

@@ -11,3 +11,5 @@ void print_learned(const Value *result);
 void print_job(const Value *result);
 /* Tells, on standard error, what a job's result says it left out or changed. */
 void warn_of_notes(const Value *result);
+/* Says how many pairs a command's changes dropped, if any. */
+void warn_of_pruning(uint64_t pairs, uint64_t below);

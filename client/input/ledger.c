@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "client/command.h"
+#include "client/commands/learning.h"
 #include "client/terminal.h"
 
 /* Routine notices about further files are summed up. */
@@ -26,12 +27,13 @@ typedef struct {
 struct Ledger {
     const GArray *inputs;
     Account *accounts;
+    uint64_t pruned_pairs, pruned_below;
 };
 
 Ledger *ledger_new(const GArray *inputs)
 {
     Ledger *ledger = g_new(Ledger, 1);
-    *ledger = (Ledger){inputs, g_new0(Account, inputs->len)};
+    *ledger = (Ledger){.inputs = inputs, .accounts = g_new0(Account, inputs->len)};
     for (unsigned input = 0; input < inputs->len; input++)
         ledger->accounts[input].stretches = g_array_new(FALSE, FALSE, sizeof(Stretch));
     return ledger;
@@ -51,6 +53,8 @@ void ledger_enter(Ledger *ledger, unsigned input, const Piece *piece, Fate fate,
     account->bytes[fate] += piece->size;
     account->sentences += field_uint(reply, "sentences");
     account->tokens += field_uint(reply, "tokens");
+    ledger->pruned_pairs += field_uint(reply, "pruned_pairs");
+    ledger->pruned_below = MAX(ledger->pruned_below, field_uint(reply, "pruned_below"));
     if (field_uint(reply, "long_sentences") > 0) {
         if (account->long_sentences == 0)
             account->long_lines.first_line = piece->first_line;
@@ -125,6 +129,7 @@ Message *ledger_report(const Ledger *ledger)
         terminal_warn("%u more files are empty, or were in the model already",
                       notices - MOST_NOTICES);
     report_long_sentences(ledger);
+    warn_of_pruning(ledger->pruned_pairs, ledger->pruned_below);
 
     Account sum = sum_of(ledger);
     g_autoptr(Packer) totals = packer_new();
@@ -132,6 +137,7 @@ Message *ledger_report(const Ledger *ledger)
     pack_uint(totals, "sentences", sum.sentences);
     pack_uint(totals, "tokens", sum.tokens);
     pack_uint(totals, "long_sentences", sum.long_sentences);
+    pack_uint(totals, "pruned_pairs", ledger->pruned_pairs);
     pack_uint(totals, "skipped_files", skipped_files);
     pack_uint(totals, "skipped_bytes", sum.bytes[FATE_HELD]);
     return message_from_packer(totals);
@@ -193,6 +199,7 @@ bool ledger_report_failure(const Ledger *ledger, bool can_resume, Error *error)
     if (!holds_some)
         return error_set(error, cause.code, "%s. Nothing was taken", cause.message);
     report_long_sentences(ledger);
+    warn_of_pruning(ledger->pruned_pairs, ledger->pruned_below);
     report_files(ledger);
     error_set(error, cause.code,
               "%s. This run added %" PRIu64 " sentences of %" PRIu64 " tokens%s; %s", cause.message,

@@ -19,6 +19,9 @@ void outcome_free(Outcome *outcome)
 
 void outcome_keep_pools(Outcome *outcome, Model *model)
 {
+    /* The workers' sections are of the whole text, and a round's only of its sample. */
+    if (model_has_section_shards(model))
+        return;
     model_cache(model, SECTIONS_CACHE, CACHE_OF_LINKER, g_steal_pointer(&outcome->sections),
                 (GDestroyNotify)section_pool_free);
     model_cache(model, CLASS_SECTIONS_CACHE, CACHE_OF_GRAMMAR,

@@ -1,5 +1,5 @@
 /* Online backup and restore. A backup is a copy of the store's file; it travels in pages, to and
- * from the scratch folder. */
+ * from the scratch folder, as a shard does. */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -114,7 +114,7 @@ void serve_upload(Request *request)
     uint64_t offset = field_uint(request->call.params, "offset");
     g_autofree char *path =
         scratch_path(request, "upload", field_string(request->call.params, "upload"));
-    if (!path || !check_absent(request) || (offset == 0 && !check_room(request)))
+    if (!path || (offset == 0 && !check_room(request)))
         return;
     int file = open(path, O_WRONLY | O_CLOEXEC | (offset == 0 ? O_CREAT : 0), 0600);
     if (file < 0) {
@@ -124,6 +124,22 @@ void serve_upload(Request *request)
     if (!write_page(request, file, offset) && request->task.error.code == ERROR_STORE)
         unlink(path);
     close(file);
+}
+
+GBytes *take_upload(Request *request)
+{
+    g_autofree char *path =
+        scratch_path(request, "upload", field_string(request->call.params, "upload"));
+    if (!path || (access(path, F_OK) != 0 && !fail_with_errno(request, "upload")))
+        return NULL;
+    g_autoptr(GError) failure = NULL;
+    char *data = NULL;
+    size_t size = 0;
+    if (!g_file_get_contents(path, &data, &size, &failure))
+        task_fail(&request->task, failure->code == G_FILE_ERROR_NOMEM ? ERROR_MEMORY : ERROR_STORE,
+                  "%s", failure->message);
+    unlink(path);
+    return data ? g_bytes_new_take(data, size) : NULL;
 }
 
 static Model *load_upload(Request *request, const char *path)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "daemon/base/log.h"
+#include "daemon/server/handlers/coverage.h"
 #include "daemon/server/jobs.h"
 #include "proto/validate.h"
 
@@ -76,6 +77,8 @@ static void run_on_model(Request *request)
     request->call.model = slot->model;
     request->call.batch = request->batch;
     run_handler(request);
+    if (!request_changes(request))
+        note_partial_text(&request->call, request->frame.method->name);
     task_finish(task);
     if (is_unknown && !slot->store && task->error.code == ERROR_NOT_READY) {
         task->error = (Error){0};

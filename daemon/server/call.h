@@ -37,6 +37,9 @@ bool call_commit_grammar(Call *call, Grammar *grammar, unsigned flags);
  * unable to fail. The request's last commit is ENTRY_FINAL, after the result is complete. */
 enum { ENTRY_FINAL = GRAMMAR_FINAL };
 bool call_commit_entry(Call *call, EntryKind kind, GBytes *entry, unsigned flags);
+/* A final entry, with a grammar that replaces the stored one. The handler publishes that. */
+bool call_commit_entry_and_grammar(Call *call, EntryKind kind, GBytes *entry,
+                                   const Grammar *grammar);
 
 /* Returns to the grammar before the last pushed one; or ERROR_NOT_READY. For a change that commits
  * nothing else: it commits with the reply, once the handler has returned. */

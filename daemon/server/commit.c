@@ -63,6 +63,15 @@ bool call_commit_entry(Call *call, EntryKind kind, GBytes *entry, unsigned flags
     return commit_with((Request *)call, commit, flags & ENTRY_FINAL);
 }
 
+bool call_commit_entry_and_grammar(Call *call, EntryKind kind, GBytes *entry,
+                                   const Grammar *grammar)
+{
+    g_autoptr(GBytes) encoded = grammar_encode(grammar);
+    Commit commit = {
+        .entry = entry, .entry_kind = kind, .stack = STACK_REPLACE, .grammar = encoded};
+    return commit_with((Request *)call, commit, true);
+}
+
 bool call_commit_grammar(Call *call, Grammar *grammar, unsigned flags)
 {
     Request *request = (Request *)call;

@@ -45,6 +45,7 @@ typedef struct {
 typedef struct {
     char *config, *state, *device, *memory_budget;
     GStrv listen;
+    gboolean prune;
 } Flags;
 
 /* These fail with an ERROR_USAGE that names the file, line and key, or the flag. */

@@ -5,6 +5,7 @@
 
 #include "daemon/learn/counts/pruning.h"
 #include "daemon/learn/shards/merge.h"
+#include "daemon/learn/shards/merged_sections.h"
 
 static void apply_batch(Task *task, Model *model, void *batch)
 {
@@ -24,9 +25,11 @@ static void destroy_batch(void *batch)
 
 static void replay_shard(Task *task, Model *model, GBytes *encoded, bool frozen)
 {
-    Shard *shard = shard_read(encoded, &task->error);
-    g_autoptr(Merge) merge = merge_reserve(task, model, shard, frozen);
-    merge_apply(task, model, merge);
+    g_autoptr(Shard) shard = shard_read(encoded, &task->error);
+    if (shard && shard->kind == SHARD_OF_COUNTS)
+        merge_counts(task, model, shard, frozen);
+    else if (shard)
+        model_keep_section_shard(model, g_steal_pointer(&shard));
 }
 
 static void apply_shard(Task *task, Model *model, void *encoded)

@@ -13,10 +13,12 @@ static void pack_model(Packer *result, const Server *server, const char *name, S
     g_autofree char *digest = g_strdup_printf("%016" PRIx64, summary.digest);
     pack_string(result, "model", name);
     pack_uint(result, "sentences", summary.sentences);
+    pack_uint(result, "corpus_sentences", summary.corpus_sentences);
     pack_uint(result, "tokens", summary.tokens);
     pack_uint(result, "documents", summary.documents);
     pack_uint(result, "words", summary.words);
     pack_uint(result, "pairs", summary.pairs);
+    pack_uint(result, "pruned_pairs", summary.pruned_pairs);
     pack_uint(result, "sections", summary.sections);
     pack_uint(result, "classes", summary.classes);
     pack_uint(result, "long_sentences", summary.long_sentences);

@@ -79,3 +79,5 @@ void serve_drop(Request *request);
 void serve_backup(Request *request);
 void serve_upload(Request *request);
 void serve_restore(Request *request);
+/* backup.c: reads the upload that the request names, and deletes it. */
+GBytes *take_upload(Request *request);

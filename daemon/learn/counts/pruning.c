@@ -10,18 +10,11 @@ Pruning *pruning_at(Task *task, uint64_t minimum_count)
     return task_ok(task) ? g_steal_pointer(&pruning) : NULL;
 }
 
-Pruning *pruning_plan(Task *task, Counts *counts, const Batch *batch)
+Pruning *pruning_plan(Task *task, const Counts *counts, uint64_t wanted)
 {
     const PairTable *table = &counts->pairs->table;
-    uint64_t room = pair_table_room(table), wanted = counts_pair_bound(counts, batch);
-    corpus_reserve(task, counts->corpus, batch);
-    counts_reserve_room(task, counts, batch->form_count, 0);
-    if (wanted >= room)
-        task_fail(task, ERROR_MEMORY,
-                  "the memory budget is full, and no pruning makes room for a batch of %lu pairs: "
-                  "try a smaller --batch-size",
-                  wanted);
-
+    uint64_t room = pair_table_room(table);
+    g_assert(wanted < room);
     uint64_t minimum_count = 2;
     while (task_ok(task) && pair_table_count_at_least(task, table, minimum_count) + wanted >= room)
         minimum_count += MAX(minimum_count / 2, 1);

@@ -8,9 +8,9 @@ typedef struct {
     PairList *staging;
 } Pruning;
 
-/* The mildest pruning that makes room for the batch, with all the memory that it needs. Fails with
- * ERROR_MEMORY if it is not the pairs that lack room, or if no pruning would do. */
-Pruning *pruning_plan(Task *task, Counts *counts, const Batch *batch);
+/* The mildest pruning that makes room for `wanted` new pairs, which must be fewer than the table's
+ * pair_table_room, with all the memory that it needs. */
+Pruning *pruning_plan(Task *task, const Counts *counts, uint64_t wanted);
 /* One that was planned before, for replay. */
 Pruning *pruning_at(Task *task, uint64_t minimum_count);
 void pruning_free(Pruning *pruning);

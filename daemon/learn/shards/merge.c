@@ -4,6 +4,9 @@
 
 enum { STAGING_ROWS = 1 << 22 };
 
+/* Kernels sum a count times its logarithm, which has 16 bits of fraction, in 64 bits. */
+static const uint64_t MAX_MERGED_TOKENS = 1000000000000;
+
 struct Merge {
     Shard *shard;
     bool frozen;
@@ -12,16 +15,35 @@ struct Merge {
     Buffer *left_totals, *right_totals;
 };
 
-static bool shares_text(const Model *model, const Shard *shard)
+/* How many of the shard's fingerprints the model has. */
+static guint shared_parts(const Model *model, const Shard *shard)
 {
     g_autoptr(GArray) parts = model_parts(model, shard->kind);
     g_autoptr(GHashTable) held = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (guint i = 0; i < parts->len; i++)
         g_hash_table_add(held, &g_array_index(parts, uint64_t, i));
+    guint shared = 0;
     for (guint i = 0; i < shard->parts->len; i++)
-        if (g_hash_table_contains(held, &g_array_index(shard->parts, uint64_t, i)))
-            return true;
-    return false;
+        shared += g_hash_table_contains(held, &g_array_index(shard->parts, uint64_t, i));
+    return shared;
+}
+
+bool merge_is_done(const Model *model, const Shard *shard)
+{
+    if (shard->kind == SHARD_OF_SECTIONS &&
+        (!model_has_section_shards(model) || shard->basis != model_parse_basis(model)))
+        return false;
+    return shard->window == model->counts->window &&
+           shared_parts(model, shard) == shard->parts->len;
+}
+
+/* Fingerprints miss a text that was cut into other batches, but its sentences add up too high. */
+static bool shares_text(const Model *model, const Shard *shard)
+{
+    return shared_parts(model, shard) > 0 ||
+           (shard->kind == SHARD_OF_SECTIONS && model_has_section_shards(model) &&
+            model_sentences_in_sections(model) + shard->sentence_count >
+                model->counts->sentence_count);
 }
 
 static void check_sections(Task *task, const Model *model, const Shard *shard)
@@ -39,10 +61,10 @@ void merge_check(Task *task, const Model *model, const Shard *shard, bool frozen
 {
     const Counts *counts = model->counts;
     if (shard->window != counts->window)
-        task_fail(
-            task, ERROR_CONFLICT,
-            "the shard was made with other settings: its window is %u words, and the model's is %u",
-            shard->window, counts->window);
+        task_fail(task, ERROR_CONFLICT,
+                  "the shard was made with other settings: its window is %u words, and the model's "
+                  "is %u; `lgctl create NAME --window %u` makes a model for it",
+                  shard->window, counts->window, shard->window);
     if (shard->kind == SHARD_OF_SECTIONS)
         check_sections(task, model, shard);
     if (!again && shares_text(model, shard))
@@ -53,13 +75,15 @@ void merge_check(Task *task, const Model *model, const Shard *shard, bool frozen
         task_fail(task, ERROR_CONFLICT, "--frozen takes one shard of counts, and an empty model");
     if (counts->is_frozen && shard->kind == SHARD_OF_COUNTS)
         task_fail(task, ERROR_CONFLICT, "this model is frozen, and takes no more counts");
+    if (shard->kind == SHARD_OF_COUNTS &&
+        counts->token_count + shard->token_count > MAX_MERGED_TOKENS)
+        task_fail(task, ERROR_MEMORY, "a model counts at most %lu tokens", MAX_MERGED_TOKENS);
 }
 
 void merge_free(Merge *merge)
 {
     if (!merge)
         return;
-    shard_free(merge->shard);
     pair_list_free(merge->staging);
     buffer_free(merge->ids);
     buffer_free(merge->left_totals);
@@ -73,7 +97,7 @@ Merge *merge_reserve(Task *task, Model *model, Shard *shard, bool frozen)
     Counts *counts = model->counts;
     merge->shard = shard;
     merge->frozen = frozen;
-    if (task_ok(task) && shard->kind == SHARD_OF_COUNTS) {
+    if (task_ok(task)) {
         model_forget(model, CACHE_OF_COUNTS);
         merge->staging = pair_list_new(task, CLAMP(shard->pairs.count / 8, 1024, STAGING_ROWS));
         merge->ids = buffer_new(task, shard->word_count * sizeof(uint32_t));
@@ -81,7 +105,7 @@ Merge *merge_reserve(Task *task, Model *model, Shard *shard, bool frozen)
         merge->right_totals = buffer_new(task, shard->word_count * sizeof(uint64_t));
         corpus_reserve(task, counts->corpus, shard->sample);
         pair_table_reserve(task, &counts->merged_bigrams, shard->bigrams.count);
-        counts_reserve_room(task, counts, shard->word_count, shard->pairs.count);
+        counts_reserve_room(task, counts, shard->word_count, 0);
     }
     return task_ok(task) ? g_steal_pointer(&merge) : NULL;
 }
@@ -155,12 +179,14 @@ void merge_apply(Task *task, Model *model, Merge *merge)
 {
     if (!task_ok(task))
         return;
-    if (merge->shard->kind == SHARD_OF_COUNTS) {
-        model_forget(model, CACHE_OF_COUNTS);
-        add_counts(task, model->counts, merge);
-    } else {
-        model_forget(model, CACHE_OF_LINKER);
-        model_keep_section_shard(model, g_steal_pointer(&merge->shard));
-    }
+    model_forget(model, CACHE_OF_COUNTS);
+    add_counts(task, model->counts, merge);
     model->version++;
+}
+
+void merge_counts(Task *task, Model *model, Shard *shard, bool frozen)
+{
+    g_autoptr(Merge) merge = merge_reserve(task, model, shard, frozen);
+    counts_reserve_room(task, model->counts, 0, shard->pairs.count);
+    merge_apply(task, model, merge);
 }

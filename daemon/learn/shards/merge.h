@@ -1,8 +1,12 @@
 /* Adding a shard to a model. As with a batch, the journal's commit comes between two steps: the
- * first takes all the memory and changes no count, and the second cannot fail. */
+ * first takes all the memory and changes no count, and the second cannot fail. A shard of sections
+ * is checked here, and kept by merged_sections.h. */
 #pragma once
 
 #include "daemon/learn/shards/shard.h"
+
+/* Whether the model has all of the shard's text. */
+bool merge_is_done(const Model *model, const Shard *shard);
 
 /* Fails with ERROR_CONFLICT if the shard does not belong in the model, or (unless `again`) holds
  * text that the model has. Replay skips this. */
@@ -10,8 +14,13 @@ void merge_check(Task *task, const Model *model, const Shard *shard, bool frozen
 
 typedef struct Merge Merge;
 
-/* Takes the shard over. With `frozen`, the model becomes a worker's copy of it. */
+/* For a shard of counts, which must outlive the merge. With `frozen`, the model becomes a worker's
+ * copy of it. Room for the shard's pairs is left to the caller, who may have to prune. */
 Merge *merge_reserve(Task *task, Model *model, Shard *shard, bool frozen);
+/* Uses the shard's pairs up. */
 void merge_apply(Task *task, Model *model, Merge *merge);
 void merge_free(Merge *merge);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Merge, merge_free)
+
+/* Both steps at once, with no pruning. */
+void merge_counts(Task *task, Model *model, Shard *shard, bool frozen);

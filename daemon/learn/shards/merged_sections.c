@@ -2,13 +2,22 @@
 
 #include <xxhash.h>
 
+#include "daemon/learn/scorer.h"
+
+/* Cached, since queries ask for it and the linker has a class for every word. */
 uint64_t model_parse_basis(const Model *model)
 {
+    const uint64_t *cached = model_cached(model, "parse basis");
+    if (cached)
+        return *cached;
     g_autoptr(GArray) no_rounds = g_array_new(FALSE, FALSE, sizeof(Round));
     g_autoptr(GBytes) encoded =
         grammar_encode(&(Grammar){.linker = model->grammar->linker, .rounds = no_rounds});
-    return XXH3_64bits_withSeed(g_bytes_get_data(encoded, NULL), g_bytes_get_size(encoded),
-                                model->counts->digest);
+    uint64_t basis = XXH3_64bits_withSeed(g_bytes_get_data(encoded, NULL),
+                                          g_bytes_get_size(encoded), model->counts->digest);
+    model_cache((Model *)model, "parse basis", CACHE_OF_LINKER, g_memdup2(&basis, sizeof basis),
+                g_free);
+    return basis;
 }
 
 static const Shard *shard_at(const Model *model, guint index)
@@ -42,8 +51,25 @@ GArray *model_parts(const Model *model, ShardKind kind)
     return parts;
 }
 
+uint64_t model_sentences_in_sections(const Model *model)
+{
+    const Corpus *corpus = model->counts->corpus;
+    if (!model_has_section_shards(model))
+        return corpus->sentence_count;
+    uint64_t count = 0;
+    for (guint i = 0; i < corpus->segments->len; i++) {
+        const Segment *segment = &g_array_index(corpus->segments, Segment, i);
+        count += segment->origin == TEXT_SAMPLE ? 0 : segment->sentence_count;
+    }
+    for (guint i = 0; i < model->section_shards->len; i++)
+        count += shard_at(model, i)->sentence_count;
+    return count;
+}
+
 void model_keep_section_shard(Model *model, Shard *shard)
 {
+    model_forget(model, CACHE_OF_LINKER);
+    model->version++;
     if (model->section_shards && shard_at(model, 0)->basis != shard->basis)
         g_clear_pointer(&model->section_shards, g_ptr_array_unref);
     if (!model->section_shards)
@@ -76,4 +102,17 @@ void count_section_shards(Task *task, const Model *model, SectionCounter *counte
 {
     for (guint i = 0; i < model->section_shards->len && task_ok(task); i++)
         count_shard(task, model->counts->vocabulary, shard_at(model, i), counter);
+}
+
+SectionPool *count_with_section_shard(Task *task, Model *model, const Shard *shard)
+{
+    g_autoptr(SectionCounter) counter = section_counter_new(task);
+    if (model_has_section_shards(model)) {
+        const SectionPool *so_far = model_sections(task, model);
+        section_counter_add_pool(task, counter, so_far, NULL);
+    } else {
+        scorer_count_sections(task, model_scorer(task, model), counter, false);
+    }
+    count_shard(task, model->counts->vocabulary, shard, counter);
+    return section_counter_finish(task, counter);
 }

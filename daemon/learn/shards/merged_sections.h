@@ -15,3 +15,9 @@ void model_keep_section_shard(Model *model, Shard *shard);
 
 bool model_has_section_shards(const Model *model);
 void count_section_shards(Task *task, const Model *model, SectionCounter *counter);
+
+/* What the model's sections will be once it keeps the shard, which merge_check has passed. */
+SectionPool *count_with_section_shard(Task *task, Model *model, const Shard *shard);
+
+/* How many sentences the model's sections are of. */
+uint64_t model_sentences_in_sections(const Model *model);

@@ -173,6 +173,7 @@ static void take_counts(Reader *reader, Shard *shard)
 static void take_sections(Reader *reader, Shard *shard)
 {
     shard->basis = take_number(reader, 0, UINT64_MAX, "fingerprint");
+    shard->sentence_count = take_number(reader, 0, MAX_COUNT, "number of sentences");
     uint32_t count = take_size(reader, 3, "number of sections");
     shard->heads = g_array_sized_new(FALSE, FALSE, sizeof(uint32_t), count);
     shard->counts = g_array_sized_new(FALSE, FALSE, sizeof(uint64_t), count);
@@ -187,6 +188,8 @@ static void take_sections(Reader *reader, Shard *shard)
             uint32_t connector = take_number(reader, 0, shard->word_count * 2ul - 1, "connector");
             g_array_append_val(shard->connectors, connector);
         }
+        if (shard->connectors->len > UINT32_MAX - MAX_PARSE_WORDS)
+            refuse(reader, "number of connectors");
         shard->token_count += seen;
         g_array_append_val(shard->heads, head);
         g_array_append_val(shard->counts, seen);

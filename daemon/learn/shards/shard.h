@@ -34,9 +34,10 @@ typedef struct {
     GArray *parts; /* uint64_t: the fingerprints of its text */
     ShardWord *words;
     Batch *sample; /* its forms are all the shard's, and it owns every string */
+    uint64_t sentence_count, token_count;
 
     /* Of counts. */
-    uint64_t sentence_count, token_count, pruned_pairs;
+    uint64_t pruned_pairs;
     ShardForm *forms;
     ShardPairs pairs, bigrams;
     GBytes *grammar; /* NULL if there is none */

@@ -86,6 +86,8 @@ static void put_word_counts(Writer *writer, bool has_grammar, uint32_t *form_pla
 
 static void put_pairs(Writer *writer, const PairTable *table)
 {
+    if (table->distinct > INT32_MAX)
+        task_fail(writer->task, ERROR_MEMORY, "a shard holds at most %d pairs", INT32_MAX);
     g_autoptr(GBytes) sorted =
         task_ok(writer->task) ? sorted_pair_rows(writer->task, table, &writer->rows) : NULL;
     if (!sorted)
@@ -140,6 +142,7 @@ static void put_sections(Writer *writer, Model *model)
         return;
     const char *at = g_bytes_get_data(sorted, NULL);
     put_number(writer, model_parse_basis(model));
+    put_number(writer, model_sentences_in_sections(model));
     put_number(writer, pool->count);
     for (uint32_t i = 0; i < pool->count; i++) {
         const SectionRow *row = (const SectionRow *)at;

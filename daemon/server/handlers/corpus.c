@@ -1,7 +1,5 @@
 /* Adding text to a model, and telling a client what of its source is in. */
-#include "daemon/base/log.h"
-#include "daemon/learn/counts/pruning.h"
-#include "daemon/server/call.h"
+#include "daemon/server/handlers/pruning.h"
 
 static uint32_t count_long_sentences(const Batch *batch)
 {
@@ -11,23 +9,18 @@ static uint32_t count_long_sentences(const Batch *batch)
     return count;
 }
 
-/* The pruning is journalled, so that a restart drops the same pairs whatever its budget. */
-static void prune_and_reserve(Call *call)
+static void reserve(Call *call)
 {
     Task *task = call->task;
+    Counts *counts = call->model->counts;
+    model_reserve(task, call->model, call->batch);
+    if (task->error.code != ERROR_MEMORY || counts->is_frozen)
+        return;
+    /* Pruning helps only if all but the pairs has room. */
     task->error = (Error){0};
-    g_autoptr(Pruning) pruning = pruning_plan(task, call->model->counts, call->batch);
-    if (!pruning)
-        return;
-    uint64_t stored = GUINT64_TO_LE(pruning->minimum_count);
-    g_autoptr(GBytes) entry = g_bytes_new(&stored, sizeof stored);
-    if (!call_commit_entry(call, ENTRY_PRUNING, entry, 0))
-        return;
-    uint32_t dropped = pruning_apply(task, call->model->counts, pruning);
-    log_line(LEVEL_WARNING, "the memory budget is full: dropped %u pairs seen fewer than %lu times",
-             dropped, pruning->minimum_count);
-    pack_uint(call->result, "pruned_pairs", dropped);
-    pack_uint(call->result, "pruned_below", pruning->minimum_count);
+    corpus_reserve(task, counts->corpus, call->batch);
+    counts_reserve_room(task, counts, call->batch->form_count, 0);
+    call_reserve_pairs(call, counts_pair_bound(counts, call->batch));
     model_reserve(task, call->model, call->batch);
 }
 
@@ -44,9 +37,7 @@ static void submit(Call *call)
     pack_uint(call->result, "tokens", batch->token_count);
     pack_uint(call->result, "long_sentences", count_long_sentences(batch));
 
-    model_reserve(call->task, call->model, batch);
-    if (call->task->error.code == ERROR_MEMORY && call->prune)
-        prune_and_reserve(call);
+    reserve(call);
     call->piece = piece.source ? &piece : NULL;
     if (call_commit_entry(call, ENTRY_BATCH, call->entry, ENTRY_FINAL))
         model_add(call->task, call->model, batch);

@@ -25,6 +25,9 @@ static bool read_settings(Call *call, LearnSettings *settings)
         .keeps_classes = field_bool(params, "keep_classes"),
     };
     parser_named(field_string(params, "parser"), &settings->parser);
+    if (call->model->counts->is_frozen)
+        task_fail(call->task, ERROR_CONFLICT,
+                  "this model is frozen, and only parses: learn on the model that it is a copy of");
     if (call_needs_text(call) && words < 2)
         task_fail(call->task, ERROR_NOT_READY,
                   "this model has only one distinct word, and classes need at least two");
