@@ -41,7 +41,7 @@ KERNEL(64) list(__global const uint *profiles, uint band_size, uint stride, __gl
 }
 
 /* Adds `sign` times (x + n) log(x + n) - x log x - n log e, the change in likelihood when a cell
- * grows from x by n. That is n times the log of a mean of x and x + n, whose square is within 2%
+ * grows from x by n. That is n times the log of a mean of x and x + n, whose square is within 6%
  * of x^2 + xn + 0.14 n^2: one logarithm, and no difference of large numbers. */
 static inline float16 add_growth(float16 gains, float sign, uint16 cells, uint weight, float scale)
 {
@@ -104,9 +104,10 @@ score(uint first_word, uint band_size, __global const uint *classes, uint class_
     float evidence = (float)totals[2 * word] * scale;
     float16 gains = context_gains(profiles + slot * 2 * stride, lists + slot * (2 * stride + 2),
                                   totals + 2 * word, contexts, stride, first, present, scale);
+    /* Oclgrind miscomputes the plainer `mask & 1`. */
+    uint16 own = select((uint16)(0), (uint16)(1), first + LANE_NUMBERS == present);
     gains = add_spelling_gains(gains, rows + (size_t)word * FEATURE_COUNT, features, class_count,
-                               first, as_uint16(first + LANE_NUMBERS == present) & 1u,
-                               spelling_weight * power(evidence, EMPHASIS_EXPONENT));
+                               first, own, spelling_weight * power(evidence, EMPHASIS_EXPONENT));
     if (temperature > 0.0f)
         gains = add_noise(gains, temperature * power(evidence, NOISE_EXPONENT), seed, word, first);
     bests[at] = best_lane(gains, first, class_count);
