@@ -177,10 +177,7 @@ static bool is_to_do(const Task *task, const Buffer *buffer, size_t offset, size
 void buffer_write(Task *task, Buffer *buffer, size_t offset, size_t size, const void *data)
 {
     if (is_to_do(task, buffer, offset, size))
-        task_check(task,
-                   clEnqueueWriteBuffer(task->device->queue, buffer->memory, CL_TRUE, offset, size,
-                                        data, 0, NULL, NULL),
-                   "clEnqueueWriteBuffer");
+        staging_write(task, buffer->memory, offset, size, data);
 }
 
 void buffer_read(Task *task, const Buffer *buffer, size_t offset, size_t size, void *data)

@@ -33,6 +33,8 @@ Device *device_open(const char *choice, uint64_t memory_budget, Error *error)
                   status);
         return NULL;
     }
+    if (!staging_open(device, error))
+        return NULL;
     device->is_race_checker = strcmp(device->info.platform, "Oclgrind") == 0;
     device->poisons = g_getenv("LGD_POISON") && !device->is_race_checker;
     device->profiling = g_getenv("LGD_PROFILE") != NULL;
@@ -46,6 +48,7 @@ void device_close(Device *device)
         return;
     if (device->queue)
         clFinish(device->queue);
+    staging_close(device);
     buffer_release_spares(device, 0);
     kernels_release(device);
     if (device->queue)
@@ -101,4 +104,12 @@ bool task_step(Task *task, const char *stage, uint64_t done, uint64_t total)
     if (task->on_step && task_finish(task))
         task->on_step(task, stage, done, total);
     return task_ok(task);
+}
+
+void task_aside(Task *task, const char *stage, void (*work)(void *data), void *data)
+{
+    if (task->on_aside)
+        task->on_aside(task, stage, work, data);
+    else
+        work(data);
 }

@@ -6,6 +6,16 @@
 
 #include "daemon/device/launch.h"
 
+enum { STAGING_PARTS = 8 };
+
+typedef struct {
+    cl_mem memory;
+    char *bytes;                     /* `memory`, mapped */
+    cl_event drained[STAGING_PARTS]; /* complete once the device has read that part */
+    unsigned part;                   /* the one being filled */
+    size_t used;                     /* of that part */
+} Staging;
+
 struct Device {
     DeviceInfo info;
     cl_device_id id;
@@ -18,6 +28,7 @@ struct Device {
     _Atomic uint64_t budget, used;
     GQueue spare_buffers; /* freed and ready for reuse, newest first */
     uint64_t spare_bytes;
+    Staging staging;
 
     GHashTable *programs; /* file name -> cl_program */
     GHashTable *kernels;  /* "file.kernel" -> Kernel */
@@ -37,6 +48,11 @@ bool device_select(const char *choice, cl_device_id *id, DeviceInfo *info, Error
 bool task_check(Task *task, cl_int status, const char *call);
 
 void buffer_release_spares(Device *device, uint64_t bytes_to_keep);
+
+bool staging_open(Device *device, Error *error);
+void staging_close(Device *device);
+/* Queues the upload. The caller's memory is free to use on return. */
+void staging_write(Task *task, cl_mem target, size_t offset, size_t size, const void *data);
 
 /* The compiled kernels/FILE.cl, which the device owns. */
 cl_program program_get(Device *device, const char *file, Error *error);

@@ -15,6 +15,8 @@ struct Task {
     /* A job's hook, or NULL. It notes progress, lets waiting requests use the device, and fails
      * the task if the job was cancelled. */
     void (*on_step)(Task *task, const char *stage, uint64_t done, uint64_t total);
+    /* A job's hook, or NULL. It does the work while waiting requests use the device. */
+    void (*on_aside)(Task *task, const char *stage, void (*work)(void *data), void *data);
     void *context;
 };
 
@@ -28,6 +30,10 @@ static inline bool task_ok(const Task *task)
 /* Long work calls this every 20 ms or so of GPU time. Queries may run inside it; the task's model
  * does not change. `stage` is a string literal. Returns task_ok. */
 bool task_step(Task *task, const char *stage, uint64_t done, uint64_t total);
+
+/* Does long work that needs no device, also if the task has failed. Queries run meanwhile, so the
+ * work may only read the model, and not its caches. */
+void task_aside(Task *task, const char *stage, void (*work)(void *data), void *data);
 
 /* Waits for all that was launched. Returns task_ok. */
 bool task_finish(Task *task);

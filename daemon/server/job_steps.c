@@ -54,8 +54,17 @@ static void on_step(Task *task, const char *stage, uint64_t done, uint64_t total
         task_fail(task, ERROR_CANCELLED, "the job was cancelled");
 }
 
+static void on_aside(Task *task, const char *stage, void (*work)(void *data), void *data)
+{
+    Job *job = ((const Request *)task->context)->job;
+    job_leave_device(job);
+    work(data);
+    job_resume(job, stage);
+}
+
 void job_begin(Job *job)
 {
+    job->request->task.on_aside = on_aside;
     job->request->task.on_step = on_step;
     job->began_at = job->stepped_at = g_get_monotonic_time();
 }

@@ -45,11 +45,13 @@ static void add_edges(Task *task, Lexicon *lexicon, const Counts *counts)
            lexicon->totals);
 }
 
-/* What the two threads read. One of them fills the lexicon's shapes and row count. */
+/* Two threads' work. One of them also fills the lexicon's shapes and row count. */
 typedef struct {
     Lexicon *lexicon;
     const Vocabulary *vocabulary;
     uint32_t class_count;
+    GThread *relatives_thread, *rows_thread;
+    uint32_t *relatives, *rows;
 } SpellingWork;
 
 static void *work_on_relatives(void *data)
@@ -78,6 +80,13 @@ static void *work_on_rows(void *data)
     return rows;
 }
 
+static void await_spelling(void *data)
+{
+    SpellingWork *work = data;
+    work->relatives = g_thread_join(work->relatives_thread);
+    work->rows = g_thread_join(work->rows_thread);
+}
+
 Lexicon *lexicon_new(Task *task, const Counts *counts, uint32_t class_count)
 {
     const Ranking *ranking = counts_ranking(task, counts);
@@ -87,12 +96,13 @@ Lexicon *lexicon_new(Task *task, const Counts *counts, uint32_t class_count)
     size_t count = lexicon->word_count = counts->vocabulary->word_count;
     lexicon->ranking = ranking;
 
-    SpellingWork work = {lexicon, counts->vocabulary, class_count};
-    GThread *relatives_thread = g_thread_new("relatives", work_on_relatives, &work);
-    GThread *rows_thread = g_thread_new("features", work_on_rows, &work);
+    SpellingWork work = {
+        .lexicon = lexicon, .vocabulary = counts->vocabulary, .class_count = class_count};
+    work.relatives_thread = g_thread_new("relatives", work_on_relatives, &work);
+    work.rows_thread = g_thread_new("features", work_on_rows, &work);
     add_edges(task, lexicon, counts);
-    g_autofree uint32_t *relatives = g_thread_join(relatives_thread);
-    g_autofree uint32_t *rows = g_thread_join(rows_thread);
+    task_aside(task, "spelling", await_spelling, &work);
+    g_autofree uint32_t *relatives = work.relatives, *rows = work.rows;
 
     lexicon->relatives = buffer_from(task, relatives, count * sizeof(uint32_t[RELATIVE_COUNT]));
     lexicon->rows = buffer_from(task, rows, count * sizeof(uint32_t[FEATURE_COUNT]));

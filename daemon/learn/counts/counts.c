@@ -1,21 +1,9 @@
 #include "daemon/learn/counts/counts.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "kernels/digest.h"
 
 /* A connector spends one bit on its side, and classes take the ids after the words'. */
 enum { MAX_WORDS = 1 << 30 };
-
-static void ranking_clear(Ranking *ranking)
-{
-    g_free(ranking->words);
-    g_free(ranking->ranks);
-    buffer_free(ranking->device_words);
-    buffer_free(ranking->device_ranks);
-    *ranking = (Ranking){0};
-}
 
 Counts *counts_new(Task *task, uint32_t window)
 {
@@ -107,13 +95,8 @@ void counts_add(Task *task, Counts *counts, const Batch *batch)
         return;
     Corpus *corpus = counts->corpus;
     PairPool *pairs = counts->pairs;
-    uint64_t weight = counts->is_frozen ? 0 : 1;
     g_autofree uint32_t *form_ids = g_new(uint32_t, batch->form_count);
-    for (uint32_t i = 0; i < batch->form_count; i++) {
-        const BatchForm *form = &batch->forms[i];
-        form_ids[i] = vocabulary_add(counts->vocabulary, form->spelling, form->folded,
-                                     weight * form->count, weight * form->first_count);
-    }
+    vocabulary_add_batch(counts->vocabulary, batch, !counts->is_frozen, form_ids);
     counts_upload_words(task, counts);
 
     uint32_t first = corpus->token_count;
@@ -146,50 +129,4 @@ void counts_recompute_digest(Task *task, Counts *counts)
     launch(task, "count.digest_table", table->capacity, table->slots, table->capacity,
            counts->word_hashes, counts->digest_sum);
     counts->digest = buffer_ulong(task, counts->digest_sum, 0);
-}
-
-/* The sort key is copied out, so that most comparisons touch no other memory. */
-typedef struct {
-    uint64_t count, prefix;
-    const Word *word;
-} RankKey;
-
-static int by_rank(const void *a, const void *b)
-{
-    const RankKey *first = a, *second = b;
-    if (first->count != second->count)
-        return first->count > second->count ? -1 : 1;
-    if (first->prefix != second->prefix)
-        return first->prefix < second->prefix ? -1 : 1;
-    return strcmp(first->word->spelling, second->word->spelling);
-}
-
-const Ranking *counts_ranking(Task *task, const Counts *counts)
-{
-    Ranking *ranking = counts->ranking;
-    const Vocabulary *vocabulary = counts->vocabulary;
-    uint32_t count = vocabulary->word_count;
-    if (!task_ok(task) || ranking->words)
-        return task_ok(task) ? ranking : NULL;
-
-    g_autofree RankKey *keys = g_new(RankKey, count + 1);
-    for (uint32_t id = 0; id < count; id++) {
-        const Word *word = &vocabulary->words[id];
-        uint64_t prefix = 0;
-        memcpy(&prefix, word->spelling, strnlen(word->spelling, sizeof prefix));
-        keys[id] = (RankKey){word->count, GUINT64_FROM_BE(prefix), word};
-    }
-    qsort(keys, count, sizeof *keys, by_rank);
-    ranking->words = g_new(uint32_t, count + 1);
-    ranking->ranks = g_new(uint32_t, count + 1);
-    for (uint32_t rank = 0; rank < count; rank++) {
-        ranking->words[rank] = (uint32_t)(keys[rank].word - vocabulary->words);
-        ranking->ranks[ranking->words[rank]] = rank;
-    }
-    ranking->device_words = buffer_from(task, ranking->words, count * sizeof(uint32_t));
-    ranking->device_ranks = buffer_from(task, ranking->ranks, count * sizeof(uint32_t));
-    if (task_ok(task))
-        return ranking;
-    ranking_clear(ranking);
-    return NULL;
 }

@@ -52,6 +52,7 @@ void counts_recompute_digest(Task *task, Counts *counts);
 
 /* Owned by the counts, and valid until they change. */
 const Ranking *counts_ranking(Task *task, const Counts *counts);
+void ranking_clear(Ranking *ranking);
 
 /* Neighbouring words. The sentence boundary, before and after each sentence, is the symbol
  * vocabulary->word_count. */

@@ -6,6 +6,8 @@
 
 #include "daemon/learn/counts/punctuation.h"
 
+enum { PREFETCHED_FORMS = 64 };
+
 /* GHashTable would hash each spelling again, and miss the cache three times a look-up; this
  * table's look-ups are the serial part of taking a batch in. */
 typedef struct {
@@ -170,4 +172,45 @@ uint32_t vocabulary_add(Vocabulary *vocabulary, const char *spelling, const char
     if (word->usual_form != id && is_more_usual(form, &vocabulary->forms[word->usual_form]))
         word->usual_form = id;
     return id;
+}
+
+/* Adding a known form misses the cache at its slot, then at its spelling and counts, then at its
+ * word. Taking each of these steps for a group of forms at once lets the misses overlap. */
+static void prefetch_forms(const Vocabulary *vocabulary, const BatchForm *forms, uint32_t count)
+{
+    const SpellingIndex *index = vocabulary->form_index;
+    uint32_t hashes[PREFETCHED_FORMS];
+    const Form *likely[PREFETCHED_FORMS];
+    uint32_t likely_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        hashes[i] = hash_of(forms[i].spelling);
+        __builtin_prefetch(&index->entries[hashes[i] & index->mask]);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        size_t at = hashes[i] & index->mask;
+        while (index->entries[at].spelling && index->entries[at].hash != hashes[i])
+            at = (at + 1) & index->mask;
+        if (index->entries[at].spelling) {
+            __builtin_prefetch(index->entries[at].spelling);
+            __builtin_prefetch(likely[likely_count++] = &vocabulary->forms[index->entries[at].id]);
+        } else {
+            const SpellingIndex *words = vocabulary->word_index;
+            __builtin_prefetch(&words->entries[hash_of(forms[i].folded) & words->mask]);
+        }
+    }
+    for (uint32_t i = 0; i < likely_count; i++)
+        __builtin_prefetch(&vocabulary->words[likely[i]->word]);
+}
+
+void vocabulary_add_batch(Vocabulary *vocabulary, const Batch *batch, bool with_counts,
+                          uint32_t *form_ids)
+{
+    for (uint32_t i = 0; i < batch->form_count; i++) {
+        const BatchForm *form = &batch->forms[i];
+        if (i % PREFETCHED_FORMS == 0)
+            prefetch_forms(vocabulary, form, MIN(PREFETCHED_FORMS, batch->form_count - i));
+        form_ids[i] =
+            vocabulary_add(vocabulary, form->spelling, form->folded, with_counts ? form->count : 0,
+                           with_counts ? form->first_count : 0);
+    }
 }

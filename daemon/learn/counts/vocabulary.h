@@ -6,6 +6,7 @@
 #include <glib.h>
 #include <stdint.h>
 
+#include "daemon/base/batch.h"
 #include "kernels/abi.h"
 
 typedef struct {
@@ -44,6 +45,9 @@ uint32_t vocabulary_find(const Vocabulary *vocabulary, const char *folded);
 /* Adds to a form's counts and its word's, creating either if it is new. Returns the form's id. */
 uint32_t vocabulary_add(Vocabulary *vocabulary, const char *spelling, const char *folded,
                         uint64_t count, uint64_t first_count);
+/* The same for each of a batch's forms, whose ids go to `form_ids`. */
+void vocabulary_add_batch(Vocabulary *vocabulary, const Batch *batch, bool with_counts,
+                          uint32_t *form_ids);
 
 uint8_t spelling_marks(const char *spelling);
 

@@ -1,0 +1,81 @@
+/* Ranks the words. The device sorts them by count and by their first bytes, and the host settles
+ * the few ties that remain. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "daemon/device/primitives.h"
+#include "daemon/learn/counts/counts.h"
+
+void ranking_clear(Ranking *ranking)
+{
+    g_free(ranking->words);
+    g_free(ranking->ranks);
+    buffer_free(ranking->device_words);
+    buffer_free(ranking->device_ranks);
+    *ranking = (Ranking){0};
+}
+
+/* The first bytes, as a number in the same order. */
+static uint64_t prefix_of(const Word *word)
+{
+    uint64_t prefix = 0;
+    memcpy(&prefix, word->spelling, strnlen(word->spelling, sizeof prefix));
+    return GUINT64_FROM_BE(prefix);
+}
+
+static int by_spelling(const void *one, const void *other, void *all_words)
+{
+    const Word *words = all_words;
+    return strcmp(words[*(const uint32_t *)one].spelling, words[*(const uint32_t *)other].spelling);
+}
+
+static uint32_t *sorted_words(Task *task, const Vocabulary *vocabulary)
+{
+    uint32_t count = vocabulary->word_count;
+    g_autofree uint64_t *prefixes = g_new(uint64_t, count), *rarities = g_new(uint64_t, count);
+    uint64_t highest = 0;
+    for (uint32_t word = 0; word < count; word++) {
+        prefixes[word] = prefix_of(&vocabulary->words[word]);
+        rarities[word] = ~vocabulary->words[word].count;
+        highest = MAX(highest, vocabulary->words[word].count);
+    }
+    g_autoptr(Buffer) order = buffer_sequence(task, count);
+    g_autoptr(Buffer) keys = buffer_from(task, prefixes, count * sizeof *prefixes);
+    sort_by_key(task, keys, order, count, 64);
+    buffer_write(task, keys, 0, count * sizeof *rarities, rarities);
+    g_autoptr(Buffer) major_keys = gather_ulongs(task, keys, order, 0, count);
+    sort_by_key(task, major_keys, order, count, g_bit_storage(highest));
+    g_autofree uint32_t *words = buffer_download(task, order, count * sizeof *words);
+    if (!task_ok(task))
+        return NULL;
+
+    for (uint32_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && prefixes[words[end]] == prefixes[words[first]] &&
+               rarities[words[end]] == rarities[words[first]])
+            end++;
+        if (end - first > 1)
+            qsort_r(words + first, end - first, sizeof *words, by_spelling, vocabulary->words);
+    }
+    return g_steal_pointer(&words);
+}
+
+const Ranking *counts_ranking(Task *task, const Counts *counts)
+{
+    Ranking *ranking = counts->ranking;
+    uint32_t count = counts->vocabulary->word_count;
+    if (!task_ok(task) || ranking->words)
+        return task_ok(task) ? ranking : NULL;
+    ranking->words = sorted_words(task, counts->vocabulary);
+    if (!ranking->words)
+        return NULL;
+
+    ranking->ranks = g_new(uint32_t, count + 1);
+    for (uint32_t rank = 0; rank < count; rank++)
+        ranking->ranks[ranking->words[rank]] = rank;
+    ranking->device_words = buffer_from(task, ranking->words, count * sizeof(uint32_t));
+    ranking->device_ranks = buffer_from(task, ranking->ranks, count * sizeof(uint32_t));
+    if (task_ok(task))
+        return ranking;
+    ranking_clear(ranking);
+    return NULL;
+}
