@@ -1,9 +1,8 @@
 /* The decoder of stored batches. Whatever it accepts must survive a round trip. */
 #include <zstd.h>
 
+#include "tests/fuzz/fuzz.h"
 #include "tests/support/batch_text.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void decode(const uint8_t *data, size_t size)
 {

@@ -4,9 +4,8 @@
 
 #include "client/command.h"
 #include "client/input/cutter.h"
+#include "tests/fuzz/fuzz.h"
 #include "tests/support/memory_file.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static Message *flags_for(uint8_t choice)
 {

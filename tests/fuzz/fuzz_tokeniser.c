@@ -4,9 +4,8 @@
 
 #include "daemon/text/split.h"
 #include "proto/prose.h"
+#include "tests/fuzz/fuzz.h"
 #include "tests/support/batch_text.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void check_forms(const Batch *batch)
 {

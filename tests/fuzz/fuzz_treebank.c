@@ -2,9 +2,8 @@
 #include <string.h>
 
 #include "client/input/treebank.h"
+#include "tests/fuzz/fuzz.h"
 #include "tests/support/memory_file.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

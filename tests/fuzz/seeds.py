@@ -1,0 +1,109 @@
+"""Writes each fuzzer's seeds and dictionary into a folder. The binary ones come from a real lgd, so
+that they never fall behind the formats."""
+
+import contextlib
+import gzip
+import json
+import lzma
+import sqlite3
+import sys
+from pathlib import Path
+from typing import Any
+
+import msgpack
+from harness import ROOT, Daemon, request
+
+PROSE = ("Dr. Müller paid $3.50, didn’t he? “Yes,” she said.\nSee https://example.org/a?b=1 or\n"
+         "e.g. the U.S. one.\n\nCafe\u0301 au lait! 猫が寝た。ภาษาไทย\n").encode()
+CONLLU = (b"# text = Cats can't\n1\tCats\tcat\tNOUN\t_\t_\t2\tnsubj\t_\t_\n"
+          b"2-3\tcan't\t_\t_\t_\t_\t_\t_\t_\t_\n2\tca\t_\tAUX\t_\t_\t0\troot\t_\t_\n"
+          b"3\tn't\t_\tPART\t_\t_\t2\tadvmod\t_\t_\n3.1\tgo\t_\t_\t_\t_\t_\t_\t2:conj\t_\n\n")
+ULL = b"the cat sat\n0 ###LEFT-WALL### 3 sat\n1 the 2 cat -1.5\n2 cat 3 sat\n\n"
+JSON_LINES = b'{"text": "One.\\r\\nTwo \\ud83d\\ude00", "n": [1]}\n\n{"a": {"b": "Three."}}\n'
+TEXT_TOKENS = ["\ufeff", "\r\n", "\n\n", "\xa0", "\u2028", "\u200d", "\u0301", "’", "“", "”", "…",
+               "。", "İ", "ß", "Mr.", "http://", "# newdoc", "\t_", "###LEFT-WALL###", '"text":',
+               "\\u0000", "\\ud800"]
+SETTINGS = {"listen": ["tcp://localhost:1", "ipc://a"], "listen_read_only": "tls+tcp://a:1",
+            "socket_mode": "0660", "device": 0, "memory_budget": "1.5GiB", "window": 3,
+            "state": None, "prune": True, "log_level": "debug", "max_queue_bytes": 1e6}
+
+
+def saved_forms(text: bytes) -> list[bytes]:
+    return [text, text.replace(b"\n", b"\r\n"), text.decode().encode("utf-16"),
+            gzip.compress(text, mtime=0), lzma.compress(text)]
+
+
+def text_seeds() -> dict[str, list[bytes]]:
+    settings = json.dumps(SETTINGS, indent=1)
+    # The first byte picks the options.
+    inputs = enumerate([PROSE, JSON_LINES, CONLLU, ULL])
+    return {
+        "tokeniser": [bytes([options]) + text for options in range(6) for text in (PROSE, b"0-1")],
+        "text_file": [bytes([kind << 3]) + form for kind, text in inputs
+                      for form in saved_forms(text)],
+        "json_lines": saved_forms(JSON_LINES),
+        "treebank": saved_forms(CONLLU) + saved_forms(ULL),
+        "class_file": [b"010\tcat\t5\n011\tdog\t2\n", *saved_forms(b"cat\t1\ndog 2\n")],
+        "word_lists": saved_forms(b"the cat\n\n a\tdog \n"),
+        "config": [settings.encode(), settings.encode("utf-16"),
+                   (ROOT / "config/lgd.json").read_bytes()],
+    }
+
+
+def requests(methods: list[dict[str, Any]]) -> list[bytes]:
+    samples = {"bool": True, "integer": 2, "number": 0.5, "string": "a", "strings": ["a"],
+               "bytes": b"a"}
+    return [msgpack.packb(request(method["name"], {
+        field["name"]: field.get("choices", [samples[field["type"]]])[0]
+        for field in method["fields"]}, "model", "id")) for method in methods]
+
+
+def store_seeds(backup: Path) -> dict[str, list[bytes]]:
+    with contextlib.closing(sqlite3.connect(backup)) as store:
+        batches = [data for (data,) in store.execute("SELECT data FROM entries")]
+        grammars = [data for (data,) in store.execute("SELECT data FROM grammars")]
+        store.executescript("DELETE FROM grammars WHERE length(data) > 999;"
+                            "PRAGMA journal_mode = OFF; PRAGMA page_size = 512; VACUUM")
+    # The batch fuzzer also compresses its input, so one seed is a frame's content.
+    content = b"\1\2\2\1\1\1" + b"A\0a\0b\0\0" + b"\1\0\1" + b"\1\2" + b"\1\0" + b"\1\1" + b"\1\1"
+    return {"batch": [*batches, content], "grammar": grammars, "store": [backup.read_bytes()]}
+
+
+def daemon_seeds(daemon: Daemon) -> dict[str, list[bytes]]:
+    lgctl, worker, file = daemon.lgctl(), daemon.lgctl("worker"), daemon.directory / "file"
+    text = "The cat sat\nA dog sat\nthe dog ran\n"
+    piece = {"source": "file", "source_offset": 0, "source_length": 1, "source_hash": "h"}
+    daemon.call("submit", {"text": text, "tokenized": True, **piece}, id="id")
+    lgctl.text("export", "shard", file)
+    shards = [file.read_bytes()]
+    worker.text("merge", "--frozen", file)
+    worker.submit(text)
+    worker.text("export", "section-shard", file)
+    shards.append(file.read_bytes())
+
+    lgctl.text("substitute", "-", input="cat\tN\ndog\tN\nsat\tV\n")
+    lgctl.text("learn", "--classes", 2, "--rounds", 1)
+    lgctl.text("backup", daemon.directory / "backup")
+    return {"frame": requests(daemon.call("describe")["methods"]), "shard": shards,
+            **store_seeds(daemon.directory / "backup")}
+
+
+def dictionary(name: str) -> str:
+    tokens = [f'"{key}"' for key in SETTINGS] if name == "config" else []
+    escaped = ("".join(f"\\x{byte:02x}" for byte in word.encode()) for word in tokens + TEXT_TOKENS)
+    return "".join(f'"{token}"\n' for token in escaped)
+
+
+def main(folder: Path) -> None:
+    with contextlib.closing(Daemon({"log_level": "warning"})) as daemon:
+        daemon.start()
+        seeds = text_seeds() | daemon_seeds(daemon)
+    for name, inputs in seeds.items():
+        (folder / name).mkdir(parents=True, exist_ok=True)
+        (folder / f"{name}.dict").write_text(dictionary(name))
+        for number, data in enumerate(inputs):
+            (folder / name / str(number)).write_bytes(data)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
