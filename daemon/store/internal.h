@@ -32,6 +32,18 @@ bool sql_step(sqlite3_stmt *statement, Error *error);
 /* The first column of the first row, or 0. */
 int64_t sql_integer(sqlite3 *database, const char *sql, Error *error);
 
+/* Whose checksummed bytes these are. With a table, all past STORE_PART_BYTES goes into `parts`. */
+typedef struct {
+    const char *table;
+    int64_t number;
+    uint64_t seed; /* of the checksum */
+} Record;
+
+/* Binds the statement's last two parameters, a checksum and its data, and runs it. */
+void record_insert(sqlite3_stmt *insert, const Record *record, GBytes *data, Error *error);
+/* The data that starts in a row's second column; NULL unless it has the checksum in the first. */
+GBytes *record_read(sqlite3_stmt *row, const Record *record, Error *error);
+
 /* Records the connection's last failure. Returns false. */
 bool sql_fail(sqlite3 *database, Error *error);
 /* Records errno. Returns false. */

@@ -1,15 +1,8 @@
 /* What a store holds: the journal, the stack of grammars, receipts and pieces. */
 #include <inttypes.h>
 #include <string.h>
-#include <xxhash.h>
 
 #include "daemon/store/internal.h"
-
-static int64_t checksum(GBytes *data, uint64_t seed)
-{
-    return (int64_t)XXH3_64bits_withSeed(g_bytes_get_data(data, NULL), g_bytes_get_size(data),
-                                         seed);
-}
 
 /* An entry in another place, or of another kind, fails its checksum too. */
 static uint64_t entry_seed(uint64_t number, uint32_t kind)
@@ -22,31 +15,6 @@ static size_t size_of(GBytes *data)
     return data ? g_bytes_get_size(data) : 0;
 }
 
-/* Binds the statement's last two parameters, a checksum and its data, and runs it. */
-static void insert_checked(sqlite3_stmt *insert, GBytes *data, uint64_t seed, Error *error)
-{
-    int last = sqlite3_bind_parameter_count(insert);
-    size_t size = size_of(data);
-    sqlite3_bind_int64(insert, last - 1, checksum(data, seed));
-    if (sqlite3_bind_blob64(insert, last, size ? g_bytes_get_data(data, NULL) : "", size,
-                            SQLITE_STATIC) != SQLITE_OK)
-        error_set(error, ERROR_STORE, "%zu bytes are more than one record can hold", size);
-    sql_step(insert, error);
-}
-
-static GBytes *column_bytes(sqlite3_stmt *row, int column)
-{
-    const void *data = sqlite3_column_blob(row, column);
-    return g_bytes_new(data, data ? sqlite3_column_bytes(row, column) : 0);
-}
-
-/* The data in a row's second column, if it has the checksum in the first. */
-static GBytes *read_checked(sqlite3_stmt *row, uint64_t seed)
-{
-    g_autoptr(GBytes) data = column_bytes(row, 1);
-    return checksum(data, seed) == sqlite3_column_int64(row, 0) ? g_steal_pointer(&data) : NULL;
-}
-
 static void append_entry(sqlite3 *database, const Commit *commit, Error *error)
 {
     int64_t number = sql_integer(database, "SELECT max(number) FROM entries", error) + 1;
@@ -56,22 +24,36 @@ static void append_entry(sqlite3 *database, const Commit *commit, Error *error)
         return;
     sqlite3_bind_int64(insert, 1, number);
     sqlite3_bind_int64(insert, 2, commit->entry_kind);
-    insert_checked(insert, commit->entry, entry_seed(number, commit->entry_kind), error);
+    Record record = {
+        .table = "entries", .number = number, .seed = entry_seed(number, commit->entry_kind)};
+    record_insert(insert, &record, commit->entry, error);
 }
 
 static void push_grammar(sqlite3 *database, GBytes *grammar, Error *error)
 {
+    int64_t number = sql_integer(database, "SELECT max(number) FROM grammars", error) + 1;
     g_autoptr(sqlite3_stmt) insert =
-        sql_prepare(database, "INSERT INTO grammars(checksum, data) VALUES(?, ?)", error);
-    if (insert)
-        insert_checked(insert, grammar, 0, error);
+        sql_prepare(database, "INSERT INTO grammars VALUES(?, ?, ?)", error);
+    if (!insert)
+        return;
+    sqlite3_bind_int64(insert, 1, number);
+    record_insert(insert, &(Record){.table = "grammars", .number = number}, grammar, error);
+}
+
+static void delete_grammars(sqlite3 *database, const char *relation, int depth, Error *error)
+{
+    int64_t number = sql_integer(database, "SELECT max(number) FROM grammars", error) - depth;
+    g_autofree char *sql =
+        g_strdup_printf("DELETE FROM grammars WHERE number %s %" PRId64 ";"
+                        "DELETE FROM parts WHERE owner = 'grammars' AND number %s %" PRId64,
+                        relation, number, relation, number);
+    sql_run(database, sql, error);
 }
 
 static void change_stack(sqlite3 *database, const Commit *commit, Error *error)
 {
     if (commit->stack != STACK_PUSH) {
-        sql_run(database, "DELETE FROM grammars WHERE number = (SELECT max(number) FROM grammars)",
-                error);
+        delete_grammars(database, "=", 0, error);
     } else if (sql_integer(database, "SELECT count(*) FROM grammars", error) == 0) {
         g_autoptr(GBytes) nothing_learned = g_bytes_new(NULL, 0);
         push_grammar(database, nothing_learned, error);
@@ -79,10 +61,7 @@ static void change_stack(sqlite3 *database, const Commit *commit, Error *error)
     if (commit->stack == STACK_POP)
         return;
     push_grammar(database, commit->grammar, error);
-    g_autofree char *trim = g_strdup_printf(
-        "DELETE FROM grammars WHERE number <= (SELECT max(number) FROM grammars) - %d",
-        STORE_GRAMMARS_KEPT);
-    sql_run(database, trim, error);
+    delete_grammars(database, "<=", STORE_GRAMMARS_KEPT, error);
 }
 
 static void add_piece(sqlite3 *database, const Piece *piece, Error *error)
@@ -106,7 +85,7 @@ static void add_receipt(sqlite3 *database, const Receipt *receipt, Error *error)
         return;
     sqlite3_bind_text(insert, 1, receipt->id, -1, SQLITE_STATIC);
     sqlite3_bind_blob(insert, 2, receipt->hash, FRAME_HASH_BYTES, SQLITE_STATIC);
-    insert_checked(insert, receipt->result, 0, error);
+    record_insert(insert, &(Record){0}, receipt->result, error);
 }
 
 bool store_commit(Store *store, const Commit *commit, Error *error)
@@ -150,7 +129,9 @@ GBytes *store_read_entry(Store *store, uint64_t number, uint32_t *kind, Error *e
     GBytes *data = NULL;
     if (row && sqlite3_bind_int64(row, 1, (int64_t)number) == SQLITE_OK && sql_step(row, error)) {
         *kind = sqlite3_column_int(row, 2);
-        data = read_checked(row, entry_seed(number, *kind));
+        Record record = {
+            .table = "entries", .number = (int64_t)number, .seed = entry_seed(number, *kind)};
+        data = record_read(row, &record, error);
     }
     if (!data)
         error_set(error, ERROR_STORE, "%s is damaged: entry %" PRIu64 " fails its checksum",
@@ -163,10 +144,11 @@ GBytes *store_read_grammar(Store *store, uint32_t depth, Error *error)
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
     g_autoptr(sqlite3_stmt) row = sql_prepare(
         store->database,
-        "SELECT checksum, data FROM grammars ORDER BY number DESC LIMIT 1 OFFSET ?", error);
+        "SELECT checksum, data, number FROM grammars ORDER BY number DESC LIMIT 1 OFFSET ?", error);
     if (!row || sqlite3_bind_int64(row, 1, depth) != SQLITE_OK || !sql_step(row, error))
         return NULL;
-    GBytes *data = read_checked(row, 0);
+    Record record = {.table = "grammars", .number = sqlite3_column_int64(row, 2)};
+    GBytes *data = record_read(row, &record, error);
     if (!data)
         error_set(error, ERROR_STORE, "%s is damaged: a grammar fails its checksum", store->path);
     return data;
@@ -187,7 +169,7 @@ GBytes *store_find_receipt(Store *store, const char *id, const uint8_t *hash, Er
         error_set(error, ERROR_CONFLICT, "the id \"%s\" was used for another request", id);
         return NULL;
     }
-    GBytes *result = read_checked(row, 0);
+    GBytes *result = record_read(row, &(Record){0}, error);
     if (!result)
         error_set(error, ERROR_STORE, "%s is damaged: a receipt fails its checksum", store->path);
     return result;

@@ -18,6 +18,8 @@ static const char schema[] =
     " checksum INTEGER NOT NULL, data BLOB NOT NULL);"
     "CREATE TABLE grammars(number INTEGER PRIMARY KEY, checksum INTEGER NOT NULL,"
     " data BLOB NOT NULL);"
+    "CREATE TABLE parts(owner TEXT NOT NULL, number INTEGER NOT NULL, start INTEGER NOT NULL,"
+    " data BLOB NOT NULL, PRIMARY KEY(owner, number, start));"
     "CREATE TABLE receipts(id TEXT PRIMARY KEY, hash BLOB NOT NULL, checksum INTEGER NOT NULL,"
     " result BLOB NOT NULL) WITHOUT ROWID;"
     "CREATE TABLE pieces(source TEXT, start INTEGER, length INTEGER, hash TEXT,"
@@ -193,7 +195,7 @@ bool store_remove(Store *store, const char *path, Error *error)
     g_autoptr(GMutexLocker) locker = store ? g_mutex_locker_new(&store->lock) : NULL;
     if (!remove_file(path, "", error))
         return false;
-    if (store) {
+    if (store && store->database) {
         sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
         g_clear_pointer(&store->database, sqlite3_close);
     }

@@ -7,7 +7,7 @@
 
 #include "proto/frame.h"
 
-enum { STORE_FORMAT = 1, STORE_GRAMMARS_KEPT = 16 };
+enum { STORE_FORMAT = 1, STORE_GRAMMARS_KEPT = 16, STORE_PART_BYTES = 16 << 20 };
 
 typedef struct Store Store;
 

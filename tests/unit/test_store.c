@@ -77,12 +77,35 @@ Test(store, the_first_push_can_be_undone)
 
 Test(store, keeps_the_last_grammars)
 {
-    for (char letter = 'a'; letter <= 'z'; letter++)
-        commit_text((Commit){.stack = STACK_PUSH}, (char[]){letter, '\0'});
+    for (int letter = 'a'; letter <= 'z'; letter++)
+        commit_text((Commit){.stack = STACK_PUSH}, (char[]){(char)letter, '\0'});
     reopen();
     cr_assert(holds(store_read_grammar(store, 0, &error), "z"));
     cr_assert(holds(store_read_grammar(store, STORE_GRAMMARS_KEPT - 1, &error), "k"));
     cr_assert_null(store_read_grammar(store, STORE_GRAMMARS_KEPT, &error));
+}
+
+static GBytes *numbered_bytes(size_t size)
+{
+    uint32_t *numbers = g_new(uint32_t, size / 4 + 1);
+    for (size_t i = 0; i <= size / 4; i++)
+        numbers[i] = i + size;
+    return g_bytes_new_take(numbers, size);
+}
+
+Test(store, splits_large_entries_and_grammars_over_rows)
+{
+    const size_t sizes[] = {2 * STORE_PART_BYTES + 1, STORE_PART_BYTES, STORE_PART_BYTES + 5};
+    for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
+        g_autoptr(GBytes) large = numbered_bytes(sizes[i]);
+        /* Each grammar takes the number of the one before, whose parts must be gone. */
+        Commit commit = {.entry = large, .entry_kind = 2, .stack = STACK_REPLACE, .grammar = large};
+        cr_assert(store_commit(store, &commit, &error), "%s", error.message);
+        g_autoptr(GBytes) entry = store_read_entry(store, i + 1, &(uint32_t){0}, &error);
+        g_autoptr(GBytes) grammar = store_read_grammar(store, 0, &error);
+        cr_assert(entry && grammar, "%s", error.message);
+        cr_assert(g_bytes_equal(entry, large) && g_bytes_equal(grammar, large));
+    }
 }
 
 Test(store, a_receipt_belongs_to_one_payload)
