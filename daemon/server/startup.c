@@ -35,7 +35,8 @@ static void load(Startup *startup, Slot *slot)
     int64_t began_at = g_get_monotonic_time();
     Task task = {.device = server->device, .on_step = on_step, .context = server};
     slot->store = store_open(slot->path, &task.error);
-    if (slot->store) {
+    /* Checksums cannot tell of rows that a damaged page has lost. */
+    if (slot->store && store_verify(slot->store, &task.error)) {
         journal_sync(slot->store);
         Replay *replay = replay_start(slot->store);
         compile_once(startup);

@@ -4,10 +4,10 @@
 
 #include "daemon/store/internal.h"
 
-/* An entry in another place, or of another kind, fails its checksum too. */
-static uint64_t entry_seed(uint64_t number, uint32_t kind)
+/* An entry in another place, of another kind, or under another window fails its checksum too. */
+static uint64_t entry_seed(const Store *store, uint64_t number, uint32_t kind)
 {
-    return number << 16 ^ kind;
+    return (uint64_t)store->window << 56 ^ number << 16 ^ kind;
 }
 
 static size_t size_of(GBytes *data)
@@ -15,8 +15,9 @@ static size_t size_of(GBytes *data)
     return data ? g_bytes_get_size(data) : 0;
 }
 
-static void append_entry(sqlite3 *database, const Commit *commit, Error *error)
+static void append_entry(const Store *store, const Commit *commit, Error *error)
 {
+    sqlite3 *database = store->database;
     int64_t number = sql_integer(database, "SELECT max(number) FROM entries", error) + 1;
     g_autoptr(sqlite3_stmt) insert =
         sql_prepare(database, "INSERT INTO entries VALUES(?, ?, ?, ?)", error);
@@ -24,8 +25,9 @@ static void append_entry(sqlite3 *database, const Commit *commit, Error *error)
         return;
     sqlite3_bind_int64(insert, 1, number);
     sqlite3_bind_int64(insert, 2, commit->entry_kind);
-    Record record = {
-        .table = "entries", .number = number, .seed = entry_seed(number, commit->entry_kind)};
+    Record record = {.table = "entries",
+                     .number = number,
+                     .seed = entry_seed(store, number, commit->entry_kind)};
     record_insert(insert, &record, commit->entry, error);
 }
 
@@ -95,7 +97,7 @@ bool store_commit(Store *store, const Commit *commit, Error *error)
     if (!sql_run(database, "BEGIN IMMEDIATE", error))
         return false;
     if (commit->entry)
-        append_entry(database, commit, error);
+        append_entry(store, commit, error);
     if (commit->stack != STACK_KEEP)
         change_stack(database, commit, error);
     if (commit->piece)
@@ -129,8 +131,9 @@ GBytes *store_read_entry(Store *store, uint64_t number, uint32_t *kind, Error *e
     GBytes *data = NULL;
     if (row && sqlite3_bind_int64(row, 1, (int64_t)number) == SQLITE_OK && sql_step(row, error)) {
         *kind = sqlite3_column_int(row, 2);
-        Record record = {
-            .table = "entries", .number = (int64_t)number, .seed = entry_seed(number, *kind)};
+        Record record = {.table = "entries",
+                         .number = (int64_t)number,
+                         .seed = entry_seed(store, number, *kind)};
         data = record_read(row, &record, error);
     }
     if (!data)
