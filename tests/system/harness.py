@@ -173,11 +173,15 @@ class Daemon:
     def log(self):
         return self.log_path.read_text(errors="replace")
 
-    def start(self, **options):
-        """Returns once the daemon answers. The options are Popen's."""
+    def spawn(self, **options):
+        """The options are Popen's."""
         with self.log_path.open("ab") as log:
             self.process = subprocess.Popen(self.command(), stdin=subprocess.DEVNULL, stdout=log,
                                             stderr=log, env=self.environment, **options)
+
+    def start(self, **options):
+        """Returns once the daemon answers."""
+        self.spawn(**options)
         eventually(self.answers)
         return self
 

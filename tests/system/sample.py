@@ -48,6 +48,11 @@ def run_job(daemon, method, params=None, model=None, id=None):
     return state["result"]
 
 
+def figures(daemon, model="default"):
+    status = daemon.call("status", model=model)
+    return [status[key] for key in ("sentences", "tokens", "words", "pairs", "window", "digest")]
+
+
 def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))

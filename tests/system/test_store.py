@@ -7,12 +7,7 @@ import subprocess
 
 import pytest
 from harness import eventually, request
-from sample import LEARN, batch, distinct_words, in_flight, refusal, run_job, sentences
-
-
-def figures(daemon, model="default"):
-    status = daemon.call("status", model=model)
-    return [status[key] for key in ("sentences", "tokens", "words", "pairs", "window", "digest")]
+from sample import LEARN, batch, distinct_words, figures, in_flight, refusal, run_job, sentences
 
 
 def test_kills_among_batches_in_flight_lose_and_double_nothing(start_daemon):
