@@ -3,7 +3,7 @@
 
 #include "client/export/snapshot.h"
 
-enum { MOST_EXPORT_FILES = 4 };
+enum { MOST_EXPORT_FILES = 6 };
 
 typedef struct {
     const Value *options; /* the command's flags */

@@ -9,7 +9,7 @@
 #include "client/export/link_words.h"
 #include "client/terminal.h"
 
-enum { DICTIONARY_FILE, AFFIX_FILE, REGEX_FILE, LEFT_OUT_FILE };
+enum { DICTIONARY_FILE, AFFIX_FILE, REGEX_FILE, LEFT_OUT_FILE, KNOWLEDGE_FILE, CONSTITUENTS_FILE };
 enum { LINE_WIDTH = 88, MOST_PATTERN_BYTES = 4000, MOST_WORDS_SHOWN = 5 };
 
 typedef struct {
@@ -179,12 +179,16 @@ static void write_words(const Dictionary *dictionary, GArray *entries)
     }
 }
 
-static void write_guesses(const Dictionary *dictionary, const GArray *guesses)
+/* No guess takes a word that matches `marked`: its marks come off first. */
+static void write_guesses(const Dictionary *dictionary, const GArray *guesses, const char *marked)
 {
     FILE *file = dictionary->export->files[DICTIONARY_FILE];
     fputs("\n% Unknown words: those that match a pattern in 4.0.regex, then all others.\n", file);
     for (guint number = 0; number < guesses->len; number++) {
         const Guess *guess = &g_array_index(guesses, Guess, number);
+        if (guess->pattern && !guess->is_of_marks && *marked)
+            fprintf(dictionary->export->files[REGEX_FILE], RULE_PREFIX "guess-%u>: !/%s/\n", number,
+                    marked);
         if (guess->pattern) {
             fprintf(dictionary->export->files[REGEX_FILE], RULE_PREFIX "guess-%u>: /%s/\n", number,
                     guess->pattern);
@@ -205,10 +209,11 @@ static void write_openings(const Dictionary *dictionary)
     FILE *const *files = dictionary->export->files;
     fputs("% A Link Grammar dictionary, learned by lgd. Costs are in bits.\n"
           "#define dictionary-version-number 5.12.0;\n"
-          "#define dictionary-locale C.UTF-8;\n"
           "#define max-disjunct-cost 99;\n",
           files[DICTIONARY_FILE]);
-    fputs("% No affixes: a sentence's words must be separated by spaces.\n", files[AFFIX_FILE]);
+    /* link-parser prints an error for want of these, though there are no rules to put in them. */
+    fputs("STARTING_LINK_TYPE_TABLE:\n", files[KNOWLEDGE_FILE]);
+    fputs("STARTING_LINK_TYPE_TABLE:\n", files[CONSTITUENTS_FILE]);
     fputs("% Words that 4.0.dict cannot spell, then the shapes and endings of unknown words.\n",
           files[REGEX_FILE]);
 }
@@ -273,6 +278,7 @@ void write_link_grammar(Export *export)
     leave_out_unusable(export, entries, has_rule);
     g_autoptr(GArray) guesses = link_word_guesses(entries, dictionary.names->len);
     write_words(&dictionary, entries);
-    write_guesses(&dictionary, guesses);
+    g_autofree char *marked = link_word_write_affixes(export->files[AFFIX_FILE], entries);
+    write_guesses(&dictionary, guesses, marked);
     report(&dictionary, entries->len);
 }

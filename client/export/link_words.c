@@ -5,6 +5,7 @@
 #include <string.h>
 
 enum { MOST_WORD_BYTES = 240, FEWEST_WORDS_A_GUESS = 30, MOST_GUESSES = 60, ENDING_LENGTH = 2 };
+#define MARKS_PATTERN "^[[:punct:]]+$"
 
 const char *link_word_obstacle(const char *spelling)
 {
@@ -45,6 +46,41 @@ void link_word_append_pattern(GString *pattern, const char *text)
     }
 }
 
+typedef struct {
+    const char *rule, *before, *after; /* the last two anchor a pattern */
+    const char *marks[16];
+} Affixes;
+
+static void write_affixes(FILE *file, const Affixes *affixes, const GArray *entries,
+                          GString *pattern)
+{
+    size_t start = pattern->len;
+    for (guint i = 0; i < entries->len; i++) {
+        const char *spelling = g_array_index(entries, Entry, i).spelling;
+        if (!g_strv_contains(affixes->marks, spelling))
+            continue;
+        fprintf(file, "\"%s\" ", spelling);
+        g_string_append_printf(pattern, "%s%s", pattern->len ? "|" : "", affixes->before);
+        link_word_append_pattern(pattern, spelling);
+        g_string_append(pattern, affixes->after);
+    }
+    if (pattern->len > start)
+        fprintf(file, ": %s+;\n", affixes->rule);
+}
+
+char *link_word_write_affixes(FILE *file, const GArray *entries)
+{
+    static const Affixes sides[] = {
+        {"LPUNC", "^", "", {"(", "[", "\"", "“", "„", "«", "¿", "¡"}},
+        {"RPUNC", "", "$", {")", "]", "\"", "”", "»", ".", ",", ";", ":", "?", "!", "।"}},
+    };
+    GString *pattern = g_string_new(NULL);
+    fputs("% The marks that come off the start and the end of a word.\n", file);
+    for (size_t side = 0; side < G_N_ELEMENTS(sides); side++)
+        write_affixes(file, &sides[side], entries, pattern);
+    return g_string_free(pattern, FALSE);
+}
+
 /* The words of one shape or ending. */
 typedef struct {
     char *pattern;
@@ -75,7 +111,7 @@ static bool describe(const char *spelling, GString *pattern)
     while (g_ascii_ispunct(*other))
         other++;
     if (!*other)
-        g_string_assign(pattern, "^[[:punct:]]+$");
+        g_string_assign(pattern, MARKS_PATTERN);
     else if (strpbrk(spelling, "0123456789"))
         g_string_assign(pattern, "[0-9]");
     else if (g_unichar_isupper(g_utf8_get_char(spelling)))
@@ -101,7 +137,8 @@ static int compare_kinds(const void *first, const void *second)
 
 static void add_guess(GArray *guesses, const Kind *kind, uint32_t class_count)
 {
-    Guess guess = {.pattern = g_strdup(kind->pattern)};
+    Guess guess = {.pattern = g_strdup(kind->pattern),
+                   .is_of_marks = g_strcmp0(kind->pattern, MARKS_PATTERN) == 0};
     g_autofree uint32_t *sizes = g_new0(uint32_t, class_count + 1);
     for (guint i = 0; i < kind->classes->len; i++)
         sizes[g_array_index(kind->classes, uint32_t, i)]++;

@@ -14,11 +14,16 @@ bool link_word_needs_pattern(const char *spelling);
 /* Appends the pattern that matches just this text. */
 void link_word_append_pattern(GString *pattern, const char *text);
 
+/* Lists the marks that link-parser takes off a word's ends: the usual ones, if the Entries have
+ * them as words. Returns the pattern of the words that have such a mark, or "". */
+char *link_word_write_affixes(FILE *file, const GArray *entries);
+
 enum { MOST_GUESSED_CLASSES = 3 };
 
 /* The likeliest classes of the unknown words that match a pattern. */
 typedef struct {
     char *pattern; /* NULL for the last guess, which takes all other words */
+    bool is_of_marks;
     uint32_t class_count;
     uint32_t classes[MOST_GUESSED_CLASSES];
     double costs[MOST_GUESSED_CLASSES];

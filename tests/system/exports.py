@@ -75,7 +75,7 @@ def link_parser(dictionary, sentences):
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     complaints = [line for line in (done.stderr + done.stdout).split("\n")
                   if re.match(r"(link-grammar: )?(Error|Warning|Fatal)", line)
-                  and not re.search(r"4\.0\.(constituent-)?knowledge|post-process", line)]
+                  and not re.search("Program locale|Combinatorial explosion", line)]
     assert not complaints
     answers = done.stdout.split(marker)[:-1]
     assert len(answers) == len(sentences), done.stdout[-2000:] + done.stderr

@@ -95,6 +95,16 @@ def test_an_unknown_word_is_guessed_from_its_shape_and_ending(lgctl, tmp_path):
     assert share_linked(costs(tmp_path, ["we oddly", "dear 7", "page Émile", "quite jumped"])) == 0
 
 
+def test_marks_come_off_the_words_of_a_typed_sentence(lgctl, tmp_path):
+    verbs = [first + second + "ed" for first in "bcdfghjklm" for second in "aeiouy"]
+    submit(lgctl, [f"we ( {verb} ) ." for verb in verbs])
+    substitute(lgctl, {"verb": verbs})
+    lgctl("export", "lg", tmp_path)
+    typed = costs(tmp_path, ["we (baed).", "we (jumped)."])
+    assert typed == costs(tmp_path, ["we ( baed ) .", "we ( jumped ) ."])
+    assert share_linked(typed) == 1
+
+
 def test_awkward_words_keep_their_class_or_are_reported(lgctl, tmp_path):
     usable = ["/", "/a/b", "a_b", "_", "__x__", 'a":b', '";', '"', '""', "\\", "a\\/b_", "é-ü_",
               "%", "#define", "#include", ".", "...", "a.b", "a.w", "x.#y", "*", "\\*", "(", ")",
