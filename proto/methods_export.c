@@ -13,7 +13,7 @@ const Method export_methods[] = {
          {.name = "tables", .type = FIELD_STRINGS, .required = true, .minimum = 1, .maximum = 64,
           .summary = "their names, as daemon/learn/export/README.md lists them"},
          {.name = "classes", .type = FIELD_BOOL, .summary = "of classes, not of words"},
-         {.name = "minimum_count", .type = FIELD_INTEGER, .fallback = "1", .minimum = 1,
+         {.name = "min_count", .type = FIELD_INTEGER, .fallback = "1", .minimum = 1,
           .maximum = 9007199254740991.0,
           .summary = "leave out the rows that were seen less often"},
          {.name = "dimensions", .type = FIELD_INTEGER, .fallback = "300", .minimum = 1,

@@ -65,7 +65,9 @@ const Command export_commands[] = {
           .maximum = 2147483647, .summary = "lg: keep this many of the commonest; 0 keeps all"},
          {.name = "link_types", .type = FIELD_STRING, .fallback = "auto",
           .choices = "auto|both|right|left",
-          .summary = "lg: which ends' classes a link's type names; both is the strictest"}),
+          .summary = "lg: which ends' classes a link's type names; both is the strictest"},
+         {.name = "split_marks", .type = FIELD_BOOL,
+          .summary = "lg: let link-parser take punctuation off words, for untokenized text"}),
      .run = run_export},
     {0},
 };

@@ -8,7 +8,7 @@
 static GArray *classed_entries(Export *export)
 {
     GArray *entries = lexicon_entries(export, field_bool(export->options, "folded"));
-    uint64_t minimum_count = field_uint(export->options, "minimum_count");
+    uint64_t minimum_count = field_uint(export->options, "min_count");
     guint kept = 0;
     for (guint i = 0; i < entries->len; i++) {
         Entry entry = g_array_index(entries, Entry, i);

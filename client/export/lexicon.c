@@ -15,7 +15,8 @@ GArray *lexicon_entries(Export *export, bool folded)
     GArray *entries = g_array_sized_new(false, false, sizeof(Entry), names->len);
     for (guint i = 0; i < names->len && snapshot_ok(snapshot); i++) {
         uint32_t word = folded ? i : (uint32_t)forms[i].word;
-        Entry entry = {names->pdata[i], folded ? counts[i] : forms[i].count, word, classes[word]};
+        Entry entry = {names->pdata[i], folded ? counts[i] : forms[i].count, word, classes[word],
+                       folded ? 0 : forms[i].first_count};
         g_array_append_val(entries, entry);
     }
     return entries;

@@ -8,8 +8,9 @@
 typedef struct {
     const char *spelling;
     uint64_t count;
-    uint32_t word;     /* its rank */
-    uint32_t class_id; /* or NO_CLASS */
+    uint32_t word;        /* its rank */
+    uint32_t class_id;    /* or NO_CLASS */
+    uint64_t first_count; /* of the sentences that it starts; 0 for a folded word */
 } Entry;
 
 /* An Entry for each folded word, or for each spelling that the corpus has; by the word's rank.

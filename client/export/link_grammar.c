@@ -1,11 +1,10 @@
 /* Writes a Link Grammar dictionary: a rule of disjuncts for each class, the words that follow each
  * rule, and guesses for unknown words. A word without a class is a class of its own. */
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
-#include "client/export/disjuncts.h"
 #include "client/export/formats.h"
+#include "client/export/link_rules.h"
 #include "client/export/link_words.h"
 #include "client/terminal.h"
 
@@ -14,76 +13,10 @@ enum { LINE_WIDTH = 88, MOST_PATTERN_BYTES = 4000, MOST_WORDS_SHOWN = 5 };
 
 typedef struct {
     Export *export;
-    GPtrArray *names; /* of the symbols */
+    uint32_t symbol_count;
     Disjuncts *disjuncts;
-    int code_length;
     GPtrArray *by_pattern; /* the spellings that 4.0.regex defines */
 } Dictionary;
-
-/* A symbol in capitals, which are all that a link's type may hold. */
-typedef struct {
-    char text[8];
-} Code;
-
-static Code code_of(const Dictionary *dictionary, uint32_t symbol)
-{
-    Code code = {0};
-    for (int i = dictionary->code_length; i-- > 0; symbol /= 26)
-        code.text[i] = (char)('A' + symbol % 26);
-    return code;
-}
-
-static void put_connector(const Dictionary *dictionary, uint32_t head, uint32_t connector)
-{
-    FILE *file = dictionary->export->files[DICTIONARY_FILE];
-    char sign = connector_sign(connector);
-    Code left = code_of(dictionary, sign == '+' ? head : connector_symbol(connector));
-    Code right = code_of(dictionary, sign == '+' ? connector_symbol(connector) : head);
-    LinkTypes types = dictionary->disjuncts->link_types;
-    /* The first letter keeps clear of the reserved ID... and ZZZ. */
-    fprintf(file, "%c%s%s%c", g_ascii_toupper(link_types_names[types][0]),
-            types == LINK_TYPES_RIGHT ? "" : left.text, types == LINK_TYPES_LEFT ? "" : right.text,
-            sign);
-}
-
-static void put_disjunct(const Dictionary *dictionary, const SectionRow *row, uint64_t total)
-{
-    FILE *file = dictionary->export->files[DICTIONARY_FILE];
-    uint32_t lefts = 0;
-    while (lefts < row->length && connector_sign(row->connectors[lefts]) == '-')
-        lefts++;
-    fputs(row->length ? "[" : "[()", file);
-    for (uint32_t i = 0; i < row->length; i++) {
-        fputs(i > 0 ? " & " : "", file);
-        /* Nearest first, on both sides. */
-        put_connector(dictionary, row->head, row->connectors[i < lefts ? lefts - 1 - i : i]);
-    }
-    fprintf(file, "]%.3f", log2((double)total / (double)section_row_count(row)));
-}
-
-/* Returns which symbols have a rule. */
-static bool *write_rules(const Dictionary *dictionary)
-{
-    FILE *file = dictionary->export->files[DICTIONARY_FILE];
-    SectionRow **rows = (SectionRow **)dictionary->disjuncts->rows->pdata;
-    guint row_count = dictionary->disjuncts->rows->len;
-    bool *has_rule = g_new0(bool, dictionary->names->len);
-    for (guint first = 0, end = 0; first < row_count; first = end) {
-        uint32_t head = rows[first]->head;
-        uint64_t total = 0;
-        while (end < row_count && rows[end]->head == head)
-            total += section_row_count(rows[end++]);
-        g_autofree char *name = terminal_safe(dictionary->names->pdata[head]);
-        fprintf(file, "\n%% %s\n" RULE_PREFIX "%s>:", name, code_of(dictionary, head).text);
-        for (guint i = first; i < end; i++) {
-            fputs(i > first ? "\n  or " : "\n     ", file);
-            put_disjunct(dictionary, rows[i], total);
-        }
-        fputs(";\n", file);
-        has_rule[head] = true;
-    }
-    return has_rule;
-}
 
 /* link-parser folds the case of a first word only, so every spelling needs its entry. A class_id
  * here is a symbol. */
@@ -140,7 +73,7 @@ static void flush_pattern(const Dictionary *dictionary, GString *pattern, Code c
 static void write_class_words(const Dictionary *dictionary, const Entry *entries, guint count)
 {
     FILE *file = dictionary->export->files[DICTIONARY_FILE];
-    Code code = code_of(dictionary, entries->class_id);
+    Code code = link_code(dictionary->symbol_count, entries->class_id);
     g_autoptr(GString) pattern = g_string_new(NULL);
     size_t column = 0;
     for (const Entry *entry = entries; entry < entries + count; entry++) {
@@ -198,7 +131,7 @@ static void write_guesses(const Dictionary *dictionary, const GArray *guesses, c
         }
         for (uint32_t i = 0; i < guess->class_count; i++)
             fprintf(file, "%s [" RULE_PREFIX "%s>]%.3f", i > 0 ? " or" : "",
-                    code_of(dictionary, guess->classes[i]).text, guess->costs[i]);
+                    link_code(dictionary->symbol_count, guess->classes[i]).text, guess->costs[i]);
         /* An empty rule would not load. */
         fputs(guess->class_count ? ";\n" : " ();\n", file);
     }
@@ -211,6 +144,8 @@ static void write_openings(const Dictionary *dictionary)
           "#define dictionary-version-number 5.12.0;\n"
           "#define max-disjunct-cost 99;\n",
           files[DICTIONARY_FILE]);
+    fputs("% The marks that come off a word's start and end: see --split-marks.\n",
+          files[AFFIX_FILE]);
     /* link-parser prints an error for want of these, though there are no rules to put in them. */
     fputs("STARTING_LINK_TYPE_TABLE:\n", files[KNOWLEDGE_FILE]);
     fputs("STARTING_LINK_TYPE_TABLE:\n", files[CONSTITUENTS_FILE]);
@@ -265,20 +200,21 @@ void write_link_grammar(Export *export)
         export->snapshot, link_types_named(field_string(export->options, "link_types")),
         field_uint(export->options, "max_disjuncts"));
     g_autoptr(GPtrArray) by_pattern = g_ptr_array_new();
-    Dictionary dictionary = {export, export_names(export, "symbol_names"), disjuncts, 1,
-                             by_pattern};
+    GPtrArray *names = export_names(export, "symbol_names");
+    Dictionary dictionary = {export, names->len, disjuncts, by_pattern};
     g_autoptr(GArray) entries = all_spellings(export);
     if (!snapshot_ok(export->snapshot))
         return;
-    for (uint64_t codes = 26; codes < dictionary.names->len; codes *= 26)
-        dictionary.code_length++;
 
     write_openings(&dictionary);
-    g_autofree bool *has_rule = write_rules(&dictionary);
+    g_autofree bool *has_rule =
+        link_rules_write(export->files[DICTIONARY_FILE], names, disjuncts, entries);
     leave_out_unusable(export, entries, has_rule);
-    g_autoptr(GArray) guesses = link_word_guesses(entries, dictionary.names->len);
+    g_autoptr(GArray) guesses = link_word_guesses(entries, names->len);
     write_words(&dictionary, entries);
-    g_autofree char *marked = link_word_write_affixes(export->files[AFFIX_FILE], entries);
+    g_autofree char *marked = field_bool(export->options, "split_marks")
+                                  ? link_word_write_affixes(export->files[AFFIX_FILE], entries)
+                                  : g_strdup("");
     write_guesses(&dictionary, guesses, marked);
     report(&dictionary, entries->len);
 }

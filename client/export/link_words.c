@@ -26,8 +26,10 @@ const char *link_word_obstacle(const char *spelling)
 
 bool link_word_needs_pattern(const char *spelling)
 {
-    static const char *const reserved[] = {"LEFT-WALL",  "RIGHT-WALL",           "UNKNOWN-WORD",
-                                           "EMPTY-WORD", "UNLIMITED-CONNECTORS", NULL};
+    /* LEFT-WALL is in the dictionary, so no pattern is tried: it needs an entry beside the wall's.
+     */
+    static const char *const reserved[] = {"RIGHT-WALL", "UNKNOWN-WORD", "EMPTY-WORD",
+                                           "UNLIMITED-CONNECTORS", NULL};
     bool names_a_file = spelling[0] == '/';
     bool ends_the_quotes = strstr(spelling, "\":") || strstr(spelling, "\";");
     bool is_an_idiom = strchr(spelling, '_');
@@ -75,7 +77,6 @@ char *link_word_write_affixes(FILE *file, const GArray *entries)
         {"RPUNC", "", "$", {")", "]", "\"", "”", "»", ".", ",", ";", ":", "?", "!", "।"}},
     };
     GString *pattern = g_string_new(NULL);
-    fputs("% The marks that come off the start and the end of a word.\n", file);
     for (size_t side = 0; side < G_N_ELEMENTS(sides); side++)
         write_affixes(file, &sides[side], entries, pattern);
     return g_string_free(pattern, FALSE);
@@ -167,8 +168,11 @@ GArray *link_word_guesses(const GArray *entries, uint32_t class_count)
     g_autoptr(GString) pattern = g_string_new(NULL);
     Kind *any = kind_new(NULL, false);
     /* Entries stand by rank, and the rarer half is most like the words that were never seen. */
-    for (guint i = entries->len / 2; i < entries->len; i++) {
+    uint64_t median = entries->len ? g_array_index(entries, Entry, entries->len / 2).count : 0;
+    for (guint i = 0; i < entries->len; i++) {
         const Entry *entry = &g_array_index(entries, Entry, i);
+        if (entry->count == 0 || entry->count > MAX(median, 1))
+            continue;
         bool is_ending = describe(entry->spelling, pattern);
         Kind *kind = g_hash_table_lookup(by_pattern, pattern->str);
         if (!kind) {

@@ -39,7 +39,7 @@ void write_word2vec(Export *export)
         error_set(export->error, ERROR_NOT_READY, "no word has a link, so there are no vectors");
     if (!snapshot_ok(snapshot))
         return;
-    uint64_t minimum_count = field_uint(export->options, "minimum_count"), height = 0, zeros = 0;
+    uint64_t minimum_count = field_uint(export->options, "min_count"), height = 0, zeros = 0;
     for (guint i = 0; i < names->len; i++)
         height += counts[i] >= minimum_count;
 
@@ -56,6 +56,6 @@ void write_word2vec(Export *export)
     pack_uint(export->report, "zero_vectors", zeros);
     if (zeros > 0 && snapshot_ok(snapshot))
         terminal_warn("%" PRIu64 " vectors are all zeros: their words have none of the %zu "
-                      "commonest connectors (see --dimensions and --minimum-count)",
+                      "commonest connectors (see --dimensions and --min-count)",
                       zeros, width);
 }

@@ -76,7 +76,7 @@ def link_parser(dictionary, sentences):
     complaints = [line for line in (done.stderr + done.stdout).split("\n")
                   if re.match(r"(link-grammar: )?(Error|Warning|Fatal)", line)
                   and not re.search("Program locale|Combinatorial explosion", line)]
-    assert not complaints
+    assert not complaints, complaints
     answers = done.stdout.split(marker)[:-1]
     assert len(answers) == len(sentences), done.stdout[-2000:] + done.stderr
 

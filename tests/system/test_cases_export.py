@@ -36,12 +36,12 @@ def test_case_marker_words_are_ordinary_in_a_dictionary(lgctl, tmp_path):
 def test_case_a_dictionary_loads_after_pruning_empties_a_class(lgctl, tmp_path):
     submit(lgctl, ["cats purr"] * 5 + ["dogs bark"])
     substitute(lgctl, {word + "-class": [word] for word in ["cats", "purr", "dogs", "bark"]})
-    for flags in ["--minimum-count", 2], ["--max-disjuncts", 2]:
+    for flags in ["--min-count", 2], ["--max-disjuncts", 2]:
         result = lgctl("export", "lg", tmp_path, *flags)
         assert {entry["word"] for entry in result["left_out"]} == {"dogs", "bark"}
         assert share_linked(costs(tmp_path, ["cats purr"])) == 1
 
-    assert len(lgctl("export", "lg", tmp_path, "--minimum-count", 9)["left_out"]) == 4
+    assert len(lgctl("export", "lg", tmp_path, "--min-count", 9)["left_out"]) == 4
     assert share_linked(costs(tmp_path, ["cats purr"])) == 0
 
 

@@ -63,7 +63,7 @@ def test_pairs_hold_the_counts_and_mutual_information(model, flags, tmp_path):
 
 
 def test_scipy_reads_the_matrix(model, flags, tmp_path):
-    model("export", "mtx", tmp_path / "m.mtx", "--minimum-count", 3, *flags)
+    model("export", "mtx", tmp_path / "m.mtx", "--min-count", 3, *flags)
     matrix = scipy.io.mmread(tmp_path / "m.mtx")
     rows, columns = lines_of(tmp_path / "m.mtx.rows"), lines_of(tmp_path / "m.mtx.columns")
     assert matrix.shape == (len(rows), len(columns))
@@ -124,7 +124,7 @@ def test_atomese_holds_the_same_sections(model, flags, tmp_path):
 
 
 def test_gensim_reads_vectors_whose_cosines_are_the_models(model, tmp_path):
-    result = model("export", "word2vec", tmp_path / "vectors", "--minimum-count", 2)
+    result = model("export", "word2vec", tmp_path / "vectors", "--min-count", 2)
     gensim = pytest.importorskip("gensim.models")
     vectors = gensim.KeyedVectors.load_word2vec_format(tmp_path / "vectors")
     assert set(vectors.index_to_key) == set(CLASS_OF)
@@ -157,7 +157,7 @@ def test_brown_paths_are_the_merge_trees(lgctl, tmp_path):
     assert all(paths[word] == lgctl("class", word)["path"] for word in ["THE", "cat", "sees", "."])
     assert sum(2 ** -len(path) for path in set(paths.values())) == 1
 
-    lgctl("export", "brown", tmp_path / "paths", "--folded", "--minimum-count", 2)
+    lgctl("export", "brown", tmp_path / "paths", "--folded", "--min-count", 2)
     assert sorted(row[1] for row in table_of(tmp_path / "paths")) == sorted(CLASS_OF)
 
 
@@ -224,7 +224,7 @@ def test_a_snapshot_outlives_new_classes_and_is_read_in_pages(model, daemon):
 
 def test_a_reader_that_leaves_early_leaves_no_snapshot_behind(large_model):
     for _ in range(17):
-        with subprocess.Popen(large_model[0].command("export", "pairs", "-", "--minimum-count", 2),
+        with subprocess.Popen(large_model[0].command("export", "pairs", "-", "--min-count", 2),
                               stdout=subprocess.PIPE) as export:
             assert export.stdout.readline().startswith(b"left")
             export.stdout.close()

@@ -1,9 +1,9 @@
 """Exported dictionaries, in Debian's link-parser. With -s, the treebank's figures are printed."""
 
-import lzma
 import random
 
 import pytest
+from corpora import english
 from exports import (WORD_CLASSES, costs, link_parser, share_linked, small_language, submit,
                      substitute, table_of)
 
@@ -49,10 +49,7 @@ def test_a_small_language_links_and_its_order_matters(lgctl, tmp_path):
 
 
 def test_english_links_and_its_order_matters(lgctl, shared, tmp_path):
-    with lzma.open(shared / "data/treebanks/en-ewt.conllu.xz", "rt", encoding="utf-8") as file:
-        blocks = file.read().strip().split("\n\n")
-    sentences = [" ".join(row.split("\t")[1] for row in block.split("\n")) for block in blocks]
-    check_dictionaries(lgctl, sentences, tmp_path)
+    check_dictionaries(lgctl, [" ".join(words) for words in english()], tmp_path)
 
 
 @pytest.mark.parametrize("link_types", ["both", "right", "left"])
@@ -77,7 +74,7 @@ def test_the_cap_keeps_each_class_and_says_what_it_cut(lgctl, tmp_path):
     assert (result["rows"], result["disjuncts_cut"], result["left_out"]) == (7, everything - 7, [])
     assert f"kept 7 of {everything}" in lgctl.run("export", "lg", tmp_path, *flags, 7).stderr
     rules = (tmp_path / "4.0.dict").read_text().split("% Unknown")[0]
-    assert rules.count("[") == 7
+    assert rules.count("\n     [") + rules.count("\n  or [") == 7
 
 
 def test_an_unknown_word_is_guessed_from_its_shape_and_ending(lgctl, tmp_path):
@@ -99,7 +96,7 @@ def test_marks_come_off_the_words_of_a_typed_sentence(lgctl, tmp_path):
     verbs = [first + second + "ed" for first in "bcdfghjklm" for second in "aeiouy"]
     submit(lgctl, [f"we ( {verb} ) ." for verb in verbs])
     substitute(lgctl, {"verb": verbs})
-    lgctl("export", "lg", tmp_path)
+    lgctl("export", "lg", tmp_path, "--split-marks")
     typed = costs(tmp_path, ["we (baed).", "we (jumped)."])
     assert typed == costs(tmp_path, ["we ( baed ) .", "we ( jumped ) ."])
     assert share_linked(typed) == 1

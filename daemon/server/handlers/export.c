@@ -41,7 +41,7 @@ static void handle_open(Call *call)
     for (size_t i = 0; i < value_length(wanted); i++)
         names[i] = value_string(value_item(wanted, i));
     SnapshotOptions options = {.of_classes = field_bool(call->params, "classes"),
-                               .minimum_count = field_uint(call->params, "minimum_count"),
+                               .minimum_count = field_uint(call->params, "min_count"),
                                .dimensions = (uint32_t)field_uint(call->params, "dimensions")};
     GHashTable *tables = snapshot_take(call->task, call->model, names, options);
     if (!tables)
