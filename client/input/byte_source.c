@@ -89,8 +89,11 @@ static bool fill_block(ByteSource *source, Error *error)
 /* PACKING_UNKNOWN while more bytes could still make a magic number. */
 static Packing packing_of(const ByteSource *source)
 {
-    static const char *const magic[] = {"\x1f\x8b", "\xfd\x37\x7a\x58\x5a", "\x28\xb5\x2f\xfd",
-                                        "\x50\x2a\x4d\x18" /* pzstd */, "BZh"};
+    /* clang-format off */
+    static const char *const magic[] = {
+        "\x1f\x8b", "\xfd\x37\x7a\x58\x5a", "\x28\xb5\x2f\xfd", "\x50\x2a\x4d\x18" /* pzstd */,
+        "BZh1", "BZh2", "BZh3", "BZh4", "BZh5", "BZh6", "BZh7", "BZh8", "BZh9"};
+    /* clang-format on */
     for (size_t index = 0; index < G_N_ELEMENTS(magic); index++) {
         size_t length = strlen(magic[index]);
         if (memcmp(source->block, magic[index], MIN(length, source->filled)) != 0)
@@ -136,6 +139,9 @@ static bool open_archive(ByteSource *source, Error *error)
     int status = archive_read_open(archive, source, NULL, feed_archive, NULL);
     if (status == ARCHIVE_OK)
         status = archive_read_next_header(archive, &entry);
+    /* Too short for any filter to know it, the file would pass as text. */
+    if (status == ARCHIVE_OK && archive_filter_code(archive, 0) == ARCHIVE_FILTER_NONE)
+        return refuse_damage(source, "no whole header", error);
     /* A read that fails while the format is being told looks like an empty file. */
     source->text_ended = status == ARCHIVE_EOF && !archive_error_string(archive);
     return status == ARCHIVE_OK || source->text_ended ||

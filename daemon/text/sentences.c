@@ -62,15 +62,26 @@ static PeriodRole period_role(const Token *word)
     return (PeriodRole){ENDING_STOP, false, false};
 }
 
-static bool is_starter(const Token *word)
+static bool is_among(const Token *word, const char *const *spellings)
 {
-    static const char *const starters[] = {"The",  "This", "That", "These", "There", "They",
-                                           "It",   "He",   "She",  "We",    "You",   "But",
-                                           "Then", "In",   "If",   "When",  "What",  "However"};
-    for (size_t index = 0; index < G_N_ELEMENTS(starters); index++)
-        if (*word->start == *starters[index] && is_spelled(word, starters[index]))
+    for (; *spellings; spellings++)
+        if (*word->start == **spellings && is_spelled(word, *spellings))
             return true;
     return false;
+}
+
+static Opening capital_opening(const Token *word)
+{
+    static const char *const starters[] = {"The", "This", "That", "These",   "There", "They", "It",
+                                           "He",  "She",  "We",   "You",     "But",   "Then", "In",
+                                           "If",  "When", "What", "However", NULL};
+    static const char *const months[] = {"Januar",   "Jänner",      "Februar",      "März",
+                                         "April",    "Mai",         "Juni",         "Juli",
+                                         "August",   "September",   "Oktober",      "November",
+                                         "Dezember", "Jahrhundert", "Jahrhunderts", NULL};
+    if (is_among(word, starters))
+        return OPENING_STARTER;
+    return is_among(word, months) ? OPENING_MONTH : OPENING_CAPITAL;
 }
 
 static Opening opening_of(const Token *tokens, unsigned count)
@@ -89,7 +100,7 @@ static Opening opening_of(const Token *tokens, unsigned count)
         return OPENING_LOWER;
     if (first + 1 < count && word[1].kind == TOKEN_PERIOD && is_single_cased_letter(word))
         return OPENING_INITIAL;
-    return is_starter(word) ? OPENING_STARTER : OPENING_CAPITAL;
+    return capital_opening(word);
 }
 
 /* Chinese and Japanese put no space after a stop, so a phrase ends at the next word or opening
@@ -132,6 +143,13 @@ static Ending ending_with(Ending before, TokenKind kind)
     }
 }
 
+/* NFC turns the Greek question mark into a semicolon. */
+static bool is_greek_question_mark(const Token *token)
+{
+    gunichar before = g_utf8_get_char(g_utf8_prev_char(token->start));
+    return *token->start == ';' && g_unichar_get_script(before) == G_UNICODE_SCRIPT_GREEK;
+}
+
 Phrase phrase_read(Token *tokens, unsigned count, unsigned *used)
 {
     count = *used = phrase_length(tokens, count);
@@ -140,6 +158,8 @@ Phrase phrase_read(Token *tokens, unsigned count, unsigned *used)
     for (unsigned index = 0; index < count; index++) {
         Token token = tokens[index];
         phrase.ending = ending_with(phrase.ending, token.kind);
+        if (token.kind == TOKEN_PAUSE && index > 0 && is_greek_question_mark(&token))
+            phrase.ending = ENDING_QUOTED;
         if (token.kind == TOKEN_WORD && index + 1 < count &&
             tokens[index + 1].kind == TOKEN_PERIOD) {
             PeriodRole role = period_role(&token);
@@ -177,13 +197,13 @@ bool sentence_ends(Ending ending, Opening opening, unsigned tokens_so_far)
     case ENDING_QUOTED:
         return opening != OPENING_LOWER;
     case ENDING_SOFT:
-        return opening == OPENING_CAPITAL || opening == OPENING_STARTER;
+        return opening == OPENING_CAPITAL || opening == OPENING_STARTER || opening == OPENING_MONTH;
     case ENDING_ABBREVIATION:
         return opening == OPENING_STARTER;
     case ENDING_NUMBERED:
         return opening != OPENING_DIGIT && opening != OPENING_LOWER;
     case ENDING_ORDINAL: /* as a sentence's first word, it numbers an item of a list */
-        return opening != OPENING_LOWER && tokens_so_far > 1;
+        return opening != OPENING_LOWER && opening != OPENING_MONTH && tokens_so_far > 1;
     default:
         return false;
     }

@@ -12,6 +12,7 @@ typedef enum {
     OPENING_INITIAL,
     OPENING_CAPITAL, /* or a letter of a script without case */
     OPENING_STARTER, /* a capitalised word that is seldom part of a name: The */
+    OPENING_MONTH,   /* in German, where a day's number takes a full stop */
 } Opening;
 
 typedef enum {

@@ -163,10 +163,12 @@ static const char *placeholder_end(const char *at)
     return end > name && *end == '>' ? end + 1 : NULL;
 }
 
-/* -5, .5, #topic, @name */
+/* -5, .5, '90s, #topic, @name */
 static bool starts_with_sign(const char *at)
 {
     const char *next = g_utf8_next_char(at);
+    if (is_one_of(peek(at), "'’"))
+        return g_ascii_isdigit(*next) && g_str_has_prefix(next + 1, "0s");
     if (is_one_of(peek(at), "-+.−"))
         return g_ascii_isdigit(*next);
     return (*at == '#' || *at == '@') && is_word_character(peek(next)) && !g_ascii_isdigit(*next);

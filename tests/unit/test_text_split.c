@@ -105,6 +105,7 @@ Test(text_split, abbreviations_and_initials_end_no_sentence)
     expect_prose("See No. 5 and fig. 2. No. I won't.", "See No. 5 and fig. 2 .|No .|I won't .");
     expect_prose("Cats, etc. They left the U.S. The end", "Cats , etc.|They left the U.S.|The end");
     expect_prose("Take plan B. It works. So do I. Good", "Take plan B .|It works .|So do I .|Good");
+    expect_prose("Am 3. Oktober kam Nummer 3. Er ging.", "Am 3. Oktober kam Nummer 3 .|Er ging .");
     expect_prose("1. Buy milk. 2. Go home.", "1. Buy milk .|2. Go home .");
     expect_prose("Das ist z. B. gut, bzw. besser. Т. е. ул. Ленина.",
                  "Das ist z. B. gut , bzw. besser .|Т. е. ул. Ленина .");
@@ -117,6 +118,7 @@ Test(text_split, numbers_and_addresses_stay_whole)
     expect_prose(
         "(See https://a.example/b_(c)?d=1&e=2). Or www.a.example/x, a.b+c@d.example!",
         "( See https://a.example/b_(c)?d=1&e=2 ) .|Or www.a.example/x , a.b+c@d.example !");
+    expect_prose("the '90s, ’80s or '90 days'", "the '90s , ’80s or ' 90 days '");
     expect_prose("file.txt, AT&T, C++, #tag, and/or <unk>, </s> LEFT-WALL",
                  "file.txt , AT&T , C++ , #tag , and / or <unk> , </s> LEFT-WALL");
 }
@@ -139,6 +141,7 @@ Test(text_split, other_scripts)
 {
     expect_prose("यह किताब है। वह घर है।", "यह किताब है ।|वह घर है ।");
     expect_prose("هل أنت هنا؟ نعم، أنا هنا.", "هل أنت هنا ؟|نعم ، أنا هنا .");
+    expect_prose("Τι κάνεις; Καλά. One; Two", "Τι κάνεις ;|Καλά .|One ; Two");
     expect_prose("나는 간다. 너는 온다.", "나는 간다 .|너는 온다 .");
     expect_prose("我们喜\n欢音乐。他们喜欢GPU！", "我们 喜欢 音乐 。|他们 喜欢 GPU ！");
     expect_prose("「猫です。」と彼。犬です。", "「 猫 です 。 」 と 彼 。|犬 です 。");
