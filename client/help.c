@@ -51,12 +51,20 @@ static void print_field(const Field *field, bool positional)
     print_entry(g_strchomp(term), text->str);
 }
 
+static char *capitalised_summary(const Command *command)
+{
+    char *summary = g_strdup(command_summary(command));
+    *summary = g_ascii_toupper(*summary);
+    return summary;
+}
+
 static void print_command(const Command *command)
 {
     g_autofree Field *fields = command_fields(command);
+    g_autofree char *summary = capitalised_summary(command);
 
     printf("Usage: lgctl %s [FLAGS]%s%s\n\n%s\n", command->name, command->usage ? " " : "",
-           command->usage ? command->usage : "", command_summary(command));
+           command->usage ? command->usage : "", summary);
     for (int positional = 1; positional >= 0; positional--) {
         const char *heading = positional ? "\nArguments:\n" : "\nFlags:\n";
         for (const Field *field = fields; field->name; field++)
@@ -82,7 +90,8 @@ static void print_overview(void)
         if (strcmp(topic, last_topic) != 0)
             printf("\n%s:\n", topic);
         last_topic = topic;
-        print_entry(term, command_summary(command));
+        g_autofree char *summary = capitalised_summary(command);
+        print_entry(term, summary);
     }
     puts("\nFlags of every command:");
     for (const Field *field = global_flags; field->name; field++)
@@ -117,12 +126,13 @@ static void pack_field(Packer *packer, const Field *field)
 static void pack_command(Packer *packer, const Command *command, const char *topic)
 {
     g_autofree Field *fields = command_fields(command);
+    g_autofree char *summary = capitalised_summary(command);
 
     pack_map(packer, NULL);
     pack_string(packer, "name", command->name);
     pack_string(packer, "topic", topic);
     pack_string(packer, "usage", command->usage ? command->usage : "");
-    pack_string(packer, "summary", command_summary(command));
+    pack_string(packer, "summary", summary);
     pack_string(packer, "method", command->method);
     for (int positional = 1; positional >= 0; positional--) {
         pack_array(packer, positional ? "arguments" : "flags");

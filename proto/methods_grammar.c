@@ -116,7 +116,8 @@ const Method grammar_methods[] = {
      .summary = "List a word's sections, commonest first",
      .returns =
          "`word`, `total`, `next`, `sections`: each has `section`, `connectors` (in sentence "
-         "order) and `count`"},
+         "order) and `count`; with `classes` also `gloss`, in which each class's commonest word "
+         "stands for it"},
     {.name = "parse",
      .kind = METHOD_QUERY,
      .fields = parse_fields,

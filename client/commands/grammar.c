@@ -114,7 +114,8 @@ static bool run_substitute(Invocation *invocation)
 
 static void print_sections(const Value *result)
 {
-    terminal_table(result, "sections", "count section");
+    bool has_glosses = value_field(value_item(value_field(result, "sections"), 0), "gloss");
+    terminal_table(result, "sections", has_glosses ? "count section gloss" : "count section");
 }
 
 const Command grammar_commands[] = {

@@ -94,9 +94,34 @@ static bool run_drop(Invocation *invocation)
     return call_on_named_model(invocation, "drop", print_dropped);
 }
 
+/* A job that has ended keeps its last stage's figures, which would look like work undone. */
+static void pack_job_row(Packer *packer, const Value *job)
+{
+    static const char *const kept[] = {"job", "model", "method", "state", "seconds"};
+    g_autoptr(GString) progress = g_string_new(field_string(job, "stage"));
+
+    pack_map(packer, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
+        if (value_field(job, kept[i]))
+            pack_object(packer, kept[i], value_field(job, kept[i]));
+    if (field_uint(job, "total") > 0)
+        g_string_append_printf(progress, ", %" PRIu64 " of %" PRIu64, field_uint(job, "done"),
+                               field_uint(job, "total"));
+    if (g_strcmp0(field_string(job, "state"), "running") == 0)
+        pack_string(packer, "progress", progress->str);
+    pack_end(packer);
+}
+
 static void print_jobs(const Value *result)
 {
-    terminal_table(result, "jobs", "job model method state done total seconds stage");
+    const Value *jobs = value_field(result, "jobs");
+    g_autoptr(Packer) packer = packer_new();
+
+    pack_array(packer, "jobs");
+    for (size_t i = 0; i < value_length(jobs); i++)
+        pack_job_row(packer, value_item(jobs, i));
+    g_autoptr(Message) rows = message_from_packer(packer);
+    terminal_table(message_root(rows), "jobs", "job model method state seconds progress");
 }
 
 static bool run_wait(Invocation *invocation)

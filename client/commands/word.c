@@ -15,6 +15,8 @@ static void print_vocab(const Value *result)
 static void print_colloc(const Value *result)
 {
     terminal_table(result, "collocations", "left right count mi log_likelihood logdice");
+    if (field_uint(value_item(value_field(result, "collocations"), 1), "count") == 1)
+        terminal_warn("pairs seen once can rank high by chance; --min-count 5 leaves them out");
 }
 
 static void print_pairs(const Value *result)

@@ -106,7 +106,7 @@ static void append_graph(GString *page, const Value *graph, const Value *classes
         g_strdup_printf(" These are the %zu commonest of %zu.", shown, value_length(classes));
     g_autofree char *lead = g_strconcat(
         "Classes that take similar connectors are joined, more heavily the more alike they are. "
-        "Each is shown with its commonest word; choose one to see the others.",
+        "Click one to see its words.",
         shown < value_length(classes) ? part : "", NULL);
 
     open_section(page, "graph", "Class graph", lead);
@@ -157,7 +157,8 @@ static void append_sections(GString *page, const Value *sections, double tokens)
         g_string_append_printf(page, "<li style=\"--share:%.0f%%\"><code>",
                                100 * field_double(section, "count") / MAX(tokens, 1));
         markup_append(page, connectors && *connectors ? connectors : "(alone)");
-        append_count(g_string_append(page, "</code><span>"), field_uint(section, "count"));
+        markup_append(g_string_append(page, "</code><i>"), field_string(section, "gloss"));
+        append_count(g_string_append(page, "</i><span>"), field_uint(section, "count"));
         g_string_append(page, "</span></li>");
     }
     g_string_append(page, "</ul>");
@@ -183,7 +184,8 @@ static void append_classes(GString *page, const Value *classes, const GPtrArray 
 {
     open_section(page, "classes", "Classes",
                  "Each class with its commonest words and sections. A section lists the classes "
-                 "that a word links to: <code>-</code> on its left, <code>+</code> on its right.");
+                 "that a word links to: <code>-</code> on its left, <code>+</code> on its right. "
+                 "Beside it, each class's commonest word stands for the class.");
     g_string_append(page, "<p class=\"search\"><input id=\"search\" type=\"search\" "
                           "aria-label=\"Search the classes\" "
                           "placeholder=\"Search for a word, a class or a connector\"> "

@@ -4,14 +4,30 @@
 
 #include "daemon/text/text.h"
 
+/* Keyboards and typesetters disagree about the apostrophe. */
+static GString *with_other_apostrophe(const char *folded)
+{
+    GString *other = g_string_new(folded);
+    if (g_string_replace(other, "'", "’", 0) == 0)
+        g_string_replace(other, "’", "'", 0);
+    return other;
+}
+
 uint32_t call_word(Call *call, const char *spelling)
 {
     g_autofree char *folded = text_fold(spelling);
     uint32_t word = vocabulary_find(call->model->counts->vocabulary, folded);
-    if (word == NO_ID)
+    if (word != NO_ID)
+        return word;
+    g_autoptr(GString) other = with_other_apostrophe(folded);
+    if (vocabulary_find(call->model->counts->vocabulary, other->str) != NO_ID)
+        task_fail(call->task, ERROR_UNKNOWN_NAME,
+                  "unknown word \"%s\": the model has \"%s\", with the other apostrophe", spelling,
+                  other->str);
+    else
         task_fail(call->task, ERROR_UNKNOWN_NAME, "unknown word \"%s\": it is not in this model",
                   spelling);
-    return word;
+    return NO_ID;
 }
 
 uint32_t call_class_symbol(Call *call, const char *name)

@@ -38,7 +38,42 @@ static void handle_pair(Call *call)
     pack_uint(call->result, "pair_total", pool->total);
 }
 
-static void pack_section(Call *call, const SectionPage *page, uint32_t row)
+/* Each class's commonest word; NULL for a class without words. */
+static const char **class_examples(Call *call)
+{
+    const Vocabulary *vocabulary = call->model->counts->vocabulary;
+    const Classes *classes = model_classes(call->task, call->model);
+    const Ranking *ranking = counts_ranking(call->task, call->model->counts);
+    if (!classes || !ranking)
+        return NULL;
+    const char **examples = g_new0(const char *, classes->class_count);
+    for (uint32_t rank = 0, found = 0;
+         rank < vocabulary->word_count && found < classes->class_count; rank++) {
+        uint32_t word = ranking->words[rank], class_id = classes->word_classes[word];
+        if (class_id != NO_ID && !examples[class_id]) {
+            examples[class_id] = vocabulary_usual_spelling(vocabulary, word);
+            found++;
+        }
+    }
+    return examples;
+}
+
+static void pack_gloss(Call *call, const SectionPage *page, uint32_t row, const char **examples)
+{
+    uint32_t word_count = call->model->counts->vocabulary->word_count;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (uint32_t at = page->starts[row]; at < page->starts[row + 1]; at++) {
+        uint32_t symbol = CONNECTOR_SYMBOL(page->connectors[at]);
+        const char *example = symbol < word_count ? NULL : examples[symbol - word_count];
+        g_string_append_printf(text, "%s%s%c", text->len > 0 ? " " : "",
+                               example ? example : model_symbol_name(call->model, symbol),
+                               CONNECTOR_IS_RIGHT(page->connectors[at]) ? '+' : '-');
+    }
+    pack_string(call->result, "gloss", text->str);
+}
+
+/* `examples` is NULL for the sections of words. */
+static void pack_section(Call *call, const SectionPage *page, uint32_t row, const char **examples)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     pack_map(call->result, NULL);
@@ -53,6 +88,8 @@ static void pack_section(Call *call, const SectionPage *page, uint32_t row)
     pack_end(call->result);
     pack_string(call->result, "section", text->str);
     pack_uint(call->result, "count", page->counts[row]);
+    if (examples)
+        pack_gloss(call, page, row, examples);
     pack_end(call->result);
 }
 
@@ -68,11 +105,13 @@ static void handle_sections(Call *call)
                     field_uint(call->params, "limit"));
     if (!page)
         return;
+    g_autofree const char **examples =
+        field_bool(call->params, "classes") ? class_examples(call) : NULL;
     pack_name(call, "word", head);
     call_page(call, page->total);
     pack_array(call->result, "sections");
     for (uint32_t row = 0; row < page->count; row++)
-        pack_section(call, page, row);
+        pack_section(call, page, row, examples);
     pack_end(call->result);
 }
 
