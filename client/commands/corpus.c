@@ -1,6 +1,7 @@
-/* The command that adds text to a model. */
+/* The commands that add text to a model. */
 #include <inttypes.h>
 
+#include "client/commands/spool.h"
 #include "client/input/corpus_input.h"
 #include "client/terminal.h"
 
@@ -31,5 +32,11 @@ const Command corpus_commands[] = {
      .summary = "add files, directories or standard input (-) to the model",
      .flags = FIELDS(SUBMIT_FLAGS),
      .run = run_submit},
+    {.name = "spool",
+     .usage = "DIRECTORY",
+     .summary = "submit the files dropped in DIRECTORY/incoming, each exactly once",
+     .positional = "directory",
+     .flags = spool_flags,
+     .run = spool_run},
     {0},
 };

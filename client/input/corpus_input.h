@@ -20,7 +20,7 @@
      .summary = "bytes of text in a request; the result does not depend on it"}
 
 /* The further flags of the commands that add a corpus to a model. */
-#define SUBMIT_FLAGS \
+#define CORPUS_FLAGS \
     {.name = "tokenized", .type = FIELD_BOOL, \
      .summary = "one sentence a line, words separated by white space"}, \
     {.name = "document", .type = FIELD_STRING, .choices = "line|paragraph|file", \
@@ -28,9 +28,13 @@
                 "a paragraph of prose, a JSON record. With `line`, no sentence spans lines"}, \
     {.name = "parses", .type = FIELD_BOOL, \
      .summary = "take the links of CoNLL-U or ULL files too, in place of parsing them"}, \
-    {.name = "again", .type = FIELD_BOOL, \
-     .summary = "count files even if the model holds them already"}, \
     INPUT_FLAGS
+
+/* Those, for files that the user names. */
+#define SUBMIT_FLAGS \
+    CORPUS_FLAGS, \
+    {.name = "again", .type = FIELD_BOOL, \
+     .summary = "count files even if the model holds them already"}
 /* clang-format on */
 
 /* Submits files and directories as the invocation's SUBMIT_FLAGS say. Returns the totals that
