@@ -1,0 +1,55 @@
+"""Includes run one way, and each library is called from one part of the daemon."""
+
+import re
+import subprocess
+
+import pytest
+from harness import BUILD, ROOT
+
+SHARED = {"daemon/base", "proto", "kernels"}
+MAY_INCLUDE = {
+    "daemon": {"daemon/server", *SHARED},
+    "daemon/server": {"daemon/learn", "daemon/store", "daemon/text", *SHARED},
+    "daemon/learn": {"daemon/device", *SHARED},
+    "daemon/device": SHARED,
+    "daemon/store": SHARED,
+    "daemon/text": SHARED,
+    "daemon/base": SHARED,
+    "client": {"client/lib", "proto"},
+    "client/lib": {"proto"},
+    "proto": set(),
+    "kernels": set(),
+}
+
+
+def layer_of(path):
+    return max((layer for layer in MAY_INCLUDE if path.startswith(f"{layer}/")), key=len,
+               default=path)
+
+
+def sources(pattern):
+    return [str(path.relative_to(ROOT)) for top in ("daemon", "client", "proto", "kernels")
+            for path in (ROOT / top).rglob(pattern) if path.parent.name != "examples"]
+
+
+def test_includes_run_one_way():
+    # Kernels include their neighbours by name alone.
+    includes = [(source, header if "/" in header else f"kernels/{header}")
+                for source in sources("*.[ch]") + sources("*.cl")
+                for header in re.findall(r'^#include "(.*)"', (ROOT / source).read_text(), re.M)]
+    assert ("daemon/main.c", "daemon/server/server.h") in includes
+    assert [(source, header) for source, header in includes if ".." in header
+            or layer_of(header) not in {layer_of(source), *MAY_INCLUDE[layer_of(source)]}] == []
+
+
+@pytest.mark.parametrize("symbol, callers", [
+    ("cl[A-Z]", {"daemon/device"}),
+    ("sqlite3_", {"daemon/store"}),
+    ("uv_", {"daemon/server"}),
+    ("nng_", {"daemon/server", "client/lib"}),
+])
+def test_a_library_is_called_from_its_own_layer_only(symbol, callers):
+    objects = [source.removesuffix(".c") + ".o" for source in sources("*.c")]
+    needs = subprocess.check_output(["nm", "--undefined-only", "--print-file-name", *objects],
+                                    cwd=BUILD / "objects", text=True)
+    assert set(map(layer_of, re.findall(rf"^(\S+): +U {symbol}", needs, re.M))) == callers
