@@ -58,6 +58,7 @@ test-sanitized:
 C_FILES = $(sort $(shell find proto kernels daemon client tests -name '*.[ch]' -o -name '*.cl'))
 TIDY_STAMPS = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
+$(BUILD)/tidy/client/examples/%.ok: SOURCE_FLAGS += -Iclient/lib
 $(BUILD)/tidy/%.ok: %.c .clang-tidy
 	@mkdir -p $(@D)
 	@echo "  TIDY $<"
@@ -77,7 +78,7 @@ lint-python:
 	$(PYTHON) -m mypy --strict --cache-dir $(BUILD)/mypy $(shell find client config -name '*.py')
 
 lint-shell:
-	shellcheck .ci/run $(shell find client config kernels systemd tests -name '*.sh' -o -name '*.bash')
+	shellcheck .ci/run $(shell find client config kernels systemd tests -name '*.sh' -o -name '*.bash.in')
 
 format:
 	@$(CLANG_FORMAT) -i $(C_FILES)
