@@ -1,10 +1,12 @@
 /* Class files, for `substitute`. */
 #include "client/commands/class_file.h"
 
-#include <inttypes.h>
 #include <string.h>
 
-#include "client/input/text_file.h"
+#include "client/input/columns.h"
+
+#define MKCLS_LAYOUT "`word TAB class`"
+#define BROWN_LAYOUT "`bits TAB word TAB count`"
 
 typedef struct {
     size_t columns; /* 0 before the first line */
@@ -18,39 +20,26 @@ static bool consists_of(const char *text, const char *characters)
     return *text && text[strspn(text, characters)] == '\0';
 }
 
-/* Editors turn tabs into spaces, so a line without a tab is split at those. */
-static GPtrArray *split_columns(const char *line)
+static bool add_row(ClassList *list, const TextFile *file, const ColumnRow *row, Error *error)
 {
-    g_auto(GStrv) pieces = g_strsplit(line, strchr(line, '\t') ? "\t" : " ", -1);
-    GPtrArray *columns = g_ptr_array_new_with_free_func(g_free);
-
-    for (char **piece = pieces; *piece; piece++)
-        if (*g_strstrip(*piece))
-            g_ptr_array_add(columns, g_strdup(*piece));
-    return columns;
-}
-
-static bool add_line(ClassList *list, const char *line, Error *error)
-{
-    g_autoptr(GPtrArray) split = split_columns(line);
-    char **columns = (char **)split->pdata;
-
-    if (split->len == 0)
-        return true;
-    bool counted = split->len == 3 && consists_of(columns[2], "0123456789");
+    char **columns = row->cells;
+    bool counted = row->count == 3 && consists_of(columns[2], "0123456789");
     bool fits_brown = counted && consists_of(columns[0], "01");
     if (list->columns == 0) {
-        list->columns = split->len;
+        list->columns = row->count;
         list->is_brown = fits_brown;
     }
-    if (split->len != list->columns || !(list->is_brown ? fits_brown : counted || split->len == 2))
-        return error_set(error, ERROR_BAD_INPUT, "expected `%s`",
-                         list->is_brown ? "bits TAB word TAB count" : "word TAB class");
+    if (row->count != list->columns || !(list->is_brown ? fits_brown : counted || row->count == 2))
+        return text_file_refuse(file, row->line, error, "expected %s",
+                                list->is_brown         ? BROWN_LAYOUT
+                                : list->words->len > 0 ? MKCLS_LAYOUT
+                                                       : MKCLS_LAYOUT " or " BROWN_LAYOUT);
 
     const char *word = columns[list->is_brown], *name = columns[!list->is_brown];
     const char *earlier = g_hash_table_lookup(list->names, word);
     if (earlier && strcmp(earlier, name) != 0)
-        return error_set(error, ERROR_BAD_INPUT, "\"%s\" is in class %s already", word, earlier);
+        return text_file_refuse(file, row->line, error, "\"%s\" is in class %s already", word,
+                                earlier);
     if (!earlier) {
         char *key = g_strdup(word);
         g_hash_table_insert(list->names, key, g_strdup(name));
@@ -61,14 +50,17 @@ static bool add_line(ClassList *list, const char *line, Error *error)
 
 bool class_file_pack(const char *path, const char *encoding, Packer *params, Error *error)
 {
+    static const char *const headings[] = {"word class",      "word cluster",    "word class count",
+                                           "bits word count", "path word count", NULL};
     g_autoptr(TextFile) file = text_file_open(path, encoding, error);
+    g_autoptr(GArray) rows = file ? columns_read(file, headings, error) : NULL;
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GPtrArray) words = g_ptr_array_new();
     ClassList list = {.words = words, .names = names};
 
-    for (const char *line = NULL; file && (line = text_file_line(file, error));)
-        if (!add_line(&list, line, error))
-            return error_prefix(error, "%s:%" PRIu64, path, text_file_line_number(file));
+    for (guint i = 0; rows && i < rows->len; i++)
+        if (!add_row(&list, file, &g_array_index(rows, ColumnRow, i), error))
+            return false;
     if (error->code != ERROR_NONE || words->len == 0)
         return error_set(error, ERROR_BAD_INPUT, "%s holds no classes", path);
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "client/command.h"
-#include "client/input/text_file.h"
+#include "client/input/columns.h"
 #include "client/lib/json.h"
 #include "client/terminal.h"
 
@@ -159,19 +159,14 @@ static bool pack_word_file(Invocation *invocation, Packer *packer, const char *k
     Error *error = &invocation->error;
     g_autoptr(TextFile) file =
         text_file_open(path, field_string(invocation->options, "encoding"), error);
-    size_t count = 0;
+    g_autoptr(GArray) rows = file ? columns_read(file, NULL, error) : NULL;
+    if (!rows || rows->len == 0)
+        return error_set(error, ERROR_BAD_INPUT, "%s holds no words", path);
     pack_array(packer, key);
-    for (const char *line = NULL; file && (line = text_file_line(file, error));) {
-        line += strspn(line, " \t");
-        g_autofree char *word = g_strndup(line, strcspn(line, " \t"));
-        if (*word)
-            pack_string(packer, NULL, word);
-        count += *word != '\0';
-    }
+    for (guint i = 0; i < rows->len; i++)
+        pack_string(packer, NULL, g_array_index(rows, ColumnRow, i).cells[0]);
     pack_end(packer);
-    if (count == 0)
-        error_set(error, ERROR_BAD_INPUT, "%s holds no words", path);
-    return error->code == ERROR_NONE;
+    return true;
 }
 
 static bool run_matrix(Invocation *invocation)

@@ -1,7 +1,9 @@
 /* The commands that list words, collocations and examples. */
+#include <inttypes.h>
+
 #include "client/command.h"
+#include "client/input/columns.h"
 #include "client/input/corpus_input.h"
-#include "client/input/text_file.h"
 #include "client/terminal.h"
 
 /* Keeps a request well inside the daemon's limits on size and on values. */
@@ -29,26 +31,26 @@ static void print_examples(const Value *result)
     terminal_table(result, "examples", "sentence text");
 }
 
-static bool read_pairs(TextFile *file, const char *path, GPtrArray *sides[2], Error *error)
+/* Further columns, such as counts, are passed over. */
+static GArray *read_pairs(TextFile *file, Error *error)
 {
-    for (const char *line; (line = text_file_line(file, error));) {
-        g_auto(GStrv) parts = g_strsplit_set(line, " \t", -1);
-        int found = 0;
-        for (char **part = parts; *part; part++)
-            if (**part && found++ < 2)
-                g_ptr_array_add(sides[found - 1], g_strdup(*part));
-        if (found != 0 && found != 2)
-            return error_set(error, ERROR_BAD_INPUT, "%s:%lu: a line needs two words, not %d", path,
-                             text_file_line_number(file), found);
+    static const char *const headings[] = {"left right count", "left right count mi", NULL};
+    g_autoptr(GArray) rows = columns_read(file, headings, error);
+    for (guint i = 0; rows && i < rows->len; i++) {
+        const ColumnRow *row = &g_array_index(rows, ColumnRow, i);
+        if (row->count < 2 || (row->count > 2 && row->has_spaces)) {
+            text_file_refuse(file, row->line, error, "a line needs two words, not %u", row->count);
+            return NULL;
+        }
     }
-    return error->code == ERROR_NONE;
+    return g_steal_pointer(&rows);
 }
 
-static void pack_side(Packer *params, const char *key, const GPtrArray *words, guint first)
+static void pack_side(Packer *params, const GArray *rows, guint side, guint first)
 {
-    pack_array(params, key);
-    for (guint i = first; i < MIN(words->len, first + PAIRS_A_REQUEST); i++)
-        pack_string(params, NULL, words->pdata[i]);
+    pack_array(params, side == 0 ? "left" : "right");
+    for (guint i = first; i < MIN(rows->len, first + PAIRS_A_REQUEST); i++)
+        pack_string(params, NULL, g_array_index(rows, ColumnRow, i).cells[side]);
     pack_end(params);
 }
 
@@ -58,18 +60,17 @@ static bool run_pairs(Invocation *invocation)
     const char *path = field_string(invocation->options, "file");
     g_autoptr(TextFile) file =
         text_file_open(path, field_string(invocation->options, "encoding"), error);
-    g_autoptr(GPtrArray) lefts = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) rights = g_ptr_array_new_with_free_func(g_free);
-    if (!file || !read_pairs(file, path, (GPtrArray *[]){lefts, rights}, error))
+    g_autoptr(GArray) asked = file ? read_pairs(file, error) : NULL;
+    if (!asked)
         return false;
 
     g_autoptr(Packer) all = packer_new();
     uint64_t unknown = 0;
     pack_array(all, "pairs");
-    for (guint first = 0; first < lefts->len; first += PAIRS_A_REQUEST) {
+    for (guint first = 0; first < asked->len; first += PAIRS_A_REQUEST) {
         g_autoptr(Packer) params = packer_new();
-        pack_side(params, "left", lefts, first);
-        pack_side(params, "right", rights, first);
+        pack_side(params, asked, 0, first);
+        pack_side(params, asked, 1, first);
         g_autoptr(Message) reply = invocation_call(invocation, "pairs", params);
         if (!reply)
             return false;
@@ -85,7 +86,7 @@ static bool run_pairs(Invocation *invocation)
         return false;
     invocation_print(invocation, message_root(result), print_pairs);
     if (unknown > 0)
-        terminal_warn("%lu pairs have a word that is not in the model", unknown);
+        terminal_warn("pairs with a word that is not in the model: %" PRIu64, unknown);
     return true;
 }
 
@@ -94,7 +95,7 @@ static const Field pairs_flags[] = {
      .type = FIELD_STRING,
      .required = true,
      .summary = "a left and a right word on each line; - is standard input"},
-    INPUT_FLAGS,
+    ENCODING_FLAG,
     {0},
 };
 

@@ -67,10 +67,13 @@ char *json_lines_next(TextFile *file, const char *field, Error *error)
     g_autoptr(cJSON) record = parse_record(line);
     if (!record || !cJSON_IsObject(record)) {
         text_file_refuse(file, number, error,
-                         "this is not JSON Lines, which has one whole object on each line");
+                         "this is not JSON Lines, which has one whole object on each line%s",
+                         line[strspn(line, " \t")] == '[' ? "; `jq -c '.[]'` converts an array"
+                                                          : "");
         return NULL;
     }
-    const char *text = cJSON_GetStringValue(find_field(record, field));
+    const cJSON *found = find_field(record, field);
+    const char *text = cJSON_IsNull(found) ? "" : cJSON_GetStringValue(found);
     if (!text) {
         refuse_record(file, record, field, error);
         return NULL;

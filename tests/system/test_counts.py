@@ -59,8 +59,8 @@ def test_thousands_of_pairs_are_looked_up_at_once(model, pairs):
     assert [(row["left"], row["right"]) for row in rows] == asked
     for row, (left, right) in zip(rows, asked):
         count = pairs[left, right]
-        mi = pytest.approx(math.log2(count * total / lefts[left] / rights[right])) if count else None
-        assert (row["count"], row["mi"], row["known"]) == (count, mi, True)
+        mi = math.log2(count * total / lefts[left] / rights[right]) if count else None
+        assert (row["count"], row["mi"], row["known"]) == (count, pytest.approx(mi), True)
 
     left, right = seen[0]
     assert model("pair", "--", left, right) == {

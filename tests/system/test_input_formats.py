@@ -102,7 +102,7 @@ def test_directories_are_sorted_and_say_what_they_leave_out(lgctl, tmp_path):
 @pytest.mark.parametrize("mode", [["--tokenized"], []])
 def test_json_lines_records_are_documents(lgctl, new_lgctl, tmp_path, mode):
     texts = ["Cats\n\nchase mice", "", "Cats sleep", "mice hide"]
-    lines = "".join(json.dumps({"id": 1, "body": text}) + "\n" for text in texts)
+    lines = "".join(json.dumps({"id": 1, "body": text or None}) + "\n" for text in texts)
     path = write(tmp_path / "news.jsonl.gz", gzip.compress(lines.encode()))
     done = lgctl.run("submit", *mode, path)
     assert done.returncode == 3 and "--text-field" in done.stderr and "`body`" in done.stderr

@@ -134,6 +134,9 @@ def test_a_proposal_is_substituted_and_undone(lgctl):
     ("the\tD\na\tD\ncat\tN\nowl\tN\n", "D"),
     ("\ufeffthe  D\r\n\r\na D\r\ncat N\r\nowl N", "D"),
     ("the\t7\t2\na\t7\t1\ncat\t8\t2\nowl\t8\t1\n", "7"),
+    ('"Word"\t"Class"\n"the"\t7\n"a"\t7\n"cat"\t8\n"owl"\t8\n', "7"),
+    ('word,class\nthe,D\n"a","D"\ncat,N\n",",N\nowl,N\n,\n', "D"),
+    ('",";N\nthe;D\na;D\ncat;N\nowl;N\n', "D"),
     ("01\tthe\t2\n01\ta\t1\n1\tcat\t2\n1\towl\t1\n", "01"),
 ])
 def test_substitute_reads_class_files(lgctl, content, name):
@@ -145,9 +148,9 @@ def test_substitute_reads_class_files(lgctl, content, name):
 
 
 @pytest.mark.parametrize("content, message", [
-    ("the\tD\ncat\n", "classes:2: expected `word TAB class`"),
-    ("01\tthe\t2\ncat\tN\t1\n", "classes:2: expected `bits TAB word TAB count`"),
-    ("the\tD\nthe\tN\n", "classes:2: \"the\" is in class D already"),
+    ("the\tD\ncat\n", "classes, line 2: expected `word TAB class`"),
+    ("01\tthe\t2\ncat\tN\t1\n", "classes, line 2: expected `bits TAB word TAB count`"),
+    ("the\tD\nthe\tN\n", "classes, line 2: \"the\" is in class D already"),
     ("\n", "holds no classes"),
 ])
 def test_a_bad_class_file_is_refused_with_its_line(lgctl, tmp_path, content, message):

@@ -3,7 +3,7 @@
 import math
 
 import pytest
-from corpora import (WINDOW, fold, generated, lines, marginals, pair_counts, word_counts)
+from corpora import WINDOW, fold, generated, lines, marginals, pair_counts, word_counts
 from harness import eventually
 from nltk.metrics import BigramAssocMeasures
 
@@ -109,6 +109,15 @@ def test_collocations_agree_with_nltk(model, measure, flags, is_wanted):
 def test_an_unknown_word_has_its_own_exit_status(model, command):
     done = model.run(*command, "absent")
     assert (done.returncode, done.stdout) == (4, "") and '"absent"' in done.stderr
+
+
+def test_pairs_are_read_from_an_export_and_quotes_stay_words(lgctl):
+    lgctl.submit('" left right "x" ,\n')
+    rows = lgctl("pairs", "-", input=lgctl.text("export", "pairs", "-"))["pairs"]
+    assert [row["count"] for row in rows] == [1] * 10
+    assert lgctl("pairs", "-", input="left right\n")["pairs"][0]["count"] == 1
+    done = lgctl.run("pairs", "-", input="left right\n\none two three\n")
+    assert done.returncode == 3 and "line 3: a line needs two words, not 3" in done.stderr
 
 
 def test_the_other_apostrophe_is_suggested(lgctl):
