@@ -71,6 +71,16 @@ char *config_text_decode(GBytes *contents, const char *file_name, Error *error)
     return tidy(text);
 }
 
+/* Editors' own settings files allow both of these. */
+static const char *likely_cause(const char *text)
+{
+    if (g_regex_match_simple("(^|\\s)(//|/\\*|#)", text, 0, 0))
+        return ", which has no comments";
+    return g_regex_match_simple(",\\s*[]}]", text, 0, 0)
+               ? ", which has no comma after the last item"
+               : "";
+}
+
 cJSON *config_text_parse(const char *text, const char *file_name, Error *error)
 {
     if (!text[strspn(text, " \n")])
@@ -87,8 +97,8 @@ cJSON *config_text_parse(const char *text, const char *file_name, Error *error)
     const char *line = end;
     while (line > text && line[-1] != '\n')
         line--;
-    error_set(error, ERROR_USAGE, "%s:%u:%ld: this is not valid JSON", file_name,
-              line_of(text, end), g_utf8_strlen(line, end - line) + 1);
+    error_set(error, ERROR_USAGE, "%s:%u:%ld: this is not valid JSON%s", file_name,
+              line_of(text, end), g_utf8_strlen(line, end - line) + 1, likely_cause(text));
     return NULL;
 }
 

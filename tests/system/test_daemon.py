@@ -47,6 +47,8 @@ def test_the_file_may_come_from_any_editor(tmp_path, editor):
     (b'{"listen": []}', "no address"),
     (b'{"state": "a\\u0000b"}', ":1:13: this is not valid JSON"),
     (b'{\n  "window": 2,\n}', ":3:"),
+    (b'{"listen": ["ipc://a",]}', "no comma after the last item"),
+    (b'{"window": 2} // two', "which has no comments"),
     (b'{} {}', ":1:4: this is not valid JSON"),
     (b'[]', "must be a JSON object"),
     (b'{\n"state": "caf\xe9"}', ":2: this is neither UTF-8 nor UTF-16"),
