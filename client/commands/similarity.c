@@ -12,6 +12,12 @@ enum { LONGEST_PAGE = 100000 };
 static void print_similar(const Value *result)
 {
     terminal_table(result, "similar", "word cosine count");
+    const Value *rows = value_field(result, "similar");
+    size_t seen_once = 0;
+    for (size_t i = 0; i < value_length(rows); i++)
+        seen_once += field_uint(value_item(rows, i), "count") == 1;
+    if (4 * seen_once > value_length(rows))
+        terminal_warn("words seen once can rank high by chance; --min-count 5 leaves them out");
 }
 
 static void print_why(const Value *result)

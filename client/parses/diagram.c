@@ -1,9 +1,9 @@
 /* Arcs for a terminal. Each cell of a grid gathers the directions that lines leave it in, so
- * joins and crossings come out by themselves. */
+ * joins come out by themselves. An arc passes in front of the legs that it crosses. */
 #include "client/parses/formats.h"
 #include "client/terminal.h"
 
-enum { UP = 1, DOWN = 2, LEFT = 4, RIGHT = 8 };
+enum { UP = 1, DOWN = 2, LEFT = 4, RIGHT = 8, PASSED = 16 };
 
 static const char *const glyphs[16] = {" ", "│", "│", "│", "─", "╯", "╮", "┤",
                                        "─", "╰", "╭", "├", "─", "┴", "┬", "┼"};
@@ -32,7 +32,7 @@ static void draw_arc(const Grid *grid, const Arc *arc)
     top[left] |= DOWN | RIGHT;
     top[right] |= DOWN | LEFT;
     for (size_t column = left + 1; column < right; column++)
-        top[column] |= LEFT | RIGHT;
+        top[column] |= PASSED;
     for (uint32_t level = 1; level < arc->level; level++) {
         row_at(grid, level)[left] |= UP | DOWN;
         row_at(grid, level)[right] |= UP | DOWN;
@@ -61,12 +61,17 @@ static void append_labels(GString *text, const Grid *grid, const char **labels, 
     end_line(text, line_start);
 }
 
+static const char *glyph_of(uint8_t cell)
+{
+    return glyphs[cell & PASSED ? LEFT | RIGHT : cell];
+}
+
 static void append_band(GString *text, const Grid *grid, uint32_t first, uint32_t end)
 {
     for (uint32_t level = grid->sentence->levels; level > 0; level--) {
         size_t line_start = text->len;
         for (size_t column = grid->starts[first]; column < grid->starts[end]; column++)
-            g_string_append(text, glyphs[row_at(grid, level)[column]]);
+            g_string_append(text, glyph_of(row_at(grid, level)[column]));
         end_line(text, line_start);
     }
     append_labels(text, grid, grid->sentence->words, first, end);

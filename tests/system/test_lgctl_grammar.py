@@ -40,6 +40,13 @@ def test_diagram_stacks_arcs_over_wide_characters():
                                " D   N    V\n\n")
 
 
+def test_diagram_tells_a_crossing_from_a_join():
+    result = parsed(list("abcd"), [[1, 3], [2, 4]], [3, 4, 0, 3], [None] * 4)
+    assert printed(result) == ("  ╭───╮\n"
+                               "╭───╮ │\n"
+                               "a b c d\n\n")
+
+
 def test_conllu_and_ull_layouts():
     result = parsed(["The", "cat"], [[1, 2]], [2, 0], ["D x", None])
     assert printed(result, "--format", "conllu") == (
