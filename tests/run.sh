@@ -11,7 +11,8 @@ run_make() {
 }
 
 stages=("$@")
-((${#stages[@]} > 0)) || stages=(lint test-unit test-kernels test-races test-system test-sanitized)
+((${#stages[@]} > 0)) ||
+    stages=(lint test-unit test-kernels test-races test-system test-sanitized test-fuzz)
 
 echo "== build"
 run_make test-programs
