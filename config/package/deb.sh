@@ -17,6 +17,7 @@ gzip -9n root/usr/share/man/man?/*
 mkdir debian root/DEBIAN
 touch debian/control
 libraries=$(dpkg-shlibdeps --warnings=0 -O "${binaries[@]}")
+set_up="systemd | systemd-standalone-sysusers, systemd | systemd-standalone-tmpfiles"
 
 cat >root/DEBIAN/control <<END
 Package: lgd
@@ -24,8 +25,7 @@ Version: $version
 Architecture: $architecture
 Maintainer: ${DEBFULLNAME:-$(id -un)} <${DEBEMAIL:-$(id -un)@localhost}>
 Installed-Size: $(du -sk root | cut -f1)
-Depends: ${libraries#shlibs:Depends=}, pocl-opencl-icd | opencl-icd,
- systemd | systemd-standalone-sysusers, systemd | systemd-standalone-tmpfiles
+Depends: ${libraries#shlibs:Depends=}, pocl-opencl-icd | opencl-icd, $set_up
 Suggests: bash-completion, link-grammar
 Section: science
 Priority: optional
