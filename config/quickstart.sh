@@ -50,9 +50,10 @@ own_daemon() {
 # Leaves out the pictures, the attributions and the overstruck letters.
 fortunes_as_prose() {
     local index
+    local -x LC_ALL=C
     for index in /usr/share/games/fortunes/*.dat; do
         [[ $index == */ascii-art.dat ]] && continue
-        LC_ALL=C sed -e 's/^%$//' -e '/^[[:space:]]*--/d' -e ':a; s/[^\x08]\x08//; ta' \
+        sed -e 's/^%$//' -e '/^[[:space:]]*--/d' -e ':a; s/[^\x08]\x08//; ta' \
             -e 's/[\x01-\x08]//g' "${index%.dat}"
         echo
     done
