@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 
 #include "daemon/base/log.h"
+#include "daemon/server/endpoint.h"
 #include "daemon/server/server.h"
 
 static gboolean shows_version, only_checks;
@@ -17,6 +18,12 @@ static char *describe_settings(void)
                                setting->fallback ? setting->fallback : "");
     g_string_append(text, "\nSIGHUP reloads the file. SIGTERM stops the daemon cleanly.\n");
     return g_string_free(text, FALSE);
+}
+
+/* GLib would convert the help to the C locale's ASCII. */
+static void print_as_is(const char *text)
+{
+    fputs(text, stdout);
 }
 
 static bool parse_flags(Flags *flags, int argc, char **argv, Error *error)
@@ -40,6 +47,7 @@ static bool parse_flags(Flags *flags, int argc, char **argv, Error *error)
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_autofree char *settings = describe_settings();
     g_autoptr(GError) failure = NULL;
+    g_set_print_handler(print_as_is);
     g_option_context_set_summary(context, "Learns a language's grammar from raw text, on a GPU. "
                                           "lgctl talks to it.");
     g_option_context_set_description(context, settings);
@@ -72,7 +80,7 @@ static int run(Flags *flags, int argc, char **argv)
         return EXIT_SUCCESS;
     }
     g_autoptr(Config) config = is_parsed ? config_load(flags, &error) : NULL;
-    if (!config) {
+    if (!config || !endpoints_check(config, &error)) {
         log_line(LEVEL_ERROR, "%s", error.message);
         return EXIT_USAGE;
     }

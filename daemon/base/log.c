@@ -2,7 +2,10 @@
 
 #include <glib.h>
 #include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static atomic_int threshold = LEVEL_INFO;
@@ -10,6 +13,17 @@ static atomic_int threshold = LEVEL_INFO;
 void log_set_level(LogLevel level)
 {
     threshold = level;
+}
+
+/* A shell under systemd inherits the variable, and may send our output elsewhere. */
+static bool writes_to_journal(void)
+{
+    struct stat status;
+    if (fstat(STDERR_FILENO, &status) != 0)
+        return false;
+    g_autofree char *stream =
+        g_strdup_printf("%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
+    return g_strcmp0(g_getenv("JOURNAL_STREAM"), stream) == 0;
 }
 
 void log_line(LogLevel level, const char *format, ...)
@@ -31,7 +45,7 @@ void log_line(LogLevel level, const char *format, ...)
     const char *label = level == LEVEL_ERROR     ? "error: "
                         : level == LEVEL_WARNING ? "warning: "
                                                  : "";
-    if (g_getenv("JOURNAL_STREAM") && !isatty(STDERR_FILENO))
+    if (writes_to_journal())
         fprintf(stderr, "<%d>%s\n", level, line->str);
     else
         fprintf(stderr, "lgd: %s%s\n", label, line->str);

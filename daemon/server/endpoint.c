@@ -99,6 +99,16 @@ static bool check_plain_tcp(const char *url, const Config *config, Error *error)
                                 "\"allow_plain_tcp\"");
 }
 
+bool endpoints_check(const Config *config, Error *error)
+{
+    const GStrv lists[] = {config->listen, config->listen_read_only};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        for (GStrv url = lists[i]; *url; url++)
+            if (g_str_has_prefix(*url, "tcp") && !check_plain_tcp(*url, config, error))
+                return error_prefix(error, "cannot listen on %s", *url);
+    return true;
+}
+
 static char *read_pem(const char *path, const char *setting, Error *error)
 {
     char *text = NULL;
@@ -144,8 +154,7 @@ static bool listen_on(Endpoint *endpoint, const char *url, const Config *config,
         !check(nng_listener_create(&listener, endpoint->socket, url), error))
         return false;
     bool prepared = path ? prepare_ipc(endpoint, listener, url, config, error)
-                    : g_str_has_prefix(url, "tls") ? prepare_tls(listener, config, error)
-                                                   : check_plain_tcp(url, config, error);
+                         : !g_str_has_prefix(url, "tls") || prepare_tls(listener, config, error);
     return prepared && check(nng_listener_start(listener, 0), error) &&
            (!path || !config->socket_group || give_to_group(path, config, error));
 }

@@ -11,6 +11,9 @@ typedef struct {
     bool is_open;
 } Endpoint;
 
-/* Close it even after a failure. */
+/* Refuses plain tcp beyond loopback, unless the configuration allows it. Binds nothing. */
+bool endpoints_check(const Config *config, Error *error);
+
+/* For an address of a configuration that passed that check. Close it even after a failure. */
 bool endpoint_open(Endpoint *endpoint, const char *url, const Config *config, Error *error);
 void endpoint_close(Endpoint *endpoint);

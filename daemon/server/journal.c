@@ -80,6 +80,11 @@ void journal_acknowledge(Journal *journal, Request *request)
     start_group(journal);
 }
 
+unsigned journal_waiting(const Journal *journal)
+{
+    return journal->waiting.length + journal->syncing.length;
+}
+
 static void checkpoint(void *data)
 {
     const Journal *journal = data;

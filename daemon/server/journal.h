@@ -9,6 +9,8 @@ void journal_free(Journal *journal);
 
 /* Finishes the request once its `store_to_sync` is on the disk. */
 void journal_acknowledge(Journal *journal, Request *request);
+/* How many requests wait for that. */
+unsigned journal_waiting(const Journal *journal);
 
 /* Starts a checkpoint or a sweep if one is due. */
 void journal_tick(Journal *journal);

@@ -18,7 +18,9 @@ void lanes_admit(Request *request)
     GQueue *queue = is_transfer ? &server->transfers
                     : is_change ? &server->changes
                                 : &server->queries;
-    if (request_refuse_if_busy(request, queue->length, is_change ? "changes" : "queries"))
+    /* A slow disk holds changes back after their lane. */
+    size_t waiting = queue->length + (is_change ? journal_waiting(server->journal) : 0);
+    if (request_refuse_if_busy(request, waiting, is_change ? "changes" : "queries"))
         return;
 
     request_bind(request);
@@ -27,7 +29,7 @@ void lanes_admit(Request *request)
     if (is_change) {
         request->slot->waiting_changes++;
         background_yield(server, request);
-        if (is_named(request, "drop"))
+        if (is_named(request, "drop") && !drop_is_repeated(request))
             jobs_cancel_all(server, request->slot);
     }
     lanes_advance(server);

@@ -1,10 +1,6 @@
 /* `create` and `drop`. They run on the short lane, with the turn. */
-#include <string.h>
-
 #include "daemon/base/log.h"
 #include "daemon/server/request.h"
-
-enum { DROPS_KEPT = 1024 };
 
 void serve_create(Request *request)
 {
@@ -24,14 +20,17 @@ void serve_create(Request *request)
     pack_bool(request->call.result, "created", !slot->store);
 }
 
+bool drop_is_repeated(const Request *request)
+{
+    const Frame *frame = &request->frame;
+    return frame->id && drops_contain(request->server->drops, frame->model, frame->id);
+}
+
 void serve_drop(Request *request)
 {
     Slot *slot = request->slot;
-    GQueue *drops = &request->server->drops;
-    g_autofree char *key =
-        request->frame.id ? g_strconcat(slot->name, " ", request->frame.id, NULL) : NULL;
     pack_string(request->call.result, "model", slot->name);
-    if (key && g_queue_find_custom(drops, key, (GCompareFunc)strcmp)) {
+    if (drop_is_repeated(request)) {
         pack_bool(request->call.result, "repeated", true);
         return;
     }
@@ -43,8 +42,9 @@ void serve_drop(Request *request)
         return;
     slot_unload(slot, NULL);
     log_line(LEVEL_INFO, "dropped the model %s", slot->name);
-    if (key)
-        g_queue_push_tail(drops, g_steal_pointer(&key));
-    if (drops->length > DROPS_KEPT)
-        g_free(g_queue_pop_head(drops));
+    /* Dropping is how a full disk gets room, so it must not depend on a write. */
+    Error error = {0};
+    const char *id = request->frame.id;
+    if (id && !drops_add(request->server->drops, slot->name, id, &error))
+        log_line(LEVEL_WARNING, "a restart will forget the drop's id: %s", error.message);
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "daemon/server/jobs.h"
+#include "daemon/server/journal.h"
 
 struct Metrics {
     int64_t started_at;
@@ -144,7 +145,7 @@ char *metrics_text(const Server *server)
                 device_memory_budget(server->device));
     write_gauge(text, "lgd_waiting_queries", "Queries that wait", server->queries.length);
     write_gauge(text, "lgd_waiting_changes", "Changes that wait",
-                server->changes.length + server->intake.length);
+                server->changes.length + server->intake.length + journal_waiting(server->journal));
     write_gauge(text, "lgd_waiting_jobs", "Jobs that wait", jobs_queued(server->jobs));
     write_gauge(text, "lgd_running_jobs", "Jobs that run", server->running[LANE_LONG] != NULL);
     write_counters(text, "lgd_requests_total", "Requests answered", metrics->requests);

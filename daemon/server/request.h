@@ -79,5 +79,7 @@ void serve_drop(Request *request);
 void serve_backup(Request *request);
 void serve_upload(Request *request);
 void serve_restore(Request *request);
+/* Whether a `drop` with this id has counted. Any thread. */
+bool drop_is_repeated(const Request *request);
 /* backup.c: reads the upload that the request names, and deletes it. */
 GBytes *take_upload(Request *request);

@@ -165,6 +165,7 @@ static void serve(Server *server)
 {
     uv_loop_init(&server->loop);
     server->slots = slots_new();
+    server->drops = drops_load(server->config->state);
     server->metrics = metrics_new();
     server->journal = journal_new(server);
     server->jobs = jobs_new(server);
@@ -182,7 +183,7 @@ static void serve(Server *server)
     journal_free(server->journal);
     metrics_free(server->metrics);
     slots_free(server->slots);
-    g_queue_clear_full(&server->drops, g_free);
+    drops_free(server->drops);
     g_free(server->notified_status);
 }
 

@@ -5,6 +5,7 @@
 #include "daemon/server/slots.h"
 #include "daemon/server/turn.h"
 #include "daemon/store/directory.h"
+#include "daemon/store/drops.h"
 
 enum { EXIT_USAGE = 2 };
 
@@ -22,7 +23,7 @@ typedef struct {
     Turn turn;
     Directory *directory;
     _Atomic bool stopping;
-    GQueue drops; /* with the turn: the latest drops' ids, since their receipts go with the file */
+    Drops *drops;
 
     const Flags *flags;
     Config *config;

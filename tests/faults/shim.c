@@ -12,7 +12,16 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-typedef enum { FAULT_NONE, FAULT_ALLOCATE, FAULT_DEVICE, FAULT_WRITE, FAULT_SYNC, FAULT_DIE } Fault;
+typedef enum {
+    FAULT_NONE,
+    FAULT_ALLOCATE,
+    FAULT_DEVICE,
+    FAULT_WRITE,
+    FAULT_SYNC,
+    FAULT_DIE,
+    FAULT_STALL_DEVICE,
+    FAULT_STALL_SYNC
+} Fault;
 
 /* Of the calls that the fault is about, `spared` succeed and all later ones fail. */
 static struct {
@@ -34,6 +43,12 @@ __attribute__((constructor)) static void map_plan(void)
 static bool strikes(Fault fault)
 {
     return plan && plan->fault == (int32_t)fault && plan->calls++ >= plan->spared;
+}
+
+static void stall_at(Fault fault)
+{
+    for (bool stalls = strikes(fault); stalls; stalls = plan->fault == (int32_t)fault)
+        usleep(1000);
 }
 
 #define REAL(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
@@ -71,6 +86,7 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks
 
 cl_int clFinish(cl_command_queue queue)
 {
+    stall_at(FAULT_STALL_DEVICE);
     cl_int status = REAL(clFinish)(queue);
     return strikes(FAULT_DEVICE) ? CL_OUT_OF_RESOURCES : status;
 }
@@ -88,6 +104,7 @@ ssize_t pwrite64(int file, const void *bytes, size_t size, off64_t offset)
 
 int fdatasync(int file)
 {
+    stall_at(FAULT_STALL_SYNC);
     if (strikes(FAULT_DIE))
         raise(SIGKILL);
     if (!strikes(FAULT_SYNC))

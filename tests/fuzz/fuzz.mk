@@ -23,8 +23,9 @@ fuzz-seeds: all
 fuzz-run-%: fuzz-programs fuzz-seeds
 	@mkdir -p $(FUZZ)/runs/$*/corpus
 	@cd $(FUZZ)/runs/$* && G_SLICE=always-malloc G_DEBUG=fatal-criticals $(FUZZ)/fuzz_$* \
-		$(FUZZ_LIMIT) -timeout=120 -dict=$(FUZZ)/seeds/$*.dict corpus $(FUZZ)/seeds/$* \
-		> log 2>&1 || { tail -n 60 log; echo "$*: a finding, kept in $$PWD"; false; }
+		$(FUZZ_LIMIT) -timeout=120 -close_fd_mask=1 -dict=$(FUZZ)/seeds/$*.dict \
+		corpus $(FUZZ)/seeds/$* > log 2>&1 \
+		|| { tail -n 60 log; echo "$*: a finding, kept in $$PWD"; false; }
 	@echo "$*: $$(tail -n 1 $(FUZZ)/runs/$*/log)"
 
 $(BUILD)/fuzz_grammar: WRAPPED = buffer_from

@@ -13,7 +13,7 @@ from harness import BUILD, ROOT
 
 FULL = os.environ.get("LGD_FAULTS") == "full"
 SEED = int(os.environ.get("LGD_FAULT_SEED", 1))
-FAULTS = ["none", "allocate", "device", "write", "sync", "die"]
+FAULTS = ["none", "allocate", "device", "write", "sync", "die", "stall device", "stall sync"]
 SPARED, CALLS, FAULT = range(3)
 
 

@@ -144,3 +144,18 @@ def test_metrics_count_requests_and_show_models(daemon, lgctl):
     assert after[refused] == before + 1
     assert after[f'lgd_tokens{{model="{lgctl.model}"}}'] == 3
     assert after["lgd_device_memory_used_bytes"] > 0
+
+
+def test_the_journal_gets_priorities_and_no_client_can_forge_a_line(start_daemon):
+    daemon = start_daemon({"log_level": "debug"}, started=False)
+    daemon.log_path.touch()
+    stream = daemon.log_path.stat()
+    daemon.environment["JOURNAL_STREAM"] = f"{stream.st_dev}:{stream.st_ino}"
+    refusal("unknown_name", daemon.start().call, "x\n<0>forged\x1b[2J")
+    daemon.stop()
+    lines = daemon.log().splitlines()
+    assert "<6>ready" in lines and {line[:3] for line in lines} == {"<6>", "<7>"}
+    assert "forged" in daemon.log() and "\x1b" not in daemon.log()
+
+    daemon.environment["JOURNAL_STREAM"] = "1:1"
+    assert "lgd: ready" in daemon.start().log()

@@ -3,10 +3,11 @@
 import contextlib
 import resource
 import signal
+import time
 
 import pytest
 from faults import Shim, memory_figure, report, skip_if_sanitized, some_of
-from harness import PATIENCE, RequestError, eventually
+from harness import PATIENCE, RequestError, eventually, request
 from sample import LEARN, batch, distinct_words, figures, refusal, sentences
 
 FIRST = batch(sentences(100))
@@ -185,6 +186,38 @@ def test_dying_inside_any_write_of_a_new_model_or_its_checkpoint_loses_nothing(s
         submit(daemon)
         assert outcome(daemon) == expected, spared
     report(capsys, f"killed inside {len(points)} of {count} writes and syncs")
+
+
+def test_the_loop_answers_while_the_device_hangs_in_a_job(shimmed):
+    daemon, shim = shimmed
+    steps = shim.count("stall device", lambda: learn(daemon))
+    start_over(daemon)
+    lgctl = daemon.lgctl()
+    with shim.failing("stall device", steps // 2):
+        job = lgctl("learn", "--classes", 4, "--rounds", 2, "--detach")["job"]
+        eventually(shim.has_struck)
+        assert lgctl("status")["job"] == job and "lgd_running_jobs 1" in lgctl.text("metrics")
+        progress = daemon.call("wait", {"job": job, "timeout_ms": 10, "events_from": 9})
+        assert progress["state"] == "running" and progress["stage"]
+        assert progress["done"] <= progress["total"]
+        assert daemon.call("cancel", {"job": job})["state"] == "running"
+    assert daemon.wait(job)["state"] == "cancelled"
+
+
+def test_a_hanging_disk_acknowledges_nothing_and_fills_no_more_than_the_queue(shimmed):
+    daemon, shim = shimmed
+    daemon.configure({"max_queue": 5})
+    daemon.process.send_signal(signal.SIGHUP)
+    eventually(lambda: "reloaded" in daemon.log())
+    submit(daemon)
+    with daemon.wire() as wire:
+        with shim.failing("stall sync"):
+            for _ in range(20):
+                wire.send(request("submit", batch("a b\n")))
+                time.sleep(0.02)
+            assert {wire.receive()["error"]["code"] for _ in range(14)} == {"busy"}
+        accepted = sum(wire.receive()["ok"] for _ in range(6))
+    assert accepted >= 5 and daemon.call("status")["tokens"] == 4000 + 2 * accepted
 
 
 def test_running_out_of_host_memory_says_so_and_loses_nothing(start_daemon):

@@ -126,3 +126,14 @@ def test_a_failed_background_job_waits_for_new_text(start_daemon):
     daemon.call("submit", batch(sentences(100)))
     eventually(lambda: "done" in background_states(daemon))
     assert background_states(daemon) == ["failed", "done"]
+
+
+def test_a_repeated_drop_spares_the_new_model_and_its_jobs_even_after_a_restart(start_daemon):
+    daemon = start_daemon()
+    daemon.call("drop", id="drop")
+    daemon.call("submit", batch(sentences(2000)))
+    daemon.kill()
+    started, dropped = in_flight(daemon.start(), [("learn", LEARN), ("drop", None, None, "drop")])
+    assert dropped["result"]["repeated"]
+    assert daemon.wait(started["result"]["job"])["state"] == "done"
+    assert daemon.call("status")["sentences"] == 2000

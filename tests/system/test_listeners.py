@@ -45,8 +45,8 @@ def secured(keys, name):
     return lambda stream: context.wrap_socket(stream, server_hostname="localhost")
 
 
-def failed_start(daemon):
-    done = subprocess.run(daemon.command(), capture_output=True, text=True, timeout=60)
+def failed_start(daemon, *flags):
+    done = subprocess.run([*daemon.command(), *flags], capture_output=True, text=True, timeout=60)
     assert done.returncode == 2
     return done.stderr
 
@@ -60,18 +60,23 @@ def test_tls_admits_only_certificates_of_our_authority(remote, keys):
     assert remote.call("status")["tokens"] == 2
 
 
-def test_lgctl_over_tls_checks_the_servers_name_and_authority(remote, keys):
+def test_lgctl_over_tls_is_let_in_only_when_both_ends_check_out(remote, keys):
     lgctl = remote.lgctl()
     lgctl.url = remote.urls["tls"]
 
-    def status(server_name, authority):
+    def submit(server_name="localhost", authority="ca", name="client"):
+        own = ["--tls-cert", keys / f"{name}.pem", "--tls-key", keys / f"{name}.key"]
         return lgctl.run("--retry", 0, "--tls-server-name", server_name, "--tls-ca",
-                         keys / authority, "--tls-cert", keys / "client.pem", "--tls-key",
-                         keys / "client.key", "status").returncode
+                         keys / f"{authority}.pem", *(own if name else []), "submit", "-",
+                         input="two words")
 
-    assert status("elsewhere", "ca.pem") != 0
-    assert status("localhost", "foreign.pem") != 0
-    assert status("localhost", "ca.pem") == 0
+    for done, hint in [(submit(server_name="elsewhere"), "server name"),
+                       (submit(authority="foreign"), "CA"),
+                       (submit(name=None), "client certificate"),
+                       (submit(name="stranger"), "client certificate")]:
+        assert done.returncode == 5 and hint in done.stderr, done.stderr
+    assert submit().returncode == 0
+    assert remote.call("status")["tokens"] == 2
 
 
 def test_tls_does_not_start_without_an_authority_for_clients(start_daemon, keys):
@@ -80,8 +85,10 @@ def test_tls_does_not_start_without_an_authority_for_clients(start_daemon, keys)
     assert "tls_client_ca" in failed_start(start_daemon(config, started=False))
 
 
-def test_clients_that_leave_before_the_greeting_stop_no_listener(remote, keys):
-    with remote.wire() as patient:
+def test_clients_that_leave_or_stall_before_the_greeting_stop_no_listener(remote, keys):
+    with remote.wire() as patient, contextlib.ExitStack() as silent:
+        for url in remote.urls.values():
+            silent.enter_context(connect(url))
         for url in list(remote.urls.values()) * 10:
             connect(url).close()
         for _ in range(5):
@@ -93,9 +100,13 @@ def test_clients_that_leave_before_the_greeting_stop_no_listener(remote, keys):
 
 
 @pytest.mark.parametrize("host", ["0.0.0.0", "[::]", "*", ""])
-def test_plain_tcp_beyond_loopback_takes_a_setting(start_daemon, host):
-    daemon = start_daemon({"listen": f"tcp://{host}:{free_port()}"}, started=False)
-    assert "allow_plain_tcp" in failed_start(daemon)
+@pytest.mark.parametrize("setting", ["listen", "listen_read_only"])
+def test_plain_tcp_beyond_loopback_takes_a_setting(start_daemon, setting, host):
+    """Every start begins with what --check does, and --check binds nothing."""
+    daemon = start_daemon({setting: f"tcp://{host}:1"}, started=False)
+    assert "allow_plain_tcp" in failed_start(daemon, "--check")
+    daemon.configure({setting: f"tcp://{host}:1", "allow_plain_tcp": True})
+    subprocess.run([*daemon.command(), "--check"], check=True)
 
 
 def test_a_read_only_address_refuses_changes(start_daemon):
