@@ -2,17 +2,12 @@
  *
  * A warp takes 64 x 64 dots and loads its operands straight into registers, a step ahead. The eight
  * warps of a group share them through the first-level cache, so nothing waits at a barrier. */
+#include "mma.h"
 #include "product_tiles.h"
 
 #define WARP_TILE 64
 #define STRIPS (WARP_TILE / STRIP_ROWS)
 #define PREFETCH_STEPS 8
-
-#define MMA(shape_and_types, sum, a, b)                                                 \
-    __asm__ volatile("mma.sync.aligned." shape_and_types                                \
-                     " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" \
-                     : "+r"(sum[0]), "+r"(sum[1]), "+r"(sum[2]), "+r"(sum[3])           \
-                     : "r"(a.x), "r"(a.z), "r"(a.y), "r"(a.w), "r"(b.x), "r"(b.y))
 
 #define INLINE static inline __attribute__((always_inline))
 
@@ -44,9 +39,9 @@ INLINE void multiply_step(Sums *sums, const Operands *operands, bool of_bits)
             uint4 a = operands->left[i];
             uint2 b = j % 2 ? operands->right[j / 2].hi : operands->right[j / 2].lo;
             if (of_bits)
-                MMA("m16n8k256.row.col.s32.b1.b1.s32.and.popc", sums->blocks[i][j], a, b);
+                MMA_BITS(sums->blocks[i][j], a, b);
             else
-                MMA("m16n8k32.row.col.s32.u8.u8.s32", sums->blocks[i][j], a, b);
+                MMA_BYTES(sums->blocks[i][j], a, b);
         }
     }
 }

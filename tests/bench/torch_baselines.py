@@ -1,6 +1,6 @@
-"""Times the tasks of bench-matrices with torch and CuPy, and prints one JSON object of seconds.
+"""Times the matrix tasks of bench-device with torch and CuPy, and prints one JSON object of seconds.
 
-Usage: torch_baselines.py [DIRECTORY], where `bench-matrices CORPUS DIRECTORY` wrote its vectors.
+Usage: torch_baselines.py [DIRECTORY], where `bench-device CORPUS DIRECTORY` wrote its vectors.
 A library, a GPU or the vectors that are not there give "missing". Inputs start on the GPU.
 
 `neighbours` is lgd's task: exact cosines over all connectors, by a sparse product. It times

@@ -160,6 +160,7 @@ class Daemon:
         self.log_path = self.directory / "log"
         self.config_path = self.directory / "lgd.json"
         self.environment = {**os.environ, **(environment or {})}
+        self.device = DEVICE
         self.process = None
         self.configure(config or {})
 
@@ -168,7 +169,7 @@ class Daemon:
 
     def command(self):
         return [str(BUILD / "lgd"), "--config", str(self.config_path), "--state", str(self.state),
-                "--device", DEVICE]
+                "--device", self.device]
 
     def log(self):
         return self.log_path.read_text(errors="replace")

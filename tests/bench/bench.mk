@@ -1,0 +1,14 @@
+# `make bench CORPUS=file`: see tests/bench/README.md.
+
+BENCH_OPTIONS = $(foreach name,LARGE_CORPUS SMALL_CORPUS GLOVE CLUSTERCAT SEEDS ATOMSPACE_GPU \
+	TORCH_PYTHON,$(if $($(name)),'--$(shell echo $(name) | tr A-Z_ a-z-)=$($(name))'))
+
+$(BUILD)/bench-device: $(call objects_of,$(call sources_in,tests/bench)) $(BUILD)/daemon.a
+	@echo "  LD $@"
+	@$(LINK) -o $@ $^ $(DAEMON_LIBS)
+
+.PHONY: bench
+bench: all $(BUILD)/bench-device
+	$(if $(CORPUS),,$(error name a tokenized corpus: make bench CORPUS=FILE))
+	@LGD_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests/system $(PYTHON) -B tests/bench/bench.py \
+		$(BENCH_OPTIONS) '$(CORPUS)'
