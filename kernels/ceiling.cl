@@ -1,4 +1,4 @@
-/* The benchmark's ceilings: arithmetic that waits for no memory. */
+/* The benchmark's ceiling: arithmetic that waits for no memory. A turn is 64 operations. */
 #include "common.h"
 
 KERNEL(GROUP) multiply_adds(uint turns, float factor, __global float16 *results)
@@ -8,13 +8,4 @@ KERNEL(GROUP) multiply_adds(uint turns, float factor, __global float16 *results)
     for (uint turn = 0; turn < turns; turn++)
         a = a * factor + 1.0f, b = b * factor + 1.0f, c = c * factor + 1.0f, d = d * factor + 1.0f;
     results[get_global_id(0)] = a + b + c + d;
-}
-
-KERNEL(GROUP) popcounts(uint turns, float factor, __global ulong8 *results)
-{
-    ulong8 a = (ulong8)(0, 1, 2, 3, 4, 5, 6, 7) + get_local_id(0), b = a + 8;
-    ulong mask = mix64(as_uint(factor));
-    for (uint turn = 0; turn < turns; turn++)
-        a += popcount(a & mask), b += popcount(b & mask);
-    results[get_global_id(0)] = a + b;
 }

@@ -166,6 +166,12 @@ void buffer_reserve(Task *task, Buffer **buffer, size_t size)
     buffer_resize(task, buffer, MAX(size, MIN(roomy, buffer_room(task) / 8 * 8)));
 }
 
+void buffer_trim(Task *task, Buffer **buffer, size_t size)
+{
+    if (size < buffer_size(*buffer) && size <= buffer_room(task))
+        buffer_resize(task, buffer, size);
+}
+
 static bool is_to_do(const Task *task, const Buffer *buffer, size_t offset, size_t size)
 {
     if (!task_ok(task) || size == 0)

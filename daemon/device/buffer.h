@@ -20,6 +20,8 @@ size_t buffer_size(const Buffer *buffer);
  * old one stays. buffer_reserve does so only to grow, and leaves room to grow further. */
 void buffer_resize(Task *task, Buffer **buffer, size_t size);
 void buffer_reserve(Task *task, Buffer **buffer, size_t size);
+/* Gives up what lies beyond `size`, if the budget has room for the copy. */
+void buffer_trim(Task *task, Buffer **buffer, size_t size);
 
 /* Both return once the host's memory is free to use. */
 void buffer_write(Task *task, Buffer *buffer, size_t offset, size_t size, const void *data);

@@ -79,6 +79,11 @@ void device_set_memory_budget(Device *device, uint64_t memory_budget)
     device->budget = memory_budget ? memory_budget : device->info.memory / 10 * 9;
 }
 
+void device_release_spares(Device *device)
+{
+    buffer_release_spares(device, 0);
+}
+
 bool device_is_lost(const Device *device)
 {
     return device->lost;

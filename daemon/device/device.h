@@ -38,6 +38,8 @@ const DeviceInfo *device_info(const Device *device);
 uint64_t device_memory_used(const Device *device);
 uint64_t device_memory_budget(const Device *device);
 void device_set_memory_budget(Device *device, uint64_t memory_budget);
+/* Gives the driver the freed buffers that were kept for reuse. They never count as used. */
+void device_release_spares(Device *device);
 
 /* After a failed OpenCL call, the pools cannot be trusted: the daemon exits, and replays. */
 bool device_is_lost(const Device *device);

@@ -5,6 +5,8 @@
 #include "daemon/server/jobs.h"
 #include "daemon/server/journal.h"
 
+enum { REST_MICROSECONDS = 2 * G_USEC_PER_SEC };
+
 static bool is_named(const Request *request, const char *method)
 {
     return strcmp(request->frame.method->name, method) == 0;
@@ -45,6 +47,7 @@ static void on_run(void *data)
     Request *request = data;
     Server *server = request->server;
     server->running[request->lane] = NULL;
+    server->idle_since = g_get_monotonic_time();
     if (request->lane == LANE_SHORT && request_changes(request)) {
         request->slot->waiting_changes--;
         request->slot->changed_at = g_get_monotonic_time();
@@ -118,6 +121,28 @@ void lanes_advance(Server *server)
         start(server, take_short(server));
     if (!server->running[LANE_DISK])
         start(server, g_queue_pop_head(&server->transfers));
+}
+
+static void release_spares(void *data)
+{
+    Server *server = data;
+    turn_take(&server->turn);
+    device_release_spares(server->device);
+    turn_give(&server->turn);
+}
+
+static void on_released(void *server)
+{
+    (void)server;
+}
+
+void lanes_tick(Server *server)
+{
+    if (!server->idle_since || server->running[LANE_SHORT] || server->running[LANE_LONG] ||
+        g_get_monotonic_time() - server->idle_since < REST_MICROSECONDS)
+        return;
+    server->idle_since = 0;
+    server_work(server, release_spares, on_released, server);
 }
 
 void lanes_refuse_waiting(Server *server)

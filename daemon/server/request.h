@@ -61,6 +61,8 @@ void intake_receive(void *server, Exchange *exchange, GBytes *bytes, bool read_o
 /* lanes.c: queues a query or change; starts whatever can start; refuses all that wait. */
 void lanes_admit(Request *request);
 void lanes_advance(Server *server);
+/* Once the daemon is at rest, gives spare device memory back. */
+void lanes_tick(Server *server);
 void lanes_refuse_waiting(Server *server);
 
 /* call.c: runs the request's handler. On its lane's thread. */

@@ -151,6 +151,7 @@ static void on_tick(uv_timer_t *tick)
         return;
     background_consider(server);
     journal_tick(server->journal);
+    lanes_tick(server);
 }
 
 static void on_loaded(Server *server)

@@ -43,6 +43,7 @@ typedef struct {
     GQueue queries, changes, transfers;
     Request *running[LANE_COUNT];
     bool prefers_change;
+    int64_t idle_since; /* when the last request ended; 0 once spare memory has been given back */
 
     uv_loop_t loop;
     uv_timer_t tick;

@@ -7,6 +7,8 @@ $(BUILD)/bench-device: $(call objects_of,$(call sources_in,tests/bench)) $(BUILD
 	@echo "  LD $@"
 	@$(LINK) -o $@ $^ $(DAEMON_LIBS)
 
+test-programs: $(BUILD)/bench-device
+
 .PHONY: bench
 bench: all $(BUILD)/bench-device
 	$(if $(CORPUS),,$(error name a tokenized corpus: make bench CORPUS=FILE))

@@ -51,8 +51,9 @@ void bench_ceilings(Task *task, cJSON *report)
 {
     cJSON_AddNumberToObject(report, "bytes", copy_rate(task));
     cJSON *path = cJSON_AddObjectToObject(report, "portable");
-    cJSON_AddNumberToObject(path, "bytes", rate_of(task, "ceiling.multiply_adds", 64));
-    cJSON_AddNumberToObject(path, "bits", rate_of(task, "ceiling.popcounts", 16 * 64));
+    double operations = rate_of(task, "ceiling.multiply_adds", 64);
+    cJSON_AddNumberToObject(path, "bytes", operations);
+    cJSON_AddNumberToObject(path, "bits", operations * 32); /* at best one operation a word */
     if (!product_uses_tensor_units(task, CELLS_BYTES) ||
         !product_uses_tensor_units(task, CELLS_BITS))
         return;

@@ -12,6 +12,7 @@ import json
 import statistics
 import sys
 import time
+import warnings
 from pathlib import Path
 from typing import Any, Callable, NamedTuple, Optional
 
@@ -139,6 +140,7 @@ def time_cupy(vectors: Optional[Vectors]) -> Any:
 
 
 def main() -> None:
+    warnings.filterwarnings("ignore", "Sparse")  # torch says that they are in beta
     has_vectors = len(sys.argv) > 1 and library("numpy")
     vectors = load_vectors(Path(sys.argv[1])) if has_vectors else None
     print(json.dumps({"torch": time_torch(vectors), "cupy": time_cupy(vectors)}))

@@ -48,6 +48,33 @@ Test(counts, pairs_and_marginals_are_exact_while_the_table_grows)
     }
 }
 
+Test(counts, trimming_frees_memory_and_changes_no_count)
+{
+    g_autoptr(Counts) counts = counts_new(test_task, 6);
+    g_autoptr(GHashTable) pairs = tally_new(), marginals = tally_new();
+    for (int turn = 0; turn < 2; turn++) {
+        g_autoptr(Batch) batch = random_batch(test_size(2000, 40), 1, 20, 5000);
+        add(counts, batch);
+        count_slowly(pairs, marginals, batch, counts, NULL);
+        uint64_t used = device_memory_used(test_task->device);
+        counts_trim(test_task, counts);
+        cr_assert_lt(device_memory_used(test_task->device), used);
+        assert_tally(tally_of_pairs(counts->pairs), pairs);
+    }
+}
+
+Test(counts, words_rank_by_count_and_then_by_spelling)
+{
+    g_autoptr(Counts) counts = counts_of("z lifeboats b \xc3\xa9 lifeboatman z", "lifeboat b z a");
+    const char *wanted[] = {"z", "b", "a", "lifeboat", "lifeboatman", "lifeboats", "\xc3\xa9"};
+    const Ranking *ranking = counts_ranking(test_task, counts);
+    assert_task_ok();
+    for (uint32_t rank = 0; rank < G_N_ELEMENTS(wanted); rank++) {
+        cr_assert_str_eq(counts->vocabulary->words[ranking->words[rank]].spelling, wanted[rank]);
+        cr_assert_eq(ranking->ranks[ranking->words[rank]], rank);
+    }
+}
+
 Test(counts, bigrams_include_the_sentence_boundary)
 {
     g_autoptr(Counts) counts = counts_new(test_task, 6);

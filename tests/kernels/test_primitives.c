@@ -68,3 +68,37 @@ Test(primitives, a_full_budget_fails_the_task_and_keeps_the_old_buffer)
     g_autoptr(Buffer) last = gather_uints(test_task, buffer, buffer, 99, 1);
     cr_assert_eq(buffer_uint(test_task, last, 0), 99);
 }
+
+Test(primitives, uploads_arrive_whole_when_they_lap_the_pinned_ring)
+{
+    uint32_t count = test_size(20000000, 500);
+    g_autofree uint32_t *part = g_new(uint32_t, count);
+    g_autoptr(Buffer) buffer = buffer_new(test_task, count * sizeof *part);
+    /* Each upload's memory is overwritten as soon as the call returns. */
+    for (uint32_t first = 0, size = 1; first < count; first += size, size = size * 3 + 1) {
+        size = MIN(size, count - first);
+        for (uint32_t i = 0; i < size; i++)
+            part[i] = first + i;
+        buffer_write(test_task, buffer, first * sizeof *part, size * sizeof *part, part);
+    }
+    buffer_read(test_task, buffer, 0, count * sizeof *part, part);
+    assert_task_ok();
+    for (uint32_t i = 0; i < count; i++)
+        if (part[i] != i)
+            cr_assert_fail("element %u arrived as %u", i, part[i]);
+}
+
+Test(primitives, the_benchmarks_ceiling_does_every_multiply_add)
+{
+    enum { ITEMS = 256, LANES = 16, TURNS = 5 };
+    g_autoptr(Buffer) results = buffer_new(test_task, sizeof(float[ITEMS][LANES]));
+    launch(test_task, "ceiling.multiply_adds", ITEMS, (uint32_t)TURNS, 2.0F, results);
+    g_autofree float *sums = buffer_download(test_task, results, buffer_size(results));
+    assert_task_ok();
+    for (uint32_t at = 0; at < ITEMS * LANES; at++) {
+        uint32_t wanted = 0;
+        for (uint32_t chain = 0; chain < 4; chain++)
+            wanted += ((at / LANES + at % LANES + chain * LANES + 1) << TURNS) - 1;
+        cr_assert_eq((uint32_t)sums[at], wanted);
+    }
+}

@@ -56,6 +56,14 @@ void corpus_reserve(Task *task, Corpus *corpus, const Batch *batch)
     buffer_reserve(task, &corpus->form_table, batch->form_count * sizeof(uint64_t));
 }
 
+void corpus_trim(Task *task, Corpus *corpus)
+{
+    buffer_trim(task, &corpus->words, corpus->token_count * sizeof(uint32_t));
+    buffer_trim(task, &corpus->marks, corpus->token_count);
+    buffer_trim(task, &corpus->starts, (corpus->sentence_count + 1) * sizeof(uint32_t));
+    buffer_trim(task, &corpus->documents, corpus->sentence_count * sizeof(uint32_t));
+}
+
 static uint32_t document_for(Corpus *corpus, const char *key)
 {
     void *known = NULL;

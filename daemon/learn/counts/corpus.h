@@ -37,6 +37,7 @@ Corpus *corpus_new(void);
 void corpus_free(Corpus *corpus);
 
 void corpus_reserve(Task *task, Corpus *corpus, const Batch *batch);
+void corpus_trim(Task *task, Corpus *corpus);
 
 /* Appends a batch that room is reserved for. `form_ids` are its forms' ids in the vocabulary. */
 void corpus_append(Task *task, Corpus *corpus, const Batch *batch, const Vocabulary *vocabulary,

@@ -75,6 +75,12 @@ void counts_reserve(Task *task, Counts *counts, const Batch *batch)
                       batch->forms[i].spelling);
 }
 
+void counts_trim(Task *task, Counts *counts)
+{
+    corpus_trim(task, counts->corpus);
+    pair_table_trim(task, &counts->pairs->table);
+}
+
 void counts_upload_words(Task *task, Counts *counts)
 {
     const Vocabulary *vocabulary = counts->vocabulary;

@@ -41,6 +41,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Counts, counts_free)
 void counts_reserve(Task *task, Counts *counts, const Batch *batch);
 void counts_add(Task *task, Counts *counts, const Batch *batch);
 
+/* Gives up the room kept for more text, which a round can use. No count changes. */
+void counts_trim(Task *task, Counts *counts);
+
 /* The most new pairs that the batch can bring. */
 uint64_t counts_pair_bound(const Counts *counts, const Batch *batch);
 

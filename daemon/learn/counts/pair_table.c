@@ -2,7 +2,7 @@
 
 /* Loads in percent, counting the room reserved. Probes for absent pairs, which parsing makes all
  * the time, grow long above FULL_LOAD; TIGHT_LOAD is for when the budget allows nothing better. */
-enum { FRESH_LOAD = 42, FULL_LOAD = 70, TIGHT_LOAD = 88, SMALLEST = 256 };
+enum { FRESH_LOAD = 42, TRIM_LOAD = 62, FULL_LOAD = 70, TIGHT_LOAD = 88, SMALLEST = 256 };
 
 static uint64_t capacity_at(uint64_t pairs, uint32_t load)
 {
@@ -39,6 +39,13 @@ void pair_table_reserve(Task *task, PairTable *table, uint64_t more)
                   (uint64_t)UINT32_MAX * TIGHT_LOAD / 100);
     else
         rehash(task, table, (uint32_t)MAX(capacity, least));
+}
+
+void pair_table_trim(Task *task, PairTable *table)
+{
+    uint64_t capacity = capacity_at(table->distinct, TRIM_LOAD);
+    if (capacity < table->capacity && capacity * sizeof(PairSlot) <= buffer_room(task))
+        rehash(task, table, (uint32_t)capacity);
 }
 
 void pair_table_clear(PairTable *table)

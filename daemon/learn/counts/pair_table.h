@@ -19,6 +19,8 @@ typedef struct {
 
 /* A table starts as {0}. Makes room for `more` new pairs; on failure the table is unchanged. */
 void pair_table_reserve(Task *task, PairTable *table, uint64_t more);
+/* Gives up the room for more, if the budget has room for the copy. */
+void pair_table_trim(Task *task, PairTable *table);
 void pair_table_clear(PairTable *table);
 
 /* After a kernel has added pairs: brings `distinct` up to date. */

@@ -98,7 +98,8 @@ uint8_t spelling_marks(const char *spelling)
         gunichar character = g_utf8_get_char(at);
         if (!g_unichar_isalpha(character))
             continue;
-        bool is_capital = g_unichar_isupper(character) || g_unichar_istitle(character);
+        GUnicodeType type = g_unichar_type(character);
+        bool is_capital = type == G_UNICODE_UPPERCASE_LETTER || type == G_UNICODE_TITLECASE_LETTER;
         if (letters++ == 0 && is_capital)
             marks = MARK_CAPITALISED;
         capitals += is_capital;

@@ -88,6 +88,7 @@ static GBytes *encoded_params(const Value *params)
 static const char *run_rounds(Call *call, const LearnSettings *settings)
 {
     Model *model = call->model;
+    counts_trim(call->task, model->counts);
     for (uint32_t done = 0; round_is_useful(settings, done); done++) {
         if (done == field_uint(call->params, "rounds"))
             return "the limit on rounds was reached";
