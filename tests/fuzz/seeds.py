@@ -19,6 +19,7 @@ CONLLU = (b"# text = Cats can't\n1\tCats\tcat\tNOUN\t_\t_\t2\tnsubj\t_\t_\n"
           b"2-3\tcan't\t_\t_\t_\t_\t_\t_\t_\t_\n2\tca\t_\tAUX\t_\t_\t0\troot\t_\t_\n"
           b"3\tn't\t_\tPART\t_\t_\t2\tadvmod\t_\t_\n3.1\tgo\t_\t_\t_\t_\t_\t_\t2:conj\t_\n\n")
 ULL = b"the cat sat\n0 ###LEFT-WALL### 3 sat\n1 the 2 cat -1.5\n2 cat 3 sat\n\n"
+CSV = b'word,class\n"a,b",1\n"""",2\n'
 JSON_LINES = b'{"text": "One.\\r\\nTwo \\ud83d\\ude00", "n": [1]}\n\n{"a": {"b": "Three."}}\n'
 TEXT_TOKENS = ["\ufeff", "\r\n", "\n\n", "\xa0", "\u2028", "\u200d", "\u0301", "’", "“", "”", "…",
                "。", "İ", "ß", "Mr.", "http://", "# newdoc", "\t_", "###LEFT-WALL###", '"text":',
@@ -43,8 +44,8 @@ def text_seeds() -> dict[str, list[bytes]]:
                       for form in saved_forms(text)],
         "json_lines": saved_forms(JSON_LINES),
         "treebank": saved_forms(CONLLU) + saved_forms(ULL),
-        "class_file": [b"010\tcat\t5\n011\tdog\t2\n", *saved_forms(b"cat\t1\ndog 2\n")],
-        "word_lists": saved_forms(b"the cat\n\n a\tdog \n"),
+        "class_file": [b"010\tcat\t5\n011\tdog\t2\n", CSV, *saved_forms(b"cat\t1\ndog 2\n")],
+        "word_lists": [CSV, *saved_forms(b"the cat\n\n a\tdog \n")],
         "config": [settings.encode(), settings.encode("utf-16"),
                    (ROOT / "config/lgd.json").read_bytes()],
     }
