@@ -6,7 +6,7 @@
 #include "client/upload.h"
 
 typedef struct {
-    uint64_t shards, skipped_shards, sentences, tokens, pruned_pairs, pruned_below;
+    uint64_t shards, skipped_shards, sentences, tokens, parsed_sentences, pruned_pairs, pruned_below;
 } Totals;
 
 static void add_to_totals(Totals *totals, const char *path, const Value *result)
@@ -17,8 +17,12 @@ static void add_to_totals(Totals *totals, const char *path, const Value *result)
         return;
     }
     totals->shards++;
-    totals->sentences += field_uint(result, "sentences");
-    totals->tokens += field_uint(result, "tokens");
+    if (g_strcmp0(field_string(result, "kind"), "sections") == 0) {
+        totals->parsed_sentences += field_uint(result, "sentences");
+    } else {
+        totals->sentences += field_uint(result, "sentences");
+        totals->tokens += field_uint(result, "tokens");
+    }
     totals->pruned_pairs += field_uint(result, "pruned_pairs");
     totals->pruned_below = MAX(totals->pruned_below, field_uint(result, "pruned_below"));
     const Value *notes = value_field(result, "notes");
@@ -50,9 +54,13 @@ static bool is_the_files_fault(ErrorCode code)
 static void print_totals(const Value *totals)
 {
     uint64_t shards = field_uint(totals, "shards");
-    terminal_print("merged %" PRIu64 " shard%s: %" PRIu64 " sentences, %" PRIu64 " tokens\n",
-                   shards, shards == 1 ? "" : "s", field_uint(totals, "sentences"),
-                   field_uint(totals, "tokens"));
+    terminal_print("merged %" PRIu64 " shard%s\n", shards, shards == 1 ? "" : "s");
+    if (field_uint(totals, "sentences") > 0)
+        terminal_print("added the counts of %" PRIu64 " sentences, %" PRIu64 " tokens\n",
+                       field_uint(totals, "sentences"), field_uint(totals, "tokens"));
+    if (field_uint(totals, "parsed_sentences") > 0)
+        terminal_print("added the sections of %" PRIu64 " sentences\n",
+                       field_uint(totals, "parsed_sentences"));
 }
 
 static void report(const Invocation *invocation, const Totals *totals)
@@ -62,6 +70,7 @@ static void report(const Invocation *invocation, const Totals *totals)
     pack_uint(packer, "skipped_shards", totals->skipped_shards);
     pack_uint(packer, "sentences", totals->sentences);
     pack_uint(packer, "tokens", totals->tokens);
+    pack_uint(packer, "parsed_sentences", totals->parsed_sentences);
     pack_uint(packer, "pruned_pairs", totals->pruned_pairs);
     g_autoptr(Message) result = message_from_packer(packer);
     invocation_print(invocation, message_root(result), print_totals);

@@ -189,7 +189,8 @@ def test_workers_sections_equal_those_of_one_run(new_lgctl, shard_of, parts, tmp
     assert "134 of the model's 400" in merged.run("sections", ".").stderr
     assert merged("status")["sections"] < whole("status")["sections"]
     assert_refused(merged, [shards[0]], 1, "already in")
-    assert merged("merge", "--resume", *shards)["shards"] == 2
+    result = merged("merge", "--resume", *shards)
+    assert (result["shards"], result["sentences"], result["parsed_sentences"]) == (2, 0, 266)
     assert "notes" not in merged("sections", ".")
     assert table(merged, "sections") == table(whole, "sections")
     assert merged("status")["sections"] == whole("status")["sections"]
