@@ -1,5 +1,6 @@
 /* Merged and pruned counts against tallies of the text. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "daemon/learn/counts/pruning.h"
 #include "daemon/learn/shards/merge.h"
@@ -127,8 +128,10 @@ Test(shards, counts_stay_exact_past_32_bits)
     const uint64_t times = (UINT64_C(1) << 33) + 1;
     g_autoptr(Batch) batch = batch_of_lines("a b\na b\nb");
     g_autoptr(Model) source = model_of_batch(batch), model = model_new(test_task, 6);
+    g_autoptr(GBytes) bytes = shard_write(test_task, source, SHARD_OF_COUNTS);
+    assert_task_ok();
     for (int merges = 0; merges < 2; merges++) {
-        g_autoptr(Shard) shard = shard_of(source, SHARD_OF_COUNTS);
+        g_autoptr(Shard) shard = shard_read(bytes, &test_task->error);
         shard->pairs.counts[0] *= times;
         for (size_t i = 0; i < shard->bigrams.count; i++)
             shard->bigrams.counts[i] *= times;
@@ -199,4 +202,33 @@ Test(shards, pruning_drops_the_rare_pairs_and_nothing_else)
     assert_tally(tally_of_pairs(counts->pairs), expected.pairs);
     assert_tally(tally_of_marginals(counts->pairs), expected.marginals);
     cr_assert_eq(counts->digest, digest_slowly(batches, expected.pairs, counts));
+}
+
+static void assert_refused(const char *limit)
+{
+    cr_assert_eq(test_task->error.code, ERROR_MEMORY);
+    cr_assert(strstr(test_task->error.message, limit), "%s", test_task->error.message);
+    test_task->error = (Error){0};
+}
+
+Test(shards, each_limit_of_scale_is_a_named_error)
+{
+    g_autoptr(Batch) batch = batch_of_lines("a b");
+    g_autoptr(Model) model = model_of_batch(batch);
+    Counts *counts = model->counts;
+    corpus_reserve(test_task, counts->corpus, &(Batch){.token_count = 3999999999});
+    assert_refused("4000000000 tokens");
+    counts_reserve_room(test_task, counts, 1 << 30, 0);
+    assert_refused("1073741824 distinct words");
+    counts_reserve_room(test_task, counts, 0, UINT32_MAX);
+    assert_refused("distinct pairs");
+    merge_check(test_task, model, &(Shard){.window = 6, .token_count = 999999999999}, false, true);
+    assert_refused("1000000000000 tokens");
+    device_set_memory_budget(test_task->device, UINT64_MAX / 2);
+    cr_assert_null(buffer_new(test_task, device_info(test_task->device)->max_buffer + 1));
+    assert_refused("in one piece");
+
+    add(model, batch);
+    cr_assert_eq(counts->digest, 2 * (reference_word_term("a") + reference_word_term("b") +
+                                      reference_pair_term("a", "b")));
 }

@@ -123,8 +123,14 @@ static void take_pairs(Reader *reader, ShardPairs *pairs, uint32_t last_symbol)
 {
     uint32_t left = 0, right = 0;
     pairs->count = take_size(reader, 3, "number of pairs");
-    pairs->keys = g_new(uint64_t, pairs->count);
-    pairs->counts = g_new(uint64_t, pairs->count);
+    pairs->keys = g_try_new(uint64_t, pairs->count + 1);
+    pairs->counts = g_try_new(uint64_t, pairs->count + 1);
+    if (!pairs->keys || !pairs->counts) {
+        error_set(reader->error, ERROR_MEMORY, "the host has no room for the shard's %zu pairs",
+                  pairs->count);
+        reader->at = reader->end;
+        return;
+    }
     for (size_t i = 0; i < pairs->count && is_sound(reader); i++) {
         uint32_t step = take_number(reader, 0, last_symbol - left, "pair");
         left += step;
