@@ -6,7 +6,8 @@
 #include "client/upload.h"
 
 typedef struct {
-    uint64_t shards, skipped_shards, sentences, tokens, parsed_sentences, pruned_pairs, pruned_below;
+    uint64_t shards, skipped_shards, sentences, tokens, parsed_sentences, pruned_pairs,
+        pruned_below;
 } Totals;
 
 static void add_to_totals(Totals *totals, const char *path, const Value *result)

@@ -1,4 +1,4 @@
-"""Sends recorded requests, and compares the replies with recorded ones. README.md has the notation."""
+"""Sends recorded requests, and compares the replies. README.md has the notation."""
 
 import base64
 import lzma

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from conversation import Json
 
-TEXT = {"text": "The sailor found a goat near the mill .\nShe ate .\n", "tokenized": True}
+TEXT: Json = {"text": "The sailor found a goat near the mill .\nShe ate .\n", "tokenized": True}
 FIRST_SUBMIT = {"text": "The baker saw Zoë .\n", "tokenized": True, "links": "1-2 2-3 3-4 3-5\n",
                 "source": "first", "source_offset": 0, "source_length": 21, "source_hash": "h"}
 CLASSES = {"words": ["the", "a", "baker", "miller"], "names": ["DET", "DET", "TRADE", "TRADE"]}

@@ -90,6 +90,19 @@ Test(sections, substitution_rewrites_heads_and_connectors_and_merges)
     cr_assert_lt(after->count, before->count);
 }
 
+Test(sections, a_token_without_a_class_stays_its_word_unless_that_is_new)
+{
+    g_autoptr(Batch) known = batch_of_lines("a b"), text = batch_of_lines("b a new new");
+    g_autoptr(Model) model = model_of_batch(known);
+    g_autoptr(Passage) passage = passage_from_batch(test_task, model->counts, text, 0, 1);
+    const uint32_t classes[] = {NO_ID, 3, 0, NO_ID}, expected[] = {1, 2 + 3, 2 + 0, NO_ID};
+    g_autoptr(Buffer) tags = buffer_from(test_task, classes, sizeof classes);
+    g_autoptr(Buffer) symbols = substitute_tokens(test_task, passage, tags);
+    g_autofree uint32_t *found = buffer_download(test_task, symbols, sizeof expected);
+    assert_task_ok();
+    cr_assert_arr_eq(found, expected, sizeof expected);
+}
+
 Test(sections, a_sentence_too_long_to_parse_has_none)
 {
     g_autoptr(GString) text = g_string_new("a b\nx");
