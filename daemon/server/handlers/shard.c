@@ -25,8 +25,9 @@ static void adopt_counts_and_grammar(Call *call, GBytes *bytes, Shard *shard)
 {
     Task *task = call->task;
     g_autoptr(Model) built = model_new(task, shard->window);
-    if (built)
-        merge_counts(task, built, shard, field_bool(call->params, "frozen"));
+    if (!built)
+        return;
+    merge_counts(task, built, shard, field_bool(call->params, "frozen"));
     g_autoptr(Grammar) grammar =
         task_ok(task) ? grammar_decode(task, built->counts, shard->grammar) : NULL;
     if (task->error.code == ERROR_STORE) {
