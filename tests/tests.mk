@@ -48,7 +48,8 @@ SANITIZED_SKIPS := quality packaging units quickstart
 SANITIZED_MAKE = $(MAKE) SANITIZE=1 BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g' \
 	SYSTEM_TESTS='$(SYSTEM_TESTS) $(SANITIZED_SKIPS:%=--ignore tests/system/test_%.py)'
 test-sanitized: export G_SLICE = always-malloc
-test-sanitized: export ASAN_OPTIONS = abort_on_error=1
+# Tracking the thread-local storage of loaded kernels can crash the leak check at exit.
+test-sanitized: export ASAN_OPTIONS = abort_on_error=1:intercept_tls_get_addr=0
 test-sanitized: export UBSAN_OPTIONS = abort_on_error=1:print_stacktrace=1
 test-sanitized: export LSAN_OPTIONS = suppressions=$(CURDIR)/tests/leaks.supp:print_suppressions=0
 test-sanitized:
