@@ -1,5 +1,6 @@
 /* lgctl: reads the command line, runs one command, and turns its error into an exit status. */
 #include <errno.h>
+#include <malloc.h>
 #include <stdlib.h>
 
 #include "client/command_line.h"
@@ -65,6 +66,9 @@ static void run(Invocation *invocation, const CommandLine *line)
 
 int main(int count, char **words)
 {
+    /* Each piece of a file needs buffers of megabytes: reuse them, and spare the page faults. */
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 256 << 20);
     Invocation invocation = {0};
     CommandLine line;
     bool parsed = command_line_parse(&line, words + (count > 0), &invocation.error);

@@ -308,9 +308,17 @@ bool text_path_has_extension(const char *path, const char *extension)
 
 size_t text_count_lines(const char *text, size_t size)
 {
-    size_t count = 0;
-    for (const char *at = text; (at = memchr(at, '\n', text + size - at)); at++)
-        count++;
+    /* Compilers vectorise a block of fixed size, which beats a memchr for each short line. */
+    enum { BLOCK = 128 };
+    size_t count = 0, at = 0;
+    for (; at + BLOCK <= size; at += BLOCK) {
+        uint8_t in_block = 0;
+        for (size_t i = 0; i < BLOCK; i++)
+            in_block += text[at + i] == '\n';
+        count += in_block;
+    }
+    for (; at < size; at++)
+        count += text[at] == '\n';
     return count;
 }
 
