@@ -1,5 +1,7 @@
 /* A grammar's stored form: a msgpack map. Words stand in it by id, which the journal's order
  * fixes. */
+#include <math.h>
+
 #include "daemon/learn/grammar.h"
 
 enum { GRAMMAR_FORMAT = 1, MAX_VALUES = 1 << 28 };
@@ -73,7 +75,8 @@ static void unpack_linker(Task *task, const Counts *counts, const Value *map, Gr
     linker->classes = field_bool(map, "same_classes")
                           ? classes_ref(grammar->classes)
                           : unpack_classes(task, counts, map, "classes");
-    if (!parser || !parser_named(parser, &linker->parser) || (model && !linker->classes))
+    if (!parser || !parser_named(parser, &linker->parser) || !isfinite(linker->distance_weight) ||
+        (model && (!linker->classes || linker->classes->is_partial)))
         task_fail(task, ERROR_STORE, "the stored grammar does not say how to parse");
     if (model && task_ok(task))
         linker->model = link_model_unpack(task, linker->classes, model);
