@@ -94,7 +94,8 @@ KERNEL(64)
 score(uint first_word, uint band_size, __global const uint *classes, uint class_count,
       __global const uint *profiles, __global const uint *lists, __global const uint *totals,
       __global const uint *contexts, __global const uint *rows, __global const uint *features,
-      float scale, float spelling_weight, float temperature, uint seed, __global ulong *bests)
+      float scale, float spelling_weight, float pull, float temperature, uint seed,
+      __global ulong *bests)
 {
     uint stride = CLASS_STRIDE(class_count), parts = stride / CLASS_LANES;
     uint at = get_global_id(0), slot = at / parts, first = at % parts * CLASS_LANES;
@@ -106,8 +107,9 @@ score(uint first_word, uint band_size, __global const uint *classes, uint class_
                                   totals + 2 * word, contexts, stride, first, present, scale);
     /* Oclgrind miscomputes the plainer `mask & 1`. */
     uint16 own = select((uint16)(0), (uint16)(1), first + LANE_NUMBERS == present);
-    gains = add_spelling_gains(gains, rows + (size_t)word * FEATURE_COUNT, features, class_count,
-                               first, own, spelling_weight * power(evidence, EMPHASIS_EXPONENT));
+    gains =
+        add_spelling_gains(gains, rows + (size_t)word * FEATURE_COUNT, features, class_count, first,
+                           own, pull, spelling_weight * power(evidence, EMPHASIS_EXPONENT));
     if (temperature > 0.0f)
         gains = add_noise(gains, temperature * power(evidence, NOISE_EXPONENT), seed, word, first);
     bests[at] = best_lane(gains, first, class_count);

@@ -1,10 +1,8 @@
 /* What it costs to merge two classes: Ward's criterion on the Hellinger distance of their profiles.
  *
- * Likelihood would keep "of" apart from "in" and lump the rare classes together. So a class weighs
- * only a small power of its size here, and classes that are alike merge first, however large. */
+ * A class's mass is a power of its weight, which the host chooses. */
 #include "class_math.h"
 
-#define MASS_EXPONENT 0.3f
 #define SHAPE_WEIGHT 3.0f
 /* Words of one kind often differ on one side, by agreement: the further side counts for less. */
 #define NEARER_SIDE_WEIGHT 1.5f
@@ -73,10 +71,10 @@ static inline float squared_distance(__global const float *one, __global const f
 }
 
 /* An empty class weighs next to nothing, so it is the first to go. */
-static inline float mass_of(__global const uint *profile, uint stride)
+static inline float mass_of(__global const uint *profile, uint stride, float exponent)
 {
     uint total = profile[PROFILE_TOTALS(stride)];
-    return total ? power((float)total, MASS_EXPONENT) : 0x1p-40f;
+    return total ? power((float)total, exponent) : 0x1p-40f;
 }
 
 static inline bool is_punctuation(__global const uint *profile, uint stride)
@@ -88,7 +86,7 @@ static inline bool is_punctuation(__global const uint *profile, uint stride)
 /* log2 of the cost, for `count` classes from `first` with every class. */
 KERNEL(64)
 costs(__global const uint *profiles, __global const float *roots, uint class_count, uint first,
-      uint count, __global float *costs)
+      uint count, float mass_exponent, __global float *costs)
 {
     uint stride = CLASS_STRIDE(class_count), width = PROFILE_WIDTH(stride), at = get_global_id(0);
     if (at >= count * class_count)
@@ -102,6 +100,7 @@ costs(__global const uint *profiles, __global const float *roots, uint class_cou
     distance = fma(FURTHER_SIDE_WEIGHT, max(left, right), distance);
     if (is_punctuation(profiles + one, stride) && is_punctuation(profiles + other, stride))
         distance *= PUNCTUATION_FACTOR;
-    float mass = mass_of(profiles + one, stride), other_mass = mass_of(profiles + other, stride);
+    float mass = mass_of(profiles + one, stride, mass_exponent);
+    float other_mass = mass_of(profiles + other, stride, mass_exponent);
     costs[at] = log2_one(distance * (mass * other_mass)) - log2_one(mass + other_mass);
 }

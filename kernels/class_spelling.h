@@ -13,11 +13,11 @@ static __constant float feature_weights[FEATURE_COUNT] = {
     0.0f, 2.3f, 0.4f, 0.25f, 0.45f, 0.35f, 1.05f, 1.05f, 1.05f, 1.05f, 0.6f, 0.55f, 0.25f};
 
 /* Adds the gains, up to a constant, for the classes from `first`. `own` is 1 in the lane where the
- * table counts the word itself. A suffix is judged given the shorter one, so that an ending is not
- * counted four times over. */
+ * table counts the word itself. `pull` scales the term for size, and `emphasis` the rest. A suffix
+ * is judged given the shorter one, so that an ending is not counted four times over. */
 static inline float16 add_spelling_gains(float16 gains, __global const uint *rows,
                                          __global const uint *features, uint class_count,
-                                         uint first, uint16 own, float emphasis)
+                                         uint first, uint16 own, float pull, float emphasis)
 {
     uint stride = CLASS_STRIDE(class_count);
     float16 sizes = convert_float16(table_lanes(features, stride, 0, first) - own);
@@ -45,5 +45,5 @@ static inline float16 add_spelling_gains(float16 gains, __global const uint *row
         }
     }
     gains = add_log2(gains, -plain_weight, sizes + FEATURE_SMOOTHING);
-    return add_log2(gains, SIZE_WEIGHT, sizes + 1.0f);
+    return add_log2(gains, pull * SIZE_WEIGHT, sizes + 1.0f);
 }

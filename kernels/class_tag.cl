@@ -56,11 +56,14 @@ guess(__global const uint *words, __global const uchar *marks, uint first_token,
     bool is_last = at + 1 == token_count || (marks[at + 1] & MARK_FIRST);
     uint left = is_first ? BOUNDARY_CLASS(class_count) : before[at - 1];
     uint right = is_last ? BOUNDARY_CLASS(class_count) : before[at + 1];
+    /* A word by itself is judged by its spelling alone. */
+    if (is_first && is_last)
+        left = right = NO_ID;
     __global const uint *own_rows = rows + (size_t)(words[at] - known_words) * FEATURE_COUNT;
     ulong best = 0;
     for (uint first = 0; first < class_count; first += CLASS_LANES) {
         float16 gains = add_spelling_gains((float16)(0.0f), own_rows, features, class_count, first,
-                                           (uint16)(0), 1.0f);
+                                           (uint16)(0), 1.0f, 1.0f);
         gains = add_neighbour(gains, contexts, class_count, first, 0, left);
         gains = add_neighbour(gains, contexts, class_count, first, 1, right);
         if (!is_first)

@@ -131,7 +131,8 @@ static double reference_gains(const ReferenceWords *words, uint32_t word, Sweep 
         gains[class_id] =
             reference_likelihood(words, word, class_id) +
             reference_spelling_fit(words, words->values + (size_t)word * FEATURE_COUNT, word,
-                                   class_id, sweep.spelling_weight * pow(evidence, 0.15)) +
+                                   class_id, sweep.pull,
+                                   sweep.spelling_weight * pow(evidence, 0.15)) +
             sweep.temperature * pow(evidence, 0.25) * reference_noise(sweep.seed, word, class_id);
     return 0.01 + 0.17 * evidence;
 }
@@ -185,7 +186,7 @@ static void check_bands(uint32_t class_count, bool has_gaps, Sweep sweep)
 
 Test(class_exchange, each_word_takes_its_best_class)
 {
-    check_bands(test_size(40, 5), false, (Sweep){.spelling_weight = 1});
+    check_bands(test_size(40, 5), false, (Sweep){.spelling_weight = 1, .pull = 1});
 }
 
 Test(class_exchange, context_alone_decides_without_spelling)
@@ -195,7 +196,8 @@ Test(class_exchange, context_alone_decides_without_spelling)
 
 Test(class_exchange, heat_adds_seeded_noise)
 {
-    check_bands(18, true, (Sweep){.spelling_weight = 0.6F, .temperature = 2, .seed = 7});
+    check_bands(18, true,
+                (Sweep){.spelling_weight = 0.6F, .pull = 0.3F, .temperature = 2, .seed = 7});
 }
 
 Test(class_exchange, completing_moves_only_the_words_without_a_class)

@@ -53,9 +53,10 @@ static void assert_best_guess(const ReferenceWords *words, GHashTable *numbers,
             values[feature] = NO_ID;
     g_autofree double *fits = g_new0(double, words->class_count);
     for (uint32_t class_id = 0; class_id < words->class_count; class_id++) {
-        fits[class_id] = reference_spelling_fit(words, values, NO_ID, class_id, 1) +
-                         neighbour_fit(words, class_id, false, left) +
-                         neighbour_fit(words, class_id, true, right);
+        fits[class_id] = reference_spelling_fit(words, values, NO_ID, class_id, 1, 1);
+        if (left != words->class_count || right != words->class_count)
+            fits[class_id] += neighbour_fit(words, class_id, false, left) +
+                              neighbour_fit(words, class_id, true, right);
         if (left != words->class_count)
             fits[class_id] += case_fit(words, class_id, g_ascii_isupper(form->spelling[0]));
     }

@@ -66,12 +66,12 @@ double reference_likelihood(const ReferenceWords *words, uint32_t word, uint32_t
 }
 
 double reference_spelling_fit(const ReferenceWords *words, const uint32_t *values, uint32_t own,
-                              uint32_t class_id, double emphasis)
+                              uint32_t class_id, double pull, double emphasis)
 {
     static const double weights[REFERENCE_FEATURES] = {0,    2.3,  0.4,  0.25, 0.45, 0.35, 1.05,
                                                        1.05, 1.05, 1.05, 0.6,  0.55, 0.25};
     enum { FIRST_SUFFIX = 6, LAST_SUFFIX = 9 };
-    double fit = 1.25 * log2(reference_sharers(words, class_id, 0, values[0], own) + 1);
+    double fit = pull * 1.25 * log2(reference_sharers(words, class_id, 0, values[0], own) + 1);
     for (uint32_t feature = 1; feature < REFERENCE_FEATURES; feature++) {
         if (values[feature] == ANY)
             continue;
@@ -129,13 +129,13 @@ static double root_share(const Profile *profile, int part, size_t cell)
     return profile->totals[part] > 0 ? sqrt(profile->parts[part][cell] / profile->totals[part]) : 0;
 }
 
-static double mass_of(const Profile *profile)
+static double mass_of(const Profile *profile, double exponent)
 {
-    return profile->totals[LEFT] > 0 ? pow(profile->totals[LEFT], 0.3) : pow(2, -40);
+    return profile->totals[LEFT] > 0 ? pow(profile->totals[LEFT], exponent) : pow(2, -40);
 }
 
 double reference_merge_cost(const ReferenceWords *words, const uint32_t *groups, uint32_t one,
-                            uint32_t other)
+                            uint32_t other, double exponent)
 {
     size_t width = MAX(words->class_count + 2, REFERENCE_SHAPES);
     g_autofree double *room = g_new0(double, width * 2 * PARTS);
@@ -150,5 +150,5 @@ double reference_merge_cost(const ReferenceWords *words, const uint32_t *groups,
     if (first.parts[SHAPES][0] > first.totals[SHAPES] / 2 &&
         second.parts[SHAPES][0] > second.totals[SHAPES] / 2)
         distance *= 0.15;
-    return log2(distance / (1 / mass_of(&first) + 1 / mass_of(&second)));
+    return log2(distance / (1 / mass_of(&first, exponent) + 1 / mass_of(&second, exponent)));
 }

@@ -37,11 +37,12 @@ double reference_likelihood(const ReferenceWords *words, uint32_t word, uint32_t
 
 /* How well a word with these values fits a class, in bits; `own` is the word itself, or ~0. */
 double reference_spelling_fit(const ReferenceWords *words, const uint32_t *values, uint32_t own,
-                              uint32_t class_id, double emphasis);
+                              uint32_t class_id, double pull, double emphasis);
 
 /* The Gumbel noise on a word's gain for a class, at a temperature of 1. */
 double reference_noise(uint32_t seed, uint32_t word, uint32_t class_id);
 
-/* log2 of what it costs to merge two groups; `groups` has one for each class. */
+/* log2 of what it costs to merge two groups; `groups` has one for each class. A group's mass is
+ * its weight to the power `exponent`. */
 double reference_merge_cost(const ReferenceWords *words, const uint32_t *groups, uint32_t one,
-                            uint32_t other);
+                            uint32_t other, double exponent);

@@ -4,6 +4,7 @@
 
 enum {
     ANNEALING_SWEEPS = 20,
+    OPENING_SWEEPS = 2,
     COMPLETING_SWEEPS = 2,
     MAX_BAND_WORDS = 1 << 15,
     MAX_BAND_CELLS = 1 << 25,
@@ -12,6 +13,8 @@ enum {
 static const float FIRST_TEMPERATURE = 0.55F;
 /* Spelling starts weak, so that context decides what the classes are about. */
 static const float FIRST_SPELLING_WEIGHT = 0.6F;
+/* Large classes pull less at first, or the rare words might never leave the one they start in. */
+static const float OPENING_PULL = 0.6F;
 
 static Buffer *upload_classes(Task *task, const uint32_t *classes, uint32_t word_count,
                               uint32_t class_count)
@@ -103,7 +106,7 @@ void exchange_move_band(Task *task, Exchange *exchange, uint32_t first, uint32_t
     launch(task, "class_exchange.score", size * stride / CLASS_LANES, first, size,
            exchange->classes, exchange->class_count, exchange->profiles, exchange->lists,
            lexicon->totals, exchange->contexts, exchange->rows, exchange->features,
-           1 / lexicon->unit, sweep.spelling_weight, sweep.temperature, sweep.seed,
+           1 / lexicon->unit, sweep.spelling_weight, sweep.pull, sweep.temperature, sweep.seed,
            exchange->bests);
     launch(task, "class_exchange.choose", size, first, size, exchange->classes,
            exchange->class_count, exchange->pins, exchange->features, exchange->bests,
@@ -131,7 +134,10 @@ void exchange_anneal(Task *task, Exchange *exchange)
     for (uint32_t number = 0; number < ANNEALING_SWEEPS && task_ok(task); number++) {
         float progress = (float)number / (ANNEALING_SWEEPS - 1);
         float weakness = (1 - FIRST_SPELLING_WEIGHT) * MAX(0, 1 - 2 * progress);
-        Sweep sweep = {1 - weakness, FIRST_TEMPERATURE * (1 - progress), number};
+        Sweep sweep = {.spelling_weight = 1 - weakness,
+                       .pull = number < OPENING_SWEEPS ? OPENING_PULL : 1,
+                       .temperature = FIRST_TEMPERATURE * (1 - progress),
+                       .seed = number};
         run_sweep(task, exchange, sweep, number, ANNEALING_SWEEPS);
     }
 }
@@ -142,7 +148,8 @@ void exchange_complete(Task *task, Exchange *exchange)
         return;
     exchange->pins = duplicate(task, exchange->classes);
     for (uint32_t number = 0; number < COMPLETING_SWEEPS; number++)
-        run_sweep(task, exchange, (Sweep){.spelling_weight = 1}, number, COMPLETING_SWEEPS);
+        run_sweep(task, exchange, (Sweep){.spelling_weight = 1, .pull = 1}, number,
+                  COMPLETING_SWEEPS);
 }
 
 uint32_t *exchange_classes(Task *task, const Exchange *exchange)

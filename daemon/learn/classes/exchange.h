@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct {
     float spelling_weight;
+    float pull;        /* of large classes */
     float temperature; /* 0 takes the best class; more draws one by chance */
     uint32_t seed;
 } Sweep;

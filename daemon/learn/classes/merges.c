@@ -6,6 +6,7 @@ enum { COST_BLOCK_ROWS = 64 };
 
 typedef struct {
     uint32_t class_count, stride, width;
+    float mass_exponent;
     Buffer *profiles, *roots, *cost_block;
     float *costs;       /* a row for each class; only the cells right of the diagonal are read */
     uint32_t *partners; /* each class's cheapest among the higher ones, or NO_ID */
@@ -21,7 +22,7 @@ static void measure_costs(Task *task, Merger *merger, uint32_t first, uint32_t c
 {
     uint32_t cells = count * merger->class_count;
     launch(task, "class_merge.costs", cells, merger->profiles, merger->roots, merger->class_count,
-           first, count, merger->cost_block);
+           first, count, merger->mass_exponent, merger->cost_block);
     buffer_read(task, merger->cost_block, 0, cells * sizeof(float), cost_of(merger, first, 0));
 }
 
@@ -97,17 +98,27 @@ static void carry_out(Task *task, Merger *merger, Merge merge)
     }
 }
 
+/* Around 50 groups, size should count for little: then "of" joins "in", and small classes of their
+ * own kind survive. With fewer, small classes must not use them all up. With more, most classes
+ * are so small that chance alone sets them apart. */
+static float mass_exponent(uint32_t groups_left)
+{
+    float ratio = (float)groups_left / 50;
+    return MIN(0.3F * MAX(ratio, 1 / ratio), 1);
+}
+
 Merge *merges_find(Task *task, const Exchange *exchange, uint32_t count)
 {
     if (!task_ok(task))
         return NULL;
     size_t class_count = exchange->class_count;
     g_autofree float *costs = g_new(float, class_count *class_count);
-    g_autofree uint32_t *partners = g_new(uint32_t, class_count);
+    g_autofree uint32_t *partners = g_new0(uint32_t, class_count);
     g_autofree bool *is_absorbed = g_new0(bool, class_count);
     Merger merger = {.class_count = class_count,
                      .stride = exchange->stride,
                      .width = PROFILE_WIDTH(exchange->stride),
+                     .mass_exponent = mass_exponent(class_count - count),
                      .costs = costs,
                      .partners = partners,
                      .is_absorbed = is_absorbed};

@@ -8,7 +8,8 @@ typedef struct {
     uint32_t kept, absorbed;
 } Merge;
 
-/* The first `count` merges, fewer than there are classes. The caller frees them. */
+/* `count` merges, fewer than there are classes, that suit the number of groups they leave. The
+ * caller frees them. */
 Merge *merges_find(Task *task, const Exchange *exchange, uint32_t count);
 
 /* The class_count - 1 merges of a balanced tree that knows nothing of the classes. */

@@ -13,7 +13,8 @@ typedef struct {
 /* Another way to tag the same words, with some tags merged. */
 typedef struct {
     uint32_t tag_count;
-    uint32_t tags[MAX_TAGS]; /* for each of the TagSet's */
+    uint32_t tags[MAX_TAGS];  /* for each of the TagSet's */
+    uint32_t homes[MAX_TAGS]; /* for each of its own: a common word's group, or the tag itself */
 } View;
 
 Survey *survey_take(Task *task, const Spans *spans, uint32_t tag_count, uint32_t vocabulary_size);

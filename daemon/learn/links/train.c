@@ -14,11 +14,13 @@ enum {
 };
 
 /* Each tag as itself. */
-static View whole_view(const TagSet *tags)
+static View whole_view(const TagSet *tags, const Classes *classes, const uint32_t *common_words)
 {
     View view = {.tag_count = tag_set_size(tags)};
     for (uint32_t tag = 0; tag < view.tag_count; tag++)
-        view.tags[tag] = tag;
+        view.tags[tag] = view.homes[tag] = tag;
+    for (uint32_t i = 0; i < tags->common_count; i++)
+        view.homes[tags->group_count + i] = tags->groups[classes->word_classes[common_words[i]]];
     return view;
 }
 
@@ -29,6 +31,8 @@ static View class_view(const TagSet *tags, const Classes *classes, const uint32_
     View view = {.tag_count = count};
     g_autofree uint32_t *groups = g_new(uint32_t, classes->class_count);
     classes_coarsen(classes, count, groups);
+    for (uint32_t tag = 0; tag < count; tag++)
+        view.homes[tag] = tag;
     for (uint32_t class_id = 0; class_id < classes->class_count; class_id++)
         view.tags[tags->groups[class_id]] = groups[class_id];
     for (uint32_t i = 0; i < tags->common_count; i++)
@@ -41,7 +45,7 @@ static uint32_t choose_views(const TagSet *tags, const Classes *classes,
                              const uint32_t *common_words, View *views)
 {
     uint32_t count = 0;
-    views[count++] = whole_view(tags);
+    views[count++] = whole_view(tags, classes, common_words);
     if (tags->group_count >= GROUPS_ENOUGH_ALONE)
         views[count++] = class_view(tags, classes, common_words, tags->group_count);
     if (tags->group_count > COARSE_GROUPS)
@@ -56,10 +60,10 @@ static void describe_spans(Task *task, const TagSet *tags, const Counts *counts,
     spans_describe(task, spans, tokens);
 }
 
-static void assign_roles(const Survey *survey, TagSet *tags)
+static void assign_roles(const Survey *survey, const View *whole, TagSet *tags)
 {
     Traits traits;
-    traits_read(survey, &traits);
+    traits_read(survey, whole, &traits);
     for (uint32_t tag = 0; tag < traits.tag_count; tag++)
         if (traits.of[tag].function + traits.of[tag].modifier < 0.5)
             tags->roles[tag] = ROLE_CONTENT;
@@ -88,9 +92,8 @@ static void learn_table(Task *task, const Spans *spans, const Survey *survey, co
     Progress progress = {.total = view_count * VALENCE_PASSES + FIT_STEPS};
     g_autoptr(Buffer) votes = buffer_zeroed(task, spans->cell_count * sizeof(uint32_t));
     for (uint32_t i = 0; i < view_count; i++) {
-        g_autoptr(Survey) seen = survey_through(survey, &views[i]);
         Traits traits;
-        traits_read(seen, &traits);
+        traits_read(survey, &views[i], &traits);
         valence_vote(task, spans, &views[i], &traits, content_heads, votes, &progress);
     }
     fit_table(task, spans, votes, view_count, model, &progress);
@@ -119,12 +122,12 @@ LinkModel *link_model_train(Task *task, const Counts *counts, const Classes *cla
         survey_take(task, spans, tag_set_size(&model->tags), counts->vocabulary->word_count);
     if (!survey)
         return NULL;
-    /* The tokens count content words, which only the survey can name. */
-    assign_roles(survey, &model->tags);
-    describe_spans(task, &model->tags, counts, sample, token_classes, spans);
-
     View views[MAX_VIEWS];
     uint32_t view_count = choose_views(&model->tags, classes, common_words, views);
+    /* The tokens count content words, which only the survey can name. */
+    assign_roles(survey, &views[0], &model->tags);
+    describe_spans(task, &model->tags, counts, sample, token_classes, spans);
+
     learn_table(task, spans, survey, views, view_count, content_heads, model);
     buffer_read(task, model->device_table, 0, link_model_table_bytes(model), model->table);
     return task_ok(task) ? g_steal_pointer(&model) : NULL;

@@ -6,10 +6,14 @@
 
 /* Words that take fewer bits than this to name are function words. */
 static const double FUNCTION_BITS = 9.5;
+/* Tags whose neighbours overlap this much (Bhattacharyya) are one kind of word. */
+static const double SAME_KIND = 0.96;
 /* How much better than most a modifier's neighbours fit together without it, in nats. */
 static const double MODIFIER_FIT = 0.6;
 /* The exponent on opens / closes, in the odds that a light word's head is to its right. */
 static const double LEAN = 1.5;
+/* What the language's custom adds to how often a function word opens or closes a phrase. */
+static const double CUSTOM = 0.3;
 
 /* What a head gains or pays, in nats. */
 static const double FUNCTION_HEAD = -7;
@@ -69,7 +73,17 @@ static void read_edges(const Bigrams *bigrams, Traits *traits)
     }
 }
 
-static void read_function_words(const Survey *survey, Traits *traits)
+static bool are_alike(const Bigrams *bigrams, uint32_t edge, uint32_t one, uint32_t other)
+{
+    double overlap = 0;
+    for (uint32_t beside = 0; beside <= edge; beside++)
+        overlap += sqrt(bigrams->pairs[one][beside] * bigrams->pairs[other][beside]) +
+                   sqrt(bigrams->pairs[beside][one] * bigrams->pairs[beside][other]);
+    return overlap > 2 * SAME_KIND * sqrt(bigrams->as_left[one] * bigrams->as_left[other]);
+}
+
+static void read_function_words(const Survey *survey, const Bigrams *bigrams, const uint32_t *homes,
+                                Traits *traits)
 {
     double bits[MAX_TAGS] = {0}, mean_bits = 0;
     for (uint32_t tag = 0; tag < traits->tag_count; tag++) {
@@ -79,8 +93,17 @@ static void read_function_words(const Survey *survey, Traits *traits)
     }
     /* In a small text every word is common, so only the commoner ones can count. */
     double limit = fmin(FUNCTION_BITS, mean_bits);
-    for (uint32_t tag = 0; tag < traits->tag_count; tag++)
-        traits->of[tag].function = logistic(2 * (limit - bits[tag]));
+    for (uint32_t tag = 0; tag < traits->tag_count; tag++) {
+        /* The commonest noun is still a noun: no tag is lighter than its kind as a whole. */
+        double kind_bits = 0, kind_share = 1e-9;
+        for (uint32_t other = 0; other < traits->tag_count; other++) {
+            if (homes[other] != homes[tag] && !are_alike(bigrams, traits->tag_count, tag, other))
+                continue;
+            kind_bits += traits->of[other].share * bits[other];
+            kind_share += traits->of[other].share;
+        }
+        traits->of[tag].function = logistic(2 * (limit - fmax(bits[tag], kind_bits / kind_share)));
+    }
 }
 
 /* The log odds that the head of a function word or modifier is to its right. */
@@ -89,8 +112,6 @@ static double lean_of(const Trait *trait)
     return LEAN * log(trait->opens / trait->closes);
 }
 
-/* Languages whose function words precede their heads put content words on both sides. The further
- * a language is from that, the more surely its heads come last. */
 static void read_head_order(Traits *traits)
 {
     double leftward = 0, share = 1e-9;
@@ -99,7 +120,15 @@ static void read_head_order(Traits *traits)
         leftward += trait->share * trait->function * logistic(-lean_of(trait));
         share += trait->share * trait->function;
     }
+    /* Languages whose function words precede their heads put content words on both sides. The
+     * further a language is from that, the more surely its heads come last. */
     traits->head_last = 4 * fmax(leftward / share - 0.25, 0);
+
+    /* A function word that is seen at neither end of a phrase leans as the others do. */
+    double rightward = 1 - 2 * leftward / share;
+    for (Trait *trait = traits->of; trait < traits->of + traits->tag_count; trait++)
+        *(rightward > 0 ? &trait->opens : &trait->closes) +=
+            CUSTOM * fabs(rightward) * trait->function;
 }
 
 /* The log of how much rarer than by chance a tag's words stand near each other. */
@@ -149,12 +178,13 @@ static void read_content_words(const Survey *survey, const Bigrams *bigrams, Tra
     }
 }
 
-void traits_read(const Survey *survey, Traits *traits)
+void traits_read(const Survey *whole, const View *view, Traits *traits)
 {
+    g_autoptr(Survey) survey = survey_through(whole, view);
     g_autofree Bigrams *bigrams = bigrams_of(survey);
     *traits = (Traits){.tag_count = survey->tag_count};
     read_edges(bigrams, traits);
-    read_function_words(survey, traits);
+    read_function_words(survey, bigrams, view->homes, traits);
     read_head_order(traits);
     read_content_words(survey, bigrams, traits);
 }

@@ -19,8 +19,8 @@ typedef struct {
     Trait of[MAX_TAGS];
 } Traits;
 
-/* The survey counted at least one word. */
-void traits_read(const Survey *survey, Traits *traits);
+/* Of the view's tags. The survey counted at least one word. */
+void traits_read(const Survey *whole, const View *view, Traits *traits);
 
 /* Factors on a valence model's links and roots: VALENCE_SIZE of them (g_free it). */
 double *traits_prior(const Traits *traits, bool content_heads);
