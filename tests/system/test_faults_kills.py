@@ -9,7 +9,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from faults import FULL, SEED, report
-from harness import PATIENCE
+from harness import PATIENCE, eventually
 from sample import LEARN, batch, figures, run_job, sentences
 
 KILLS = 200 if FULL else 6
@@ -26,6 +26,7 @@ class Clients:
         self.stopping = threading.Event()
         self.acknowledged = []
         self.backups = []
+        self.learned = 0
         self.busy_with = set()
 
     def repeat(self, work, first, pause):
@@ -61,6 +62,7 @@ class Clients:
 
     def learn(self, number):
         self.run_until_done("learn", "--classes", 3 + number % 3, "--rounds", 2)
+        self.learned += 1
 
     def back_up(self, number):
         """A restart ends a snapshot, and the client then starts over."""
@@ -74,6 +76,9 @@ def kill_repeatedly(daemon, clients, workers):
     """Gives how many kills came during each kind of work."""
     chance, met = random.Random(SEED), collections.Counter()
     for kill in range(KILLS):
+        if kill % 16 == 5:
+            # However slow the machine, some kills must follow a whole `learn`.
+            eventually(lambda before=clients.learned: clients.learned > before)
         time.sleep(chance.expovariate(1 / 0.4))
         if kill % 8 == 3:
             met["starts"] += 1
@@ -117,5 +122,6 @@ def test_kills_at_random_moments_end_in_the_digest_of_a_clean_run(start_daemon, 
     for file, known in clients.backups[-3:]:
         assert clean.lgctl(file.name)("restore", file)["sentences"] >= known * LINES
     assert "error" not in daemon.log()
-    report(capsys, f"{KILLS} kills, during {dict(met)}; {len(clients.acknowledged)} batches and "
-                   f"{len(clients.backups)} backups; digest {figures(daemon)[-1]} both ways")
+    report(capsys, f"{KILLS} kills, during {dict(met)}; {len(clients.acknowledged)} batches, "
+                   f"{clients.learned} learns and {len(clients.backups)} backups; "
+                   f"digest {figures(daemon)[-1]} both ways")

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from faults import FULL, memory_figure, report, skip_if_sanitized
 from harness import PATIENCE, eventually, request
-from sample import batch, figures, sentences
+from sample import batch, figures, in_flight, sentences
 
 QUEUE = 8
 
@@ -59,23 +59,30 @@ def test_a_crowd_of_lgctl_rides_out_a_short_queue(start_daemon, tmp_path):
     assert figures(daemon) == figures(daemon, "alone")
 
 
-def mixed_requests(daemon, first, count):
-    """Twenty requests to a connection, of every kind, that leave the daemon holding what it did."""
-    for turn in range(first // 20, (first + count) // 20):
-        calls = [request("status"), request("metrics"), request("models"), request("jobs"),
-                 request("pair", {"left": "the", "right": "cat"}), request("vocab"),
-                 request("parse", batch(f"the cat saw word{turn}\n")),
-                 request("sections", {"word": "cat"}), request("pieces", {"source": f"s{turn}"}),
-                 request("submit", batch(sentences(100)), id="first"),
-                 request("submit", batch(sentences(2, turn)), "scratch", f"batch {turn}"),
-                 request("drop", model="scratch") if turn % 10 == 9 else request("describe"),
-                 request("cluster", model=f"none{turn}", id=f"job {turn}")]
-        mistakes = [b"\xc1", request("dance"), request("status", model=f"none{turn}"),
-                    request("pair", {"left": 1}), request("sections", {"word": f"word{turn}"}),
-                    request("submit", {"text": b"\xff"}), request("wait", {"job": 2**50})]
+def hundred_requests(turn):
+    """Of every kind, and such that the daemon holds what it did before. The last 49 must fail."""
+    dear = [request("parse", batch(f"the cat saw word{turn}\n")), request("vocab"),
+            request("sections", {"word": "cat"}), request("describe" if turn % 10 else "jobs"),
+            request("cluster", model=f"none{turn}", id=f"job {turn}"),
+            request("submit", batch(sentences(2, turn)), "scratch", f"batch {turn}"),
+            request("drop", model="scratch") if turn % 10 == 9 else request("devices"),
+            request("metrics"), request("models")]
+    cheap = [request("status"), request("models"), request("pieces", {"source": f"s{turn}"}),
+             request("pair", {"left": "the", "right": "cat"}), request("create"),
+             request("submit", batch(sentences(100)), id="first")]
+    mistakes = [b"\xc1", request("dance"), request("status", model=f"none{turn}"),
+                request("pair", {"left": 1}), request("sections", {"word": f"word{turn}"}),
+                request("submit", {"text": b"\xff"}), request("wait", {"job": 2**50})]
+    return dear + 7 * cheap + 7 * mistakes
+
+
+def send_hundreds(daemon, turns):
+    for turn in turns:
         with daemon.wire() as wire:
-            replies = [wire.exchange(body)["ok"] for body in calls + mistakes]
-        assert replies == [True] * 13 + [False] * 7
+            for body in hundred_requests(turn):
+                wire.send(body)
+            replies = sorted(wire.receive_tagged() for _ in range(100))
+        assert [reply["ok"] for _, reply in replies] == [True] * 51 + [False] * 49
 
 
 def test_memory_does_not_grow_with_the_requests(start_daemon, capsys):
@@ -93,12 +100,15 @@ def test_memory_does_not_grow_with_the_requests(start_daemon, capsys):
                 len(os.listdir(f"/proc/{daemon.process.pid}/fd")))
 
     # The list of ended jobs fills up first.
-    warming, count = (25000, 100000) if FULL else (600, 2000)
-    mixed_requests(daemon, 0, warming)
+    for _ in range(10):
+        replies = in_flight(daemon, [("cluster", None, "none")] * 100)
+        daemon.wait(replies[-1]["result"]["job"])
+    warming, turns = (100, 1000) if FULL else (10, 20)
+    send_hundreds(daemon, range(warming))
     host, device, files = measure()
-    mixed_requests(daemon, warming, count)
+    send_hundreds(daemon, range(warming, warming + turns))
     host_after, device_after, files_after = measure()
-    report(capsys, f"{count} requests: host memory from {host >> 10} to {host_after >> 10} KiB, "
-                   f"device memory from {device} to {device_after} B, {files_after} open files")
+    report(capsys, f"{100 * turns} requests: host memory {host >> 10} to {host_after >> 10} KiB, "
+                   f"device memory {device} to {device_after} B, files {files} to {files_after}")
     assert host_after < host + (2 << 20)
     assert device_after <= device + 4096 and files_after <= files + 2
