@@ -1,4 +1,5 @@
-/* lgctl's connection to the daemon, for the code that must know where calls go. Main thread only. */
+/* lgctl's connection to the daemon, for the code that must know where calls go. Main thread only.
+ */
 #pragma once
 
 #include "client/command.h"

@@ -196,7 +196,7 @@ Config *config_load(const Flags *flags, Error *error)
                                    error))
         return NULL;
     config->prune |= flags->prune;
-    if (!config->listen[0] && !config->listen_read_only[0]) {
+    if (g_strv_length(config->listen) + g_strv_length(config->listen_read_only) == 0) {
         error_set(error, ERROR_USAGE, "%s: \"listen\": there is no address", flags->config);
         return NULL;
     }

@@ -55,8 +55,8 @@ void request_refuse(Request *request, ErrorCode code, const char *format, ...) G
 /* Refuses the request as busy if the daemon is stopping or so many of its kind are waiting. */
 bool request_refuse_if_busy(Request *request, size_t waiting, const char *kind);
 
-/* intake.c: a Receiver. */
-void intake_receive(void *server, Exchange *exchange, GBytes *bytes, bool read_only);
+/* intake.c: a Receiver, whose context is the Server. */
+void intake_receive(void *context, Exchange *exchange, GBytes *bytes, bool read_only);
 
 /* lanes.c: queues a query or change; starts whatever can start; refuses all that wait. */
 void lanes_admit(Request *request);

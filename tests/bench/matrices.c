@@ -46,8 +46,9 @@ static double run_neighbours(void *context)
     Bench *bench = context;
     Task *task = bench->task;
     gint64 start = g_get_monotonic_time();
-    g_autoptr(CosineIndex) index = cosine_index_new(
-        task, bench->vectors, bench->ranking->words, bench->neighbour_words, cosine_dense_share(task));
+    g_autoptr(CosineIndex) index =
+        cosine_index_new(task, bench->vectors, bench->ranking->words, bench->neighbour_words,
+                         cosine_dense_share(task));
     neighbour_lists_free(
         neighbours_of_places(task, index, 0, bench->neighbour_words, TOP, 0, UINT32_MAX));
     bench->dense_columns = index ? index->column_count : 0;

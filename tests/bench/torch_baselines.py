@@ -1,4 +1,4 @@
-"""Times the matrix tasks of bench-device with torch and CuPy, and prints one JSON object of seconds.
+"""Times the matrix tasks of bench-device with torch and CuPy, and prints the seconds as JSON.
 
 Usage: torch_baselines.py [DIRECTORY], where `bench-device CORPUS DIRECTORY` wrote its vectors.
 A library, a GPU or the vectors that are not there give "missing". Inputs start on the GPU.

@@ -72,7 +72,7 @@ static void check_partners(const Twins *twins, uint32_t word, Measure measure, u
 Test(cooccur, pairs_and_partners_agree_with_the_reference)
 {
     const uint32_t document_counts[] = {test_size(1500, 5), 30, 1};
-    for (uint32_t i = 0; i < test_size(3, 1); i++) {
+    for (uint32_t i = 0; i < G_N_ELEMENTS(document_counts) && i < test_size(3, 1); i++) {
         g_auto(Twins) twins =
             random_twins(test_size(4000, 12), document_counts[i], test_size(900, 9));
         for (uint32_t word = 0; word < twins.postings->word_count; word += 97) {

@@ -126,7 +126,7 @@ void handle_substitute(Call *call)
     g_autoptr(Classes) classes = call_needs_text(call) ? classes_to_substitute(call) : NULL;
     g_autoptr(Outcome) outcome = round_substitute(task, model, classes);
     g_autoptr(PairPool) pairs = substitute_pairs(task, model->counts, classes);
-    if (!outcome || !pairs)
+    if (!classes || !outcome || !pairs)
         return;
 
     uint32_t word_pairs = model->counts->pairs->table.distinct;
