@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "daemon/learn/parse/chart.h"
+#include "kernels/parse_abi.h"
 #include "tests/support/random_corpus.h"
 
 DEVICE_SUITE(chart);
@@ -28,6 +29,14 @@ static Tally count_pairs(const Batch *batch, const Counts *counts)
     }
     return tally;
 }
+
+static void tally_clear(Tally *tally)
+{
+    g_free(tally->pairs);
+    g_free(tally->lefts);
+    g_free(tally->rights);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Tally, tally_clear)
 
 static double information_of(const Tally *tally, uint32_t left, uint32_t right)
 {
@@ -71,7 +80,7 @@ static void check_scores(const Batch *known, const Batch *text, float distance_w
     g_autofree int32_t *cells =
         buffer_download(test_task, chart->scores, chart->cell_count * sizeof *cells);
 
-    Tally tally = count_pairs(known, model->counts);
+    g_auto(Tally) tally = count_pairs(known, model->counts);
     uint32_t first_cell = 0;
     for (uint32_t sentence = 0; sentence < text->sentence_count; sentence++) {
         uint32_t length = passage_length(passage, sentence);
@@ -82,9 +91,6 @@ static void check_scores(const Batch *known, const Batch *text, float distance_w
         first_cell += length * (length + 1) / 2;
     }
     cr_assert_eq(first_cell, chart->cell_count);
-    g_free(tally.pairs);
-    g_free(tally.lefts);
-    g_free(tally.rights);
 }
 
 Test(chart, scores_are_mi_less_distance_for_known_and_unknown_words)
@@ -94,6 +100,35 @@ Test(chart, scores_are_mi_less_distance_for_known_and_unknown_words)
     g_autoptr(Batch) long_text = random_batch(test_size(30, 1), test_size(250, 257), 260, 400);
     check_scores(known, text, 4);
     check_scores(known, long_text, 0.25F);
+}
+
+Test(chart, the_benchmarks_floor_looks_up_every_pair)
+{
+    g_autoptr(Batch) batch = random_batch(test_size(200, 4), 1, 20, test_size(300, 30));
+    g_autoptr(Model) model = model_of_batch(batch);
+    g_autoptr(Passage) passage =
+        passage_from_corpus(test_task, model->counts, 0, batch->sentence_count);
+    g_autoptr(Chart) chart = chart_new(test_task, passage);
+    const PairTable *table = &model->counts->pairs->table;
+    size_t lanes = (size_t)batch->sentence_count * SCORER_LANES;
+    g_autoptr(Buffer) device_found = buffer_zeroed(test_task, lanes * sizeof(uint32_t));
+    launch(test_task, "parse_chart.look_up_only", lanes, chart->by_length, batch->sentence_count,
+           passage->starts, passage->words, table->slots, table->capacity, device_found);
+    g_autofree uint32_t *found = buffer_download(test_task, device_found, lanes * sizeof *found);
+    assert_task_ok();
+
+    g_auto(Tally) tally = count_pairs(batch, model->counts);
+    g_autofree uint32_t *words = batch_word_ids(batch, model->counts);
+    uint32_t expected = 0, total = 0;
+    for (uint32_t sentence = 0; sentence < batch->sentence_count; sentence++) {
+        uint32_t end = batch->sentence_starts[sentence + 1];
+        for (uint32_t left = batch->sentence_starts[sentence]; left < end; left++)
+            for (uint32_t right = left + 1; right < end; right++)
+                expected += tally.pairs[words[left] * tally.size + words[right]] > 0;
+    }
+    for (size_t lane = 0; lane < lanes; lane++)
+        total += found[lane];
+    cr_assert_eq(total, expected);
 }
 
 Test(chart, a_chunk_has_at_least_one_sentence_and_leaves_most_of_the_budget)
