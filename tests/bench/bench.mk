@@ -4,8 +4,7 @@ BENCH_OPTIONS = $(foreach name,LARGE_CORPUS SMALL_CORPUS GLOVE CLUSTERCAT SEEDS 
 	TORCH_PYTHON,$(if $($(name)),'--$(shell echo $(name) | tr A-Z_ a-z-)=$($(name))'))
 
 $(BUILD)/bench-device: $(call objects_of,$(call sources_in,tests/bench)) $(BUILD)/daemon.a
-	@echo "  LD $@"
-	@$(LINK) -o $@ $^ $(DAEMON_LIBS)
+	$(LINK) -o $@ $^ $(DAEMON_LIBS)
 
 test-programs: $(BUILD)/bench-device
 

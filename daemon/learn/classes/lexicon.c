@@ -1,8 +1,9 @@
-/* Gathers what clustering knows about the words, on the device and two host threads at once. */
+/* Gathers what clustering knows about the words, on the device and the host at once. */
 #include "daemon/learn/classes/lexicon.h"
 
 #include <math.h>
 
+#include "daemon/base/parallel.h"
 #include "daemon/device/primitives.h"
 #include "daemon/learn/classes/features.h"
 #include "daemon/learn/classes/relatives.h"
@@ -60,6 +61,25 @@ static void *work_on_relatives(void *data)
     return find_relatives(work->vocabulary, work->lexicon->ranking);
 }
 
+typedef struct {
+    const SpellingWork *work;
+    const uint8_t *shapes; /* by id */
+    uint64_t *keys;        /* by rank */
+} Keying;
+
+static void key_words(void *context, uint32_t first, uint32_t end)
+{
+    const Keying *keying = context;
+    Lexicon *lexicon = keying->work->lexicon;
+    for (uint32_t id = first; id < end; id++) {
+        const Word *word = &keying->work->vocabulary->words[id];
+        size_t rank = lexicon->ranking->ranks[id];
+        lexicon->shapes[rank] = keying->shapes[id];
+        spelling_keys(word->spelling, keying->shapes[id], word->count,
+                      keying->keys + rank * FEATURE_RELATIVE);
+    }
+}
+
 static void *work_on_rows(void *data)
 {
     const SpellingWork *work = data;
@@ -68,12 +88,7 @@ static void *work_on_rows(void *data)
     g_autofree uint8_t *shapes = vocabulary_shapes(work->vocabulary);
     g_autofree uint64_t *keys = g_new(uint64_t, count * FEATURE_RELATIVE);
     lexicon->shapes = g_new(uint8_t, count);
-    for (size_t id = 0; id < count; id++) {
-        const Word *word = &work->vocabulary->words[id];
-        size_t rank = lexicon->ranking->ranks[id];
-        lexicon->shapes[rank] = shapes[id];
-        spelling_keys(word->spelling, shapes[id], word->count, keys + rank * FEATURE_RELATIVE);
-    }
+    parallel_ranges(count, key_words, &(Keying){work, shapes, keys});
     uint32_t *rows = g_new(uint32_t, count * FEATURE_COUNT);
     g_autoptr(FeatureIndex) index = feature_index_new(keys, count, work->class_count, rows);
     lexicon->row_count = feature_index_row_count(index);

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "daemon/base/parallel.h"
+
 /* Stems are measured in bytes, so that one Han character or Hangul syllable makes one. */
 enum {
     SHORTEST_STEM = 3,
@@ -93,20 +95,35 @@ static uint32_t find_tail(const Vocabulary *vocabulary, const char *spelling)
     return NO_ID;
 }
 
+typedef struct {
+    const Vocabulary *vocabulary;
+    const Ranking *ranking;
+    const Entry *entries;
+    uint32_t *relatives;
+} Search;
+
+static void search_range(void *context, uint32_t first, uint32_t end)
+{
+    const Search *search = context;
+    const Entry *entries = search->entries;
+    uint32_t count = search->vocabulary->word_count;
+    for (uint32_t at = first; at < end; at++) {
+        uint64_t best[2] = {EMPTY_KEY, EMPTY_KEY};
+        seek_siblings(entries, count, at, -1, best);
+        seek_siblings(entries, count, at, 1, best);
+        uint32_t tail = find_tail(search->vocabulary, entries[at].spelling);
+        uint32_t *own = search->relatives + (size_t)entries[at].rank * RELATIVE_COUNT;
+        own[0] = PAIR_RIGHT(best[0]);
+        own[1] = PAIR_RIGHT(best[1]);
+        own[2] = tail == NO_ID ? NO_ID : search->ranking->ranks[tail];
+    }
+}
+
 uint32_t *find_relatives(const Vocabulary *vocabulary, const Ranking *ranking)
 {
     uint32_t count = vocabulary->word_count;
     g_autofree Entry *entries = alphabetical_entries(vocabulary, ranking);
-    uint32_t *relatives = g_new(uint32_t, (size_t)count * RELATIVE_COUNT);
-    for (uint32_t at = 0; at < count; at++) {
-        uint64_t best[2] = {EMPTY_KEY, EMPTY_KEY};
-        seek_siblings(entries, count, at, -1, best);
-        seek_siblings(entries, count, at, 1, best);
-        uint32_t tail = find_tail(vocabulary, entries[at].spelling);
-        uint32_t *own = relatives + (size_t)entries[at].rank * RELATIVE_COUNT;
-        own[0] = PAIR_RIGHT(best[0]);
-        own[1] = PAIR_RIGHT(best[1]);
-        own[2] = tail == NO_ID ? NO_ID : ranking->ranks[tail];
-    }
-    return relatives;
+    Search search = {vocabulary, ranking, entries, g_new(uint32_t, (size_t)count * RELATIVE_COUNT)};
+    parallel_ranges(count, search_range, &search);
+    return search.relatives;
 }

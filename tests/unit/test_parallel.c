@@ -1,0 +1,24 @@
+#include <criterion/criterion.h>
+#include <glib.h>
+
+#include "daemon/base/parallel.h"
+
+static void count_visits(void *context, uint32_t first, uint32_t end)
+{
+    gint *visits = context;
+    for (uint32_t item = first; item < end; item++)
+        g_atomic_int_inc(&visits[item]);
+}
+
+Test(parallel, every_item_is_visited_once)
+{
+    const uint32_t counts[] = {0, 1, 16383, 16385, 1000003};
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
+        g_autofree gint *visits = g_new0(gint, counts[i] + 1);
+        parallel_ranges(counts[i], count_visits, visits);
+        uint32_t wrong = 0;
+        for (uint32_t item = 0; item <= counts[i]; item++)
+            wrong += visits[item] != (item < counts[i]);
+        cr_assert_eq(wrong, 0, "of %u items", counts[i]);
+    }
+}
