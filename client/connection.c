@@ -17,6 +17,7 @@ struct Connection {
     char *model;
     bool names_model;
     char *last_note;
+    unsigned losses;
 };
 
 typedef struct {
@@ -26,9 +27,9 @@ typedef struct {
 
 static volatile sig_atomic_t interrupted;
 
-static void show_notice(const char *message, void *context)
+static void show_notice(const char *message, void *connection)
 {
-    (void)context;
+    ((Connection *)connection)->losses++;
     terminal_warn("%s", message);
 }
 
@@ -61,12 +62,12 @@ Connection *connection_new(const Value *globals)
     lgd_client *client = lgd_client_new(field_string(globals, "url"));
 
     *connection = (Connection){client, g_strdup(setting(globals, "model")),
-                               field_string(globals, "model") != NULL, NULL};
+                               field_string(globals, "model") != NULL, NULL, 0};
     lgd_set_model(client, connection->model);
     set_tls(client, globals);
     lgd_set_retry(client, (uint32_t)ceil(1000 * field_double(globals, "retry")));
     lgd_set_timeout(client, (uint32_t)ceil(1000 * field_double(globals, "timeout")));
-    lgd_set_notice(client, show_notice, NULL);
+    lgd_set_notice(client, show_notice, connection);
     return connection;
 }
 
@@ -91,6 +92,11 @@ const char *connection_model(const Connection *connection)
 bool connection_names_model(const Connection *connection)
 {
     return connection->names_model;
+}
+
+unsigned connection_losses(const Connection *connection)
+{
+    return connection->losses;
 }
 
 void connection_set_model(Connection *connection, const char *model)

@@ -12,6 +12,8 @@ const char *connection_url(const Connection *connection);
 const char *connection_model(const Connection *connection);
 /* Whether the command line names the model; $LGD_MODEL does not count. */
 bool connection_names_model(const Connection *connection);
+/* How often the connection has been lost and sought again: the daemon may have restarted. */
+unsigned connection_losses(const Connection *connection);
 void connection_set_model(Connection *connection, const char *model);
 /* No retries, and a short wait for each reply. */
 void connection_set_impatient(Connection *connection);

@@ -3,5 +3,6 @@
 
 #include "client/command.h"
 
-/* Sends the file, or standard input for -. Returns the upload's name, to be freed, or NULL. */
-char *upload_file(Invocation *invocation, const char *path);
+/* Sends the file, or standard input for -, and calls the method on it with the command's flags.
+ * An error does not name the file. */
+Message *upload_and_call(Invocation *invocation, const char *path, const char *method);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 enum { LONGEST_ABBREVIATION = 16 /* bytes */ };
+enum { SOFT_HYPHEN = 0xad, ZERO_WIDTH_SPACE = 0x200b, WORD_JOINER = 0x2060 };
 
 /* English, German, French, Spanish, Portuguese, Italian, Dutch and Russian. An entry in lower case
  * matches any case; one with a capital needs it, since in lower case it is an ordinary word. */
@@ -24,6 +25,17 @@ bool prose_is_space(gunichar character)
     if (character < 0x80)
         return character == ' ' || (character >= '\t' && character <= '\r');
     return character == 0x85 || g_unichar_isspace(character);
+}
+
+bool prose_parts_words(gunichar character, bool tokenized)
+{
+    return prose_is_space(character) || (!tokenized && character == ZERO_WIDTH_SPACE);
+}
+
+bool prose_is_ignored(gunichar character, bool tokenized)
+{
+    return character == BYTE_ORDER_MARK ||
+           (!tokenized && (character == SOFT_HYPHEN || character == WORD_JOINER));
 }
 
 bool prose_is_han_or_kana(gunichar character)

@@ -7,6 +7,10 @@
 
 enum { BYTE_ORDER_MARK = 0xfeff, PARAGRAPH_SEPARATOR = 0x2029 };
 
+/* Whether it parts words, and whether it is taken out of them. Raw prose has more of both. */
+bool prose_parts_words(gunichar character, bool tokenized);
+bool prose_is_ignored(gunichar character, bool tokenized);
+
 /* Unicode's White_Space property. */
 bool prose_is_space(gunichar character);
 /* Whether it is a letter of a script that puts no spaces between words. */

@@ -80,16 +80,11 @@ static bool run_restore(Invocation *invocation)
     const char *path = invocation->arguments[0];
     if (!path)
         return error_set(&invocation->error, ERROR_USAGE, "name the file: lgctl restore FILE");
-    g_autofree char *upload = upload_file(invocation, path);
-    if (!upload)
-        return false;
-
-    g_autoptr(Packer) params = packer_new();
-    pack_string(params, "upload", upload);
-    g_autoptr(Message) result = invocation_call(invocation, "restore", params);
-    if (result)
-        invocation_print(invocation, message_root(result), print_restored);
-    return result != NULL;
+    g_autoptr(Message) result = upload_and_call(invocation, path, "restore");
+    if (!result)
+        return error_prefix(&invocation->error, "%s", path);
+    invocation_print(invocation, message_root(result), print_restored);
+    return true;
 }
 
 const Command backup_commands[] = {

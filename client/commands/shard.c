@@ -34,12 +34,7 @@ static void add_to_totals(Totals *totals, const char *path, const Value *result)
 static Error merge_file(const Invocation *invocation, const char *path, Totals *totals)
 {
     Invocation apart = *invocation;
-    g_autofree char *upload = upload_file(&apart, path);
-    if (!upload)
-        return apart.error;
-    g_autoptr(Packer) params = invocation_params(&apart, "merge");
-    pack_string(params, "upload", upload);
-    g_autoptr(Message) result = invocation_call(&apart, "merge", params);
+    g_autoptr(Message) result = upload_and_call(&apart, path, "merge");
     if (result)
         add_to_totals(totals, path, message_root(result));
     else

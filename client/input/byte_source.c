@@ -125,6 +125,17 @@ static la_ssize_t feed_archive(struct archive *archive, void *context, const voi
     return (la_ssize_t)source->filled;
 }
 
+/* libarchive takes a later bzip2 stream whose header is bad for the end of the file. */
+static bool check_archive_end(ByteSource *source, Error *error)
+{
+    bool is_used_up = archive_filter_bytes(source->archive, -1) == (la_int64_t)source->position;
+    if (is_used_up && !fill_block(source, error))
+        return false;
+    source->text_ended = true;
+    return (is_used_up && source->file_ended) ||
+           refuse_damage(source, "bytes after the last whole stream", error);
+}
+
 static bool open_archive(ByteSource *source, Error *error)
 {
     struct archive *archive = source->archive = archive_read_new();
@@ -143,9 +154,19 @@ static bool open_archive(ByteSource *source, Error *error)
     if (status == ARCHIVE_OK && archive_filter_code(archive, 0) == ARCHIVE_FILTER_NONE)
         return refuse_damage(source, "no whole header", error);
     /* A read that fails while the format is being told looks like an empty file. */
-    source->text_ended = status == ARCHIVE_EOF && !archive_error_string(archive);
-    return status == ARCHIVE_OK || source->text_ended ||
-           refuse_damage(source, archive_error_string(archive), error);
+    if (status == ARCHIVE_EOF && !archive_error_string(archive))
+        return check_archive_end(source, error);
+    return status == ARCHIVE_OK || refuse_damage(source, archive_error_string(archive), error);
+}
+
+static ssize_t read_archive(ByteSource *source, void *bytes, size_t size, Error *error)
+{
+    la_ssize_t count = archive_read_data(source->archive, bytes, size);
+    if (count == 0)
+        return check_archive_end(source, error) ? 0 : -1;
+    if (count < 0)
+        refuse_damage(source, archive_error_string(source->archive), error);
+    return MAX(count, -1);
 }
 
 static bool start_reading(ByteSource *source, Error *error)
@@ -201,12 +222,8 @@ ssize_t byte_source_read(ByteSource *source, void *bytes, size_t size, Error *er
         return 0;
     if (source->packing == PACKING_GZIP)
         return read_gzip(source, bytes, size, error);
-    if (source->packing == PACKING_OTHER) {
-        la_ssize_t count = archive_read_data(source->archive, bytes, size);
-        if (count < 0)
-            refuse_damage(source, archive_error_string(source->archive), error);
-        return MAX(count, -1);
-    }
+    if (source->packing == PACKING_OTHER)
+        return read_archive(source, bytes, size, error);
     if (source->first == source->filled)
         return read_file(source, bytes, size, error);
     size = MIN(size, source->filled - source->first);

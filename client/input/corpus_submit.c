@@ -162,8 +162,8 @@ static void pack_text_and_links(Packer *params, const Piece *piece)
     pack_binary(params, "links", links->str, links->len);
 }
 
-/* The request's id follows from its content. A killed lgctl can leave requests that the daemon
- * has yet to store when the next run asks for the pieces; that run's copies then count once. */
+/* The request's id follows from its content. A killed lgctl can leave requests still on their way
+ * when the next run asks for the pieces; that run's copies then count once. */
 static PendingCall *send_piece(Submission *submission, const Upload *upload, const Piece *piece,
                                const PieceHash *hash, const char *last_key)
 {
@@ -216,9 +216,14 @@ static void send_next(Submission *submission, Upload *upload, size_t size)
                       name, piece.first_line);
         upload->warned_of_change = true;
     }
+    if (standing == PIECE_HELD_UNFINISHED)
+        terminal_warn("%s, line %" PRIu64 ": it was unfinished when it was submitted, so the rest "
+                      "of it counts apart",
+                      name, piece.last_line);
     PieceHash hash = piece_hash(&upload->cutter.text, piece.text, piece.size);
     char *last_key = last_document_key(upload, &piece, &hash);
-    Flight flight = {upload->input, piece, standing == PIECE_HELD, NULL};
+    bool is_held = standing == PIECE_HELD || standing == PIECE_HELD_UNFINISHED;
+    Flight flight = {upload->input, piece, is_held, NULL};
     if (!flight.held)
         flight.call = send_piece(submission, upload, &piece, &hash, last_key);
     g_queue_push_tail(&submission->flights, g_memdup2(&flight, sizeof flight));

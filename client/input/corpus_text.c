@@ -98,7 +98,7 @@ static void append_as_paragraph(GString *buffer, const char *record, bool tokeni
     bool after_blank = false;
     while (*record) {
         const char *end = record + strcspn(record, "\n");
-        bool blank = text_is_blank(record, end);
+        bool blank = text_has_no_words(record, end, tokenized);
         if (!blank && buffer->len > start) {
             if (after_blank && !tokenized)
                 g_string_append_unichar(buffer, PARAGRAPH_SEPARATOR);

@@ -41,10 +41,10 @@ static bool read_more(Cutter *cutter, Error *error)
     return corpus_text_read(&cutter->text, cutter->buffer, error);
 }
 
-static bool ends_blank_line(const char *text, const char *line_end)
+static bool ends_blank_line(const char *text, const char *line_end, bool tokenized)
 {
     const char *before = memrchr(text, '\n', line_end - text);
-    return text_is_blank(before ? before + 1 : text, line_end);
+    return text_has_no_words(before ? before + 1 : text, line_end, tokenized);
 }
 
 static bool is_cut(const Cutter *cutter, size_t position)
@@ -52,7 +52,7 @@ static bool is_cut(const Cutter *cutter, size_t position)
     const char *text = waiting_text(cutter);
     bool tokenized = cutter->text.tokenized;
     if (text[position - 1] == '\n' && (tokenized || strcmp(cutter->text.document, "line") == 0 ||
-                                       ends_blank_line(text, text + position - 1)))
+                                       ends_blank_line(text, text + position - 1, tokenized)))
         return true;
     return !tokenized && prose_sentence_starts(text, waiting_size(cutter), position);
 }
@@ -172,7 +172,7 @@ bool cutter_ends_document(const Cutter *cutter, const Piece *piece)
     bool by_line = strcmp(cutter->text.document, "line") == 0;
     const char *line = piece->text, *end = piece->text + piece->size;
     for (const char *at = NULL; (at = memchr(line, '\n', end - line)); line = at + 1)
-        if (by_line || text_is_blank(line, at))
+        if (by_line || text_has_no_words(line, at, cutter->text.tokenized))
             return true;
     return false;
 }

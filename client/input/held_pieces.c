@@ -9,7 +9,7 @@
 typedef struct {
     uint64_t offset, length;
     PieceHash hash;
-    enum { FIT_UNTRIED, FIT_MATCHES, FIT_DIFFERS } fit;
+    enum { FIT_UNTRIED, FIT_MATCHES, FIT_GOES_ON, FIT_DIFFERS } fit;
 } HeldPiece;
 
 PieceHash piece_hash(const CorpusText *source, const char *text, size_t size)
@@ -50,16 +50,30 @@ void held_pieces_clear(HeldPieces *held)
     g_clear_pointer(&held->pieces, g_array_unref);
 }
 
-static bool matches(HeldPiece *piece, Cutter *cutter, Error *error)
+static bool has_hash(const HeldPiece *piece, const CorpusText *source, const char *text)
 {
-    if (piece->fit == FIT_UNTRIED) {
-        size_t ahead = piece->offset - cutter->offset;
-        const char *text = cutter_peek(cutter, ahead + piece->length, error);
-        bool same = text && strcmp(piece_hash(&cutter->text, text + ahead, piece->length).digits,
-                                   piece->hash.digits) == 0;
-        piece->fit = same ? FIT_MATCHES : FIT_DIFFERS;
-    }
-    return piece->fit == FIT_MATCHES;
+    return strcmp(piece_hash(source, text, piece->length).digits, piece->hash.digits) == 0;
+}
+
+/* A file that was read while a line was being written had a line end added there. */
+static bool was_cut_short(const HeldPiece *piece, const CorpusText *source, const char *text)
+{
+    if (source->places || piece->length < 2)
+        return false;
+    g_autofree char *ended = g_memdup2(text, piece->length);
+    ended[piece->length - 1] = '\n';
+    return has_hash(piece, source, ended);
+}
+
+static void try_fit(HeldPiece *piece, Cutter *cutter, Error *error)
+{
+    size_t ahead = piece->offset - cutter->offset;
+    const char *text = cutter_peek(cutter, ahead + piece->length, error);
+    piece->fit = FIT_DIFFERS;
+    if (text && has_hash(piece, &cutter->text, text + ahead))
+        piece->fit = FIT_MATCHES;
+    else if (text && was_cut_short(piece, &cutter->text, text + ahead))
+        piece->fit = FIT_GOES_ON;
 }
 
 PieceStanding held_pieces_fit(HeldPieces *held, Cutter *cutter, size_t *size, Error *error)
@@ -71,13 +85,18 @@ PieceStanding held_pieces_fit(HeldPieces *held, Cutter *cutter, size_t *size, Er
             continue;
         if (piece->offset - cutter->offset >= *size)
             break;
-        if (!matches(piece, cutter, error)) {
+        if (piece->fit == FIT_UNTRIED)
+            try_fit(piece, cutter, error);
+        if (piece->fit == FIT_DIFFERS) {
             standing = PIECE_CHANGED;
             continue;
         }
-        bool starts_here = piece->offset == cutter->offset;
-        *size = starts_here ? piece->length : piece->offset - cutter->offset;
-        return starts_here ? PIECE_HELD : standing;
+        if (piece->offset > cutter->offset) {
+            *size = piece->offset - cutter->offset;
+            return standing;
+        }
+        *size = piece->length - (piece->fit == FIT_GOES_ON);
+        return piece->fit == FIT_GOES_ON ? PIECE_HELD_UNFINISHED : PIECE_HELD;
     }
     return standing;
 }

@@ -22,8 +22,9 @@ void held_pieces_init(HeldPieces *held, const Value *pieces);
 void held_pieces_clear(HeldPieces *held);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HeldPieces, held_pieces_clear)
 
-typedef enum { PIECE_NEW, PIECE_HELD, PIECE_CHANGED } PieceStanding;
+typedef enum { PIECE_NEW, PIECE_HELD, PIECE_HELD_UNFINISHED, PIECE_CHANGED } PieceStanding;
 
 /* Fits a measured piece of *size bytes to those held: it may become one of them, or end where one
- * starts. PIECE_CHANGED is new text where the daemon holds another. */
+ * starts. PIECE_CHANGED is new text where the daemon holds another, and
+ * PIECE_HELD_UNFINISHED a held one whose last line has grown since. */
 PieceStanding held_pieces_fit(HeldPieces *held, Cutter *cutter, size_t *size, Error *error);

@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     GArray *inputs;
-    GHashTable *seen; /* real paths */
+    GHashTable *seen; /* device and inode numbers */
     bool keep_repeats;
     LeftOut hidden, repeated, special;
     Error *error;
@@ -70,6 +70,11 @@ static bool add_directory(Walk *walk, const char *directory)
     return fine;
 }
 
+static char *identity_of(const struct stat *status)
+{
+    return g_strdup_printf("%ju %ju", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino);
+}
+
 static bool add_path(Walk *walk, const char *path, bool in_directory)
 {
     struct stat status = {0};
@@ -80,7 +85,7 @@ static bool add_path(Walk *walk, const char *path, bool in_directory)
     if (!real && in_directory)
         return leave_out(&walk->special, path);
     /* Links inside a directory may form a loop. */
-    if (real && !g_hash_table_add(walk->seen, g_strdup(real)) &&
+    if (real && !g_hash_table_add(walk->seen, identity_of(&status)) &&
         (in_directory || !walk->keep_repeats))
         return leave_out(&walk->repeated, path);
     if (is_directory)

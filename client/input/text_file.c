@@ -185,15 +185,24 @@ static void even_line_ends(TextFile *file, GString *text, size_t start)
     g_string_truncate(text, to - text->str);
 }
 
+/* In such an encoding, text too has NUL bytes. */
+static bool has_wide_characters(const char *encoding)
+{
+    gsize size = 0;
+    g_autofree char *letter = g_convert("a", 1, encoding, "UTF-8", NULL, &size, NULL);
+    return letter && memchr(letter, 0, size);
+}
+
 static bool refuse_bytes(TextFile *file, Error *error)
 {
     uint64_t line = file->decoded_lines + 1;
     const GString *rest = file->undecoded;
     bool has_nul = memchr(rest->str, 0, MIN(rest->len, BINARY_TEST_BYTES)) != NULL;
-    if (file->encoding)
+    bool shows_binary = has_nul && !(file->encoding && has_wide_characters(file->encoding));
+    file->is_binary = shows_binary && file->decoded_bytes < BINARY_TEST_BYTES;
+    if (file->encoding && !shows_binary)
         return text_file_refuse(file, line, error, "this is not %s text; check --encoding",
                                 file->encoding);
-    file->is_binary = has_nul && file->decoded_bytes < BINARY_TEST_BYTES;
     if (has_nul)
         return text_file_refuse(file, line, error,
                                 "NUL bytes: this is a binary file, not text (UTF-16 without a "
@@ -322,10 +331,16 @@ size_t text_count_lines(const char *text, size_t size)
     return count;
 }
 
-bool text_is_blank(const char *start, const char *end)
+bool text_has_no_words(const char *start, const char *end, bool tokenized)
 {
     for (const char *at = start; at < end; at = g_utf8_next_char(at))
-        if (!prose_is_space(g_utf8_get_char(at)) && g_utf8_get_char(at) != BYTE_ORDER_MARK)
+        if (!prose_parts_words(g_utf8_get_char(at), tokenized) &&
+            !prose_is_ignored(g_utf8_get_char(at), tokenized))
             return false;
     return true;
+}
+
+bool text_is_blank(const char *start, const char *end)
+{
+    return text_has_no_words(start, end, true);
 }

@@ -46,5 +46,7 @@ uint64_t text_file_position(const TextFile *file);
 bool text_path_has_extension(const char *path, const char *extension);
 
 size_t text_count_lines(const char *text, size_t size);
+/* Whether the daemon would take a line from `start` to `end` for a blank one. */
+bool text_has_no_words(const char *start, const char *end, bool tokenized);
 /* Whether there is only white space from `start` to `end`. */
 bool text_is_blank(const char *start, const char *end);

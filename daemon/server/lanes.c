@@ -1,5 +1,6 @@
 /* Decides what runs next. A model has one writer at a time: a job starts after the changes that
- * came before it, and a change waits while a job runs on its model. Queries wait for neither. */
+ * came before it, and a change waits while a job runs on its model. Queries wait for neither,
+ * but for `pieces`. */
 #include <string.h>
 
 #include "daemon/server/jobs.h"
@@ -51,7 +52,8 @@ static void on_run(void *data)
     if (request->lane == LANE_SHORT && request_changes(request)) {
         request->slot->waiting_changes--;
         request->slot->changed_at = g_get_monotonic_time();
-        request->slot->learning_held = false;
+        /* Background learning would only redo what was undone. */
+        request->slot->learning_held = is_named(request, "undo");
     }
     Error error = request->task.error;
     if (request->job)
@@ -89,14 +91,44 @@ static Request *take_change(Server *server)
     return NULL;
 }
 
+/* A killed client can leave pieces waiting behind a job. Its next run must hear of them. */
+static bool awaits_pieces(const Server *server, const Request *query)
+{
+    if (!is_named(query, "pieces"))
+        return false;
+    const char *source = field_string(query->call.params, "source");
+    for (const GList *item = server->changes.head; item; item = item->next) {
+        const Request *change = item->data;
+        if (change->arrival < query->arrival &&
+            strcmp(change->frame.model, query->frame.model) == 0 &&
+            g_strcmp0(field_string(change->call.params, "source"), source) == 0)
+            return true;
+    }
+    return false;
+}
+
+static Request *take_query(Server *server)
+{
+    for (GList *item = server->queries.head; item; item = item->next) {
+        Request *query = item->data;
+        if (!awaits_pieces(server, query)) {
+            g_queue_delete_link(&server->queries, item);
+            return query;
+        }
+    }
+    return NULL;
+}
+
 /* Queries and changes alternate, so that a stream of one does not hold up the other. */
 static Request *take_short(Server *server)
 {
-    Request *request = NULL;
-    if (server->prefers_change || server->queries.length == 0)
+    Request *request = server->prefers_change ? take_change(server) : NULL;
+    if (!request)
+        request = take_query(server);
+    if (!request)
         request = take_change(server);
-    server->prefers_change = !request;
-    return request ? request : g_queue_pop_head(&server->queries);
+    server->prefers_change = !request || !request_changes(request);
+    return request;
 }
 
 static bool may_start(const Request *job)

@@ -5,7 +5,6 @@
 #include "daemon/text/text.h"
 #include "proto/prose.h"
 
-enum { SOFT_HYPHEN = 0xad, ZERO_WIDTH_SPACE = 0x200b, WORD_JOINER = 0x2060 };
 enum { BYTES_PER_DISTINCT_CHUNK = 96, STRING_BLOCK_BYTES = 1 << 16 };
 
 void lexicon_init(Lexicon *lexicon, bool tokenized, size_t text_size)
@@ -116,13 +115,12 @@ static bool add_steps(Lexicon *lexicon, const char *chunk, size_t length, Error 
             continue;
         }
         gunichar character = g_utf8_get_char(at);
-        if (prose_is_space(character) || (raw && character == ZERO_WIDTH_SPACE)) {
+        if (prose_parts_words(character, !raw)) {
             if (!add_scratch(lexicon, error))
                 return false;
             if (raw && character == PARAGRAPH_SEPARATOR)
                 add_step(lexicon, STEP_SENTENCE_END, (Phrase){0});
-        } else if (character != BYTE_ORDER_MARK &&
-                   !(raw && (character == SOFT_HYPHEN || character == WORD_JOINER))) {
+        } else if (!prose_is_ignored(character, !raw)) {
             g_string_append_len(lexicon->scratch, at, g_utf8_next_char(at) - at);
         }
     }

@@ -61,12 +61,14 @@ def test_saved_forms_count_as_the_clean_file(new_lgctl, tmp_path, mode):
 def test_compressed_input_must_be_whole(lgctl, pack):
     data = pack(random_lines(500).encode())
     flipped = data[:200] + bytes([data[200] ^ 1]) + data[201:]
-    for damaged in data[:8], data[: len(data) // 2], data[:-1], flipped:
+    later_streams = data + data[:8], data + b"?" + data[1:], pack(b"") + b"?" + data[1:]
+    for damaged in data[:8], data[: len(data) // 2], data[:-1], flipped, *later_streams:
         done = lgctl.run("submit", "--tokenized", "-", input=damaged)
         assert done.returncode == 3
         assert "standard input" in done.stderr and "Nothing was taken" in done.stderr
     assert lgctl.submit(pack(b""))["tokens"] == 0
     assert lgctl.submit(data)["tokens"] == counts(lgctl)["tokens"] == 2500
+    assert lgctl.submit(data + data)["tokens"] == 5000
 
 
 def test_other_encodings_must_be_named(lgctl, new_lgctl, tmp_path):
@@ -76,7 +78,8 @@ def test_other_encodings_must_be_named(lgctl, new_lgctl, tmp_path):
     assert "old.txt, line 3" in done.stderr and "--encoding" in done.stderr
     assert lgctl.run("submit", "--encoding", "no-such-thing", path).returncode == 2
     expected = counts_after(new_lgctl(), "-", input="Hello.\n\n" + TEXT)
-    assert counts_after(lgctl, "--encoding", "windows-1252", path) == expected
+    write(tmp_path / "image", b"\x89PNG\r\n\x1a\n\x00\x00")
+    assert counts_after(lgctl, "--encoding", "windows-1252", tmp_path) == expected
 
 
 def test_a_binary_or_missing_file_is_refused(lgctl, tmp_path):
@@ -93,9 +96,10 @@ def test_directories_are_sorted_and_say_what_they_leave_out(lgctl, tmp_path):
     write(tmp_path / "image", b"\x00\x01")
     (tmp_path / "b" / "loop").symlink_to(tmp_path)
     (tmp_path / "same").symlink_to("a")
+    os.link(tmp_path / "a", tmp_path / "twin")
     done = lgctl.run("--json", "submit", "--tokenized", tmp_path)
     assert json.loads(done.stdout)["files"] == 5
-    assert all(name in done.stderr for name in [".hidden", "image", "loop and 1 more"])
+    assert all(name in done.stderr for name in [".hidden", "image", "loop and 2 more"])
     assert parsed_words(lgctl, "--tokenized", tmp_path) == [["a"], ["b/a"], ["b/z"], ["c"], ["d"]]
 
 
@@ -138,6 +142,12 @@ def test_documents_do_not_depend_on_batches(new_lgctl, mode, document, both):
         found.append([lgctl("cooccur", "cats", other) for other in ("mice", "dogs")])
     assert found[0] == found[1] == found[2]
     assert found[0][0]["both"] == both
+
+
+@pytest.mark.parametrize("size", [1, 1000])
+def test_a_line_of_invisible_characters_ends_a_paragraph(lgctl, size):
+    lgctl("submit", "--batch-size", size, "-", input="One.\nTwo.\n\u200b\u00ad\nThree four.\n")
+    assert lgctl("status")["documents"] == 2
 
 
 def test_prose_counts_the_same_however_it_is_wrapped_and_cut(new_lgctl):

@@ -45,9 +45,17 @@ def test_a_grown_file_adds_its_new_lines(lgctl, tmp_path, expected):
     assert counts_after(lgctl, "--tokenized", write(tmp_path / "log", TEXT)) == expected
 
 
+def test_a_line_that_was_unfinished_repeats_no_text(lgctl, tmp_path):
+    lgctl("submit", "--tokenized", write(tmp_path / "log", "a b\nthe cat"))
+    done = lgctl.run("submit", "--tokenized", write(tmp_path / "log", "a b\nthe cat sat\nc d\n"))
+    assert done.returncode == 0 and "line 2: it was unfinished" in done.stderr
+    assert lgctl("submit", "--tokenized", tmp_path / "log")["tokens"] == 0
+    assert counts(lgctl)["tokens"] == 7
+
+
 def test_a_changed_file_is_counted_with_a_warning(lgctl, tmp_path):
     lgctl("submit", write(tmp_path / "a.txt", "a b"))
-    done = lgctl.run("submit", write(tmp_path / "a.txt", "a b c"))
+    done = lgctl.run("submit", write(tmp_path / "a.txt", "a c b"))
     assert done.returncode == 0 and "a.txt: it has changed" in done.stderr
     assert lgctl("submit", tmp_path / "a.txt")["tokens"] == 0
     assert counts(lgctl)["tokens"] == 5

@@ -34,6 +34,13 @@ def test_a_change_waits_for_the_job_before_it_and_not_after(daemon, model):
     assert daemon.call("status", model=model)["unlearned_tokens"] == 2
 
 
+def test_pieces_include_those_that_wait_behind_a_job(daemon, model):
+    piece = batch("a b\n", source="log", source_offset=0, source_length=4, source_hash="1")
+    replies = in_flight(daemon, [("learn", LEARN, model), ("submit", piece, model),
+                                 ("pieces", {"source": "log"}, model)])
+    assert replies[2]["result"]["pieces"] == [{"offset": 0, "length": 4, "hash": "1"}]
+
+
 def test_others_are_served_while_jobs_run_and_cancelling_stops_them(daemon, model, new_lgctl):
     other = new_lgctl().model
     jobs = [reply["result"]["job"] for reply in in_flight(daemon, [("learn", LEARN, model)] * 200)]
@@ -117,6 +124,16 @@ def test_background_learning_gives_way_but_does_not_starve(start_daemon):
     eventually(lambda: daemon.call("submit", batch("a cat\n"))
                and "done" in background_states(daemon))
     assert background_states(daemon)[:4] == ["cancelled"] * 3 + ["done"]
+
+
+def test_background_learning_does_not_redo_what_was_undone(start_daemon):
+    daemon = start_daemon(BACKGROUND)
+    daemon.call("submit", batch(sentences(100)))
+    eventually(lambda: background_states(daemon) == ["done"])
+    daemon.call("undo")
+    daemon.call("submit", batch(sentences(100)), "other")
+    eventually(lambda: daemon.call("status", model="other")["classes"])
+    assert daemon.call("status")["classes"] == 0
 
 
 def test_a_failed_background_job_waits_for_new_text(start_daemon):

@@ -131,6 +131,19 @@ def test_a_backup_restores_text_grammar_and_ids_elsewhere(daemon, lgctl, start_d
     assert other.call("submit", batch(sentences(200)), id="text")["repeated"]
 
 
+def test_a_restore_uploads_again_after_a_restart(start_daemon, tmp_path):
+    daemon = start_daemon()
+    daemon.call("submit", batch(sentences(2000)))
+    daemon.lgctl()("backup", tmp_path / "backup")
+    in_flight(daemon, [("learn", LEARN)] * 200)
+    with subprocess.Popen(daemon.lgctl("copy").command("restore", tmp_path / "backup")) as restore:
+        eventually(lambda: "restore" in [job["method"] for job in daemon.call("jobs")["jobs"]])
+        daemon.kill()
+        daemon.start()
+    assert restore.returncode == 0
+    assert figures(daemon, "copy") == figures(daemon)
+
+
 def test_a_backups_pages_show_one_state(daemon, lgctl):
     lgctl.submit("a b\n")
     first = daemon.call("backup", model=lgctl.model)
