@@ -18,14 +18,16 @@ const Method service_methods[] = {
         .name = "status",
         .kind = METHOD_INSTANT,
         .summary = "Show the device, and what the model holds",
-        .returns = "`model`; `device`, the device's name, and `gpu`; `sentences`, `tokens`, "
-                   "`documents`; the distinct `words`, `pairs` and `sections`; `classes`; "
-                   "`corpus_sentences`, whose text it has: fewer after merging shards; "
-                   "`pruned_pairs`, dropped for want of memory, here or in shards; "
-                   "`long_sentences`, too long to parse; `unlearned_tokens`, added since the last "
-                   "`learn`, and its `rounds`; `window`; `digest`, 16 hex digits; `version`, which "
-                   "differs after every change; `job`, the one that runs on the model, or nil; "
-                   "`memory_used` and `memory_budget`, in bytes of the device; `release`",
+        .returns =
+            "`model`; `device`, the device's name, and `gpu`; `sentences`, `tokens`, "
+            "`documents`; the distinct `words` and `pairs`; `sections`, as the last `learn` or "
+            "`substitute` counted them (before that, 0 until a query needs them); `classes`; "
+            "`corpus_sentences`, whose text it has: fewer after merging shards; "
+            "`pruned_pairs`, dropped for want of memory, here or in shards; "
+            "`long_sentences`, too long to parse; `unlearned_tokens`, added since the last "
+            "`learn`, and its `rounds`; `window`; `digest`, 16 hex digits; `version`, which "
+            "differs after every change; `job`, the one that runs on the model, or nil; "
+            "`memory_used` and `memory_budget`, in bytes of the device; `release`",
     },
     {
         .name = "devices",

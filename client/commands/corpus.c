@@ -1,4 +1,6 @@
 /* The commands that add text to a model. */
+#include "client/commands/corpus.h"
+
 #include <inttypes.h>
 
 #include "client/commands/spool.h"
@@ -10,7 +12,7 @@ static const char *plural(uint64_t count)
     return count == 1 ? "" : "s";
 }
 
-static void print_totals(const Value *totals)
+void print_submitted(const Value *totals)
 {
     uint64_t sentences = field_uint(totals, "sentences"), tokens = field_uint(totals, "tokens");
     uint64_t files = field_uint(totals, "files") - field_uint(totals, "skipped_files");
@@ -22,7 +24,7 @@ static bool run_submit(Invocation *invocation)
 {
     g_autoptr(Message) totals = corpus_submit(invocation, invocation->arguments);
     if (totals)
-        invocation_print(invocation, message_root(totals), print_totals);
+        invocation_print(invocation, message_root(totals), print_submitted);
     return totals != NULL;
 }
 

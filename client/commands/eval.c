@@ -14,7 +14,8 @@ typedef struct {
     const char *path;
     Treebank *gold;
     Scores *scores;
-    uint64_t done; /* sentences */
+    uint64_t done;       /* sentences */
+    uint64_t overlinked; /* of those, the predicted ones with more links than a tree */
 } Evaluation;
 
 static void *copy_string(const void *text, void *unused)
@@ -128,6 +129,7 @@ static bool score_file(Evaluation *evaluation, const char *path)
                 gold ? path : evaluation->path, evaluation->done, gold ? evaluation->path : path);
         if (!check_length(evaluation, gold, predicted->words->len))
             return false;
+        evaluation->overlinked += predicted->links->len >= predicted->words->len;
         scores_add(evaluation->scores, gold, predicted->links,
                    predicted->classes->len ? (const char *const *)predicted->classes->pdata : NULL);
     }
@@ -173,7 +175,7 @@ bool run_eval(Invocation *invocation)
     g_autoptr(Treebank) gold =
         treebank_open(path, field_string(invocation->options, "encoding"), &invocation->error);
     g_autoptr(Scores) scores = scores_new();
-    Evaluation evaluation = {invocation, path, gold, scores, 0};
+    Evaluation evaluation = {invocation, path, gold, scores, 0, 0};
 
     if (!gold || !(predicted ? score_file(&evaluation, predicted) : score_model(&evaluation)))
         return false;
@@ -184,5 +186,8 @@ bool run_eval(Invocation *invocation)
     g_autoptr(Message) result = message_from_packer(packer);
     invocation_print(invocation, message_root(result), print_scores);
     warn_of_gaps(message_root(result));
+    if (evaluation.overlinked > 0)
+        terminal_warn("parses with more links than a tree, which flatter `links`: %" PRIu64,
+                      evaluation.overlinked);
     return true;
 }

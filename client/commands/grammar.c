@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "client/commands/class_file.h"
+#include "client/commands/corpus.h"
 #include "client/commands/learning.h"
 #include "client/commands/sentences.h"
 #include "client/terminal.h"
@@ -32,12 +33,14 @@ static bool run_learn(Invocation *invocation)
 {
     g_autoptr(Message) submitted = NULL;
 
+    if (field_bool(invocation->options, "keep_classes") &&
+        value_field(invocation->given, "classes"))
+        return error_set(&invocation->error, ERROR_USAGE,
+                         "--keep-classes keeps their number too: leave out --classes");
     if (invocation->arguments[0] && !(submitted = corpus_submit(invocation, invocation->arguments)))
         return false;
     if (submitted && !invocation->json)
-        terminal_print("Added %" PRIu64 " sentences, %" PRIu64 " tokens.\n",
-                       field_uint(message_root(submitted), "sentences"),
-                       field_uint(message_root(submitted), "tokens"));
+        print_submitted(message_root(submitted));
     invocation->on_event = invocation->json ? NULL : print_round;
     g_autoptr(Packer) params = invocation_params(invocation, "learn");
     g_autoptr(Message) learned = invocation_call(invocation, "learn", params);

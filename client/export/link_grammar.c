@@ -176,7 +176,7 @@ static void report(const Dictionary *dictionary, guint spellings)
     for (guint i = 0; i < MIN(by_pattern->len, MOST_WORDS_SHOWN); i++)
         g_string_append_printf(shown, " %s", (char *)by_pattern->pdata[i]);
     if (by_pattern->len > 0)
-        terminal_warn("4.0.regex defines the %u words that 4.0.dict cannot spell:%s%s",
+        terminal_warn("4.0.regex defines the words that 4.0.dict cannot spell (%u):%s%s",
                       by_pattern->len, shown->str,
                       by_pattern->len > MOST_WORDS_SHOWN ? " ..." : "");
     const char *parser = field_string(snapshot_state(export->snapshot), "parser");

@@ -19,6 +19,8 @@ Model *model_new(Task *task, uint32_t window)
 {
     g_autoptr(Model) model = g_new0(Model, 1);
     model->caches = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, cache_entry_free);
+    /* So that neither a restart nor a new model of the same name repeats a version. */
+    model->version = (uint64_t)g_get_real_time();
     model->grammar = grammar_new();
     model->counts = counts_new(task, window);
     return task_ok(task) ? g_steal_pointer(&model) : NULL;

@@ -41,25 +41,32 @@ SectionPool *substitute_sections(Task *task, const SectionPool *sections, const 
     return section_counter_finish(task, counter);
 }
 
+/* Counts a word as kept if it makes its group the largest part of its class so far. */
+static bool is_largest(uint32_t *largest, uint32_t together)
+{
+    bool grows = together > *largest;
+    *largest = MAX(*largest, together);
+    return grows;
+}
+
 uint64_t classes_words_moved(const Classes *before, const Classes *after)
 {
     g_autoptr(GHashTable) shared = g_hash_table_new(NULL, NULL); /* (old, new) -> words */
-    g_autofree uint32_t *most_kept = g_new0(uint32_t, before ? before->class_count + 1 : 1);
-    uint64_t moved = 0;
+    g_autofree uint32_t *old_parts = g_new0(uint32_t, before ? before->class_count + 1 : 1);
+    g_autofree uint32_t *new_parts = g_new0(uint32_t, after->class_count);
+    uint64_t classed = 0, kept_of_old = 0, kept_of_new = 0;
 
     for (uint32_t word = 0; word < after->word_count; word++) {
         uint32_t old = before && word < before->word_count ? before->word_classes[word] : NO_ID;
         uint32_t new = after->word_classes[word];
-        moved += old != NO_ID || new != NO_ID;
+        classed += old != NO_ID || new != NO_ID;
         if (old == NO_ID || new == NO_ID)
             continue;
         void *key = GSIZE_TO_POINTER((size_t)old * after->class_count + new);
         uint32_t together = GPOINTER_TO_UINT(g_hash_table_lookup(shared, key)) + 1;
         g_hash_table_insert(shared, key, GUINT_TO_POINTER(together));
-        if (together > most_kept[old]) {
-            most_kept[old] = together;
-            moved--;
-        }
+        kept_of_old += is_largest(&old_parts[old], together);
+        kept_of_new += is_largest(&new_parts[new], together);
     }
-    return moved;
+    return classed - MIN(kept_of_old, kept_of_new);
 }

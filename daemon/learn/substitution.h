@@ -11,6 +11,7 @@ SectionPool *substitute_sections(Task *task, const SectionPool *sections, const 
 /* Each token's symbol, from classes_tag's result. */
 Buffer *substitute_tokens(Task *task, const Passage *passage, const Buffer *tags);
 
-/* How many words are not with most of their old classmates. Class numbers mean nothing from one
- * clustering to the next, so company is what is compared. `before` may be NULL. */
+/* How many words left most of their old classmates or, if that is more, joined a class of mostly
+ * others. Class numbers mean nothing from one clustering to the next, so company is what is
+ * compared. `before` may be NULL. */
 uint64_t classes_words_moved(const Classes *before, const Classes *after);

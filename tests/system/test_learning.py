@@ -83,6 +83,11 @@ def test_coarser_classes_nest_and_keep_the_kinds_apart(learned):
     assert len(homes) == 4
 
 
+def test_kept_classes_cannot_be_given_a_number(learned):
+    done = learned.run("learn", "--keep-classes", "--classes", 5)
+    assert done.returncode == 2 and "--keep-classes" in done.stderr
+
+
 def test_punctuation_attaches_to_a_neighbour(learned):
     words = [word for word, _, _ in max(SENTENCES, key=len)[:-1]]
     marked = ["(", *words[:2], ")", ",", *words[2:4], "[", *words[4:], "]", "."]

@@ -57,6 +57,12 @@ def test_files_that_do_not_match_are_refused(score_files, predicted, message):
     assert done.returncode == 3 and message in done.stderr
 
 
+def test_more_links_than_a_tree_get_a_warning(score_files):
+    gold = "a b c\n1 a 2 b\n2 b 3 c\n"
+    assert "more links than a tree" not in score_files(gold, gold).stderr
+    assert "more links than a tree" in score_files(gold, gold + "1 a 3 c\n").stderr
+
+
 def test_only_the_words_reach_the_daemon():
     sentence = {"words": [word for word, _, _ in GOLD], "heads": [head for _, _, head in GOLD]}
     with ScriptedDaemon({"sentences": [sentence]}) as daemon:

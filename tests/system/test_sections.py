@@ -91,6 +91,20 @@ def test_a_users_classes_rewrite_heads_and_connectors(lgctl):
     assert lgctl("substitute", "-", input="cat\tN\ndog\tN\nthe\tD\n")["words_changed"] == 1
 
 
+def test_a_word_joins_the_class_that_has_its_name(lgctl):
+    lgctl.submit("the cat sat\nthe cats sat\n")
+    assert "joined it: 1" in lgctl("substitute", "-", input="cats\tcat\n")["notes"][0]
+    assert lgctl("pair", "--classes", "the", "cat")["count"] == 2
+
+
+def test_merging_classes_changes_words_as_splitting_does(lgctl):
+    lgctl.submit("a b c d\n")
+    apart, together = "a X\nb X\nc X\nd Y\n", "a X\nb X\nc X\nd X\n"
+    changed = [lgctl("substitute", "-", input=classes)["words_changed"]
+               for classes in (apart, together, apart, apart)]
+    assert changed == [4, 1, 1, 0]
+
+
 def test_a_substitution_and_its_undoing_survive_restarts(start_daemon):
     daemon = start_daemon()
     lgctl = daemon.lgctl()

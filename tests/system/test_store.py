@@ -25,6 +25,14 @@ def test_kills_among_batches_in_flight_lose_and_double_nothing(start_daemon):
     assert figures(daemon) == figures(daemon, "clean")
 
 
+def test_a_version_does_not_come_again_after_a_restart(start_daemon):
+    daemon = start_daemon()
+    daemon.call("submit", batch("a b\n"))
+    before = daemon.call("status")["version"]
+    daemon.kill()
+    assert daemon.start().call("status")["version"] > before
+
+
 def test_a_quiet_model_is_checkpointed_and_a_dropped_one_stays_gone(start_daemon):
     daemon = start_daemon({"window": 3})
     daemon.call("submit", batch(sentences(10)), "gone")

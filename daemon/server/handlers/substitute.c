@@ -13,7 +13,7 @@ typedef struct {
     uint32_t *word_classes; /* at first, the line that gives each word its class */
     GPtrArray *names, *unknown;
     GHashTable *numbers; /* name -> class */
-    uint32_t listed, conflicts;
+    uint32_t listed, conflicts, namesakes;
 } GivenClasses;
 
 static uint32_t class_named(GivenClasses *given, const char *name)
@@ -44,6 +44,22 @@ static void choose_line(GivenClasses *given, const Vocabulary *vocabulary, const
         given->word_classes[word] = line;
 }
 
+/* A word that stays itself would share its symbol's name with a class, as in a map of lemmas. */
+static void join_namesakes(GivenClasses *given, const Vocabulary *vocabulary, const Value *words,
+                           const Value *names)
+{
+    for (uint32_t line = 0; line < value_length(words); line++) {
+        uint32_t namesake = vocabulary_find(vocabulary, value_string(value_item(names, line)));
+        if (namesake == NO_ID || given->word_classes[namesake] != NO_ID)
+            continue;
+        g_autofree char *folded = text_fold(value_string(value_item(words, line)));
+        if (vocabulary_find(vocabulary, folded) == NO_ID)
+            continue;
+        given->word_classes[namesake] = line;
+        given->namesakes++;
+    }
+}
+
 static bool is_class_name(const char *name)
 {
     for (const char *at = name; *at; at = g_utf8_next_char(at))
@@ -59,10 +75,17 @@ static void report_given(Call *call, const GivenClasses *given)
     for (guint i = 0; i < MIN(given->unknown->len, UNKNOWN_SHOWN); i++)
         pack_string(call->result, NULL, given->unknown->pdata[i]);
     pack_end(call->result);
-    g_autofree char *note = g_strdup_printf(
+    g_autofree char *conflicts = g_strdup_printf(
         "%u entries give a word a second class; the class of its usual spelling was taken",
         given->conflicts);
-    call_note(call, given->conflicts ? note : NULL);
+    g_autofree char *namesakes = g_strdup_printf(
+        "words that are not listed, but have a class's name, and joined it: %u", given->namesakes);
+    pack_array(call->result, "notes");
+    if (given->conflicts)
+        pack_string(call->result, NULL, conflicts);
+    if (given->namesakes)
+        pack_string(call->result, NULL, namesakes);
+    pack_end(call->result);
 }
 
 static Classes *given_classes(Call *call, const Value *words, const Value *names)
@@ -82,10 +105,13 @@ static Classes *given_classes(Call *call, const Value *words, const Value *names
     g_autofree uint32_t *word_classes = g_new(uint32_t, vocabulary->word_count);
     g_autoptr(GPtrArray) class_names = g_ptr_array_new(), unknown = g_ptr_array_new();
     g_autoptr(GHashTable) numbers = g_hash_table_new(g_str_hash, g_str_equal);
-    GivenClasses given = {word_classes, class_names, unknown, numbers, 0, 0};
+    GivenClasses given = {word_classes, class_names, unknown, numbers, 0, 0, 0};
     memset(word_classes, 0xff, vocabulary->word_count * sizeof *word_classes);
     for (uint32_t line = 0; line < value_length(words); line++)
         choose_line(&given, vocabulary, words, names, line);
+    bool complete = field_bool(call->params, "complete");
+    if (!complete)
+        join_namesakes(&given, vocabulary, words, names);
     if (given.listed == 0)
         task_fail(call->task, ERROR_UNKNOWN_NAME, "none of the %zu words given is in this model",
                   value_length(words));
@@ -100,7 +126,7 @@ static Classes *given_classes(Call *call, const Value *words, const Value *names
             *entry = class_named(&given, value_string(value_item(names, *entry)));
     }
     report_given(call, &given);
-    bool complete = field_bool(call->params, "complete") || given.listed == vocabulary->word_count;
+    complete |= given.listed + given.namesakes == vocabulary->word_count;
     return classes_from_map(call->task, call->model->counts, word_classes, class_names->len,
                             (const char *const *)class_names->pdata, complete);
 }
