@@ -6,7 +6,8 @@
 static inline ulong section_key(ulong count, ulong hash)
 {
     uint zeros = clz(count), width = 64 - zeros;
-    ulong digits = (count << zeros >> 6) + (hash >> 7 >> (width - 1));
+    /* Bit 57 stays clear, or the shifts would become one that Oclgrind lacks. */
+    ulong digits = (count << zeros >> 7) + (hash >> 8 >> (width - 1));
     return ~(((ulong)(width - 1) << 58) + digits);
 }
 

@@ -33,9 +33,9 @@ Device *device_open(const char *choice, uint64_t memory_budget, Error *error)
                   status);
         return NULL;
     }
+    device->is_race_checker = strcmp(device->info.platform, "Oclgrind") == 0;
     if (!staging_open(device, error))
         return NULL;
-    device->is_race_checker = strcmp(device->info.platform, "Oclgrind") == 0;
     device->poisons = g_getenv("LGD_POISON") && !device->is_race_checker;
     device->profiling = g_getenv("LGD_PROFILE") != NULL;
     device_set_memory_budget(device, memory_budget);

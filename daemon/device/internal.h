@@ -12,8 +12,9 @@ typedef struct {
     cl_mem memory;
     char *bytes;                     /* `memory`, mapped */
     cl_event drained[STAGING_PARTS]; /* complete once the device has read that part */
-    unsigned part;                   /* the one being filled */
-    size_t used;                     /* of that part */
+    size_t part_size;
+    unsigned part; /* the one being filled */
+    size_t used;   /* of that part */
 } Staging;
 
 struct Device {

@@ -4,17 +4,20 @@
 
 #include "daemon/device/internal.h"
 
-enum { PART_BYTES = 4 << 20, RING_BYTES = STAGING_PARTS * PART_BYTES, ALIGNMENT = 256 };
+enum { PART_BYTES = 4 << 20, RACE_CHECKER_PART_BYTES = 1 << 10, ALIGNMENT = 256 };
 
 bool staging_open(Device *device, Error *error)
 {
     Staging *staging = &device->staging;
     cl_int status = CL_SUCCESS;
+    /* Oclgrind goes over every allocated byte at each launch. */
+    staging->part_size = device->is_race_checker ? RACE_CHECKER_PART_BYTES : PART_BYTES;
+    size_t ring_size = STAGING_PARTS * staging->part_size;
     staging->memory = clCreateBuffer(device->context, CL_MEM_READ_ONLY | CL_MEM_ALLOC_HOST_PTR,
-                                     RING_BYTES, NULL, &status);
+                                     ring_size, NULL, &status);
     if (status == CL_SUCCESS)
         staging->bytes = clEnqueueMapBuffer(device->queue, staging->memory, CL_TRUE, CL_MAP_WRITE,
-                                            0, RING_BYTES, 0, NULL, NULL, &status);
+                                            0, ring_size, 0, NULL, NULL, &status);
     return status == CL_SUCCESS ||
            error_set(error, ERROR_DEVICE, "cannot pin memory for %s: OpenCL error %d",
                      device->info.name, status);
@@ -54,12 +57,12 @@ void staging_write(Task *task, cl_mem target, size_t offset, size_t size, const 
 {
     Staging *staging = &task->device->staging;
     for (size_t done = 0; done < size && task_ok(task);) {
-        if (staging->used == PART_BYTES) {
+        if (staging->used == staging->part_size) {
             turn_ring(task);
             continue;
         }
-        size_t count = MIN(size - done, PART_BYTES - staging->used);
-        char *place = staging->bytes + (size_t)staging->part * PART_BYTES + staging->used;
+        size_t count = MIN(size - done, staging->part_size - staging->used);
+        char *place = staging->bytes + (size_t)staging->part * staging->part_size + staging->used;
         memcpy(place, (const char *)data + done, count);
         task_check(task,
                    clEnqueueWriteBuffer(task->device->queue, target, CL_FALSE, offset + done, count,
