@@ -12,7 +12,8 @@ static bool is_quoted(const char *cell)
 static void unquote(char *cell)
 {
     char *to = cell;
-    for (const char *from = cell + 1; from[0] && from[1]; from += 1 + (*from == '"'))
+    for (const char *from = cell + 1; from[0] && from[1];
+         from += 1 + (from[0] == '"' && from[1] == '"'))
         *to++ = *from;
     *to = '\0';
 }
