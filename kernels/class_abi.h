@@ -37,8 +37,9 @@ enum {
     FEATURE_SUFFIX, /* the last character; then the last two, three and four */
     /* The classes of two words with the same stem, and of the word that this one ends in. */
     FEATURE_RELATIVE = FEATURE_SUFFIX + 4,
-    FEATURE_COUNT = FEATURE_RELATIVE + 3,
-    RELATIVE_COUNT = FEATURE_COUNT - FEATURE_RELATIVE,
+    FEATURE_GUIDE = FEATURE_RELATIVE + 3, /* its class in a coarser clustering, if there is one */
+    FEATURE_COUNT,
+    RELATIVE_COUNT = FEATURE_GUIDE - FEATURE_RELATIVE,
 };
 
 enum {

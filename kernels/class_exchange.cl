@@ -7,6 +7,8 @@
 /* Frequent words have more context, so their spelling and their noise grow with it. */
 #define EMPHASIS_EXPONENT 0.15f
 #define NOISE_EXPONENT 0.25f
+/* A class takes in about as many words from one band as it has, and this many more. */
+#define SPARE_PLACES 2u
 
 KERNEL(GROUP)
 gather(__global const ClassEdge *edges, uint first_edge, uint end_edge, uint first_word,
@@ -115,11 +117,13 @@ score(uint first_word, uint band_size, __global const uint *classes, uint class_
     bests[at] = best_lane(gains, first, class_count);
 }
 
-/* Words that `pins` (which may be null) gives a class stay, as does a class's only word. */
+/* Words that `pins` (which may be null) gives a class stay, as does a class's only word.
+ * `newcomers` counts the words that would move to each class. */
 KERNEL(64)
 choose(uint first_word, uint band_size, __global const uint *classes, uint class_count,
        __global const uint *pins, __global const uint *features, __global const ulong *bests,
-       __global const uint *lists, __global uint *profiles, __global uint *targets)
+       __global const uint *lists, __global uint *profiles, __global uint *targets,
+       __global uint *newcomers)
 {
     uint stride = CLASS_STRIDE(class_count), parts = stride / CLASS_LANES, slot = get_global_id(0);
     if (slot >= band_size)
@@ -130,9 +134,27 @@ choose(uint first_word, uint band_size, __global const uint *classes, uint class
     uint word = first_word + slot, present = classes[word];
     bool stays =
         present < class_count && (features[present] == 1 || (pins && pins[word] < class_count));
-    targets[word] = stays ? present : CLASS_OF_KEY(best);
+    uint target = targets[word] = stays ? present : CLASS_OF_KEY(best);
+    if (target != present)
+        atomic_inc(newcomers + target);
 
     __global const uint *list = lists + slot * (2 * stride + 2);
     for (uint i = 1, length = list[0]; i <= length; i++)
         profiles[slot * 2 * stride + list[i]] = 0;
+}
+
+/* Each word was scored as if it moved alone, and alone any word fits an empty class best. A whole
+ * band would then rush into it, so a class draws lots among more newcomers than it has places. */
+KERNEL(64)
+admit(uint first_word, uint band_size, __global const uint *classes, uint class_count,
+      __global const uint *features, __global const uint *newcomers, uint seed,
+      __global uint *targets)
+{
+    uint word = first_word + get_global_id(0);
+    if (get_global_id(0) >= band_size || classes[word] >= class_count)
+        return;
+    uint target = targets[word];
+    uint lot = UNSIGNED_HIGH((uint)mix64(PAIR_KEY(word, seed)), newcomers[target]);
+    if (lot >= features[target] + SPARE_PLACES)
+        targets[word] = classes[word];
 }

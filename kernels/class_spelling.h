@@ -10,7 +10,7 @@
 #define SUFFIX_SMOOTHING 8.0f
 
 static __constant float feature_weights[FEATURE_COUNT] = {
-    0.0f, 2.3f, 0.4f, 0.25f, 0.45f, 0.35f, 1.05f, 1.05f, 1.05f, 1.05f, 0.6f, 0.55f, 0.25f};
+    0.0f, 2.3f, 0.4f, 0.25f, 0.45f, 0.35f, 1.05f, 1.05f, 1.05f, 1.05f, 0.6f, 0.55f, 0.25f, 1.5f};
 
 /* Adds the gains, up to a constant, for the classes from `first`. `own` is 1 in the lane where the
  * table counts the word itself. `pull` scales the term for size, and `emphasis` the rest. A suffix

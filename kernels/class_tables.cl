@@ -65,6 +65,20 @@ relate(__global const uint *relatives, uint word_count, __global const uint *cla
     }
 }
 
+/* Gives each word its class in a coarser clustering as a feature. */
+KERNEL(GROUP)
+guide(__global const uint *guides, uint word_count, __global const uint *classes, uint class_count,
+      uint first_row, __global uint *rows, __global uint *features)
+{
+    size_t word = get_global_id(0);
+    if (word >= word_count)
+        return;
+    uint stride = CLASS_STRIDE(class_count), row = first_row + guides[word];
+    rows[word * FEATURE_COUNT + FEATURE_GUIDE] = row;
+    atomic_inc(CELL(features, row, classes[word]));
+    atomic_inc(CELL(features, row, class_count));
+}
+
 /* `targets` differs from `classes` only in the band, from first_word to before end_word. A
  * neighbour in the band moves its own end of an edge; for any other, this work-item does. */
 KERNEL(GROUP)

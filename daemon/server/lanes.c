@@ -13,6 +13,14 @@ static bool is_named(const Request *request, const char *method)
     return strcmp(request->frame.method->name, method) == 0;
 }
 
+/* A slow disk holds changes back after their lane. */
+static size_t unanswered_changes(const Server *server)
+{
+    const Request *running = server->running[LANE_SHORT];
+    return server->changes.length + (running && request_changes(running)) +
+           journal_waiting(server->journal);
+}
+
 void lanes_admit(Request *request)
 {
     Server *server = request->server;
@@ -21,8 +29,7 @@ void lanes_admit(Request *request)
     GQueue *queue = is_transfer ? &server->transfers
                     : is_change ? &server->changes
                                 : &server->queries;
-    /* A slow disk holds changes back after their lane. */
-    size_t waiting = queue->length + (is_change ? journal_waiting(server->journal) : 0);
+    size_t waiting = is_change ? unanswered_changes(server) : queue->length;
     if (request_refuse_if_busy(request, waiting, is_change ? "changes" : "queries"))
         return;
 

@@ -158,30 +158,67 @@ static void assert_best_move(const ReferenceWords *words, uint32_t word, Sweep s
     }
 }
 
+static uint32_t chosen_class(const ReferenceWords *words, uint32_t word, const uint64_t *bests,
+                             size_t parts)
+{
+    uint64_t best = 0;
+    for (size_t part = 0; part < parts; part++)
+        best = MAX(best, bests[part]);
+    uint32_t present = words->classes[word];
+    bool is_alone = present < words->class_count &&
+                    reference_sharers(words, present, FEATURE_ANY, 0, word) == 0;
+    return is_alone ? present : ~(uint32_t)best;
+}
+
+typedef struct {
+    uint32_t moved, turned_away;
+} Moves;
+
+static void check_band(ClassFixture *fixture, uint32_t first, uint32_t end, Sweep sweep,
+                       Moves *moves)
+{
+    const ReferenceWords *words = &fixture->words;
+    size_t parts = fixture->exchange->stride / CLASS_LANES;
+    exchange_move_band(test_task, fixture->exchange, first, end, sweep);
+    g_autofree uint64_t *bests =
+        buffer_download(test_task, fixture->exchange->bests, (end - first) * parts * 8);
+    g_autofree uint32_t *after = download_uints(fixture->exchange->classes, words->word_count);
+    g_autofree uint32_t *chosen = g_memdup2(words->classes, words->word_count * sizeof *chosen);
+    g_autofree uint32_t *newcomers = g_new0(uint32_t, words->class_count + 2);
+    for (uint32_t word = first; word < end; word++) {
+        chosen[word] = chosen_class(words, word, bests + (word - first) * parts, parts);
+        assert_best_move(words, word, sweep, bests + (word - first) * parts, chosen[word]);
+        newcomers[chosen[word]] += chosen[word] != words->classes[word];
+    }
+    for (uint32_t word = 0; word < words->word_count; word++) {
+        uint32_t present = words->classes[word], target = chosen[word];
+        uint32_t size = reference_sharers(words, target, FEATURE_ANY, 0, NO_ID);
+        bool is_admitted = present >= words->class_count ||
+                           reference_is_admitted(sweep.seed, word, size, newcomers[target]);
+        cr_assert_eq(after[word], is_admitted ? target : present);
+        moves->moved += after[word] != present;
+        moves->turned_away += after[word] != target;
+    }
+    class_fixture_follow(fixture);
+    assert_contexts_agree(fixture);
+    assert_features_agree(fixture);
+}
+
+static void check_sweep(ClassFixture *fixture, Sweep sweep)
+{
+    uint32_t word_count = fixture->words.word_count;
+    Moves moves = {0};
+    for (uint32_t first = 0, end; first < word_count; first = end) {
+        end = MIN(4 * first + 3, word_count);
+        check_band(fixture, first, end, sweep, &moves);
+    }
+    cr_assert_gt(moves.moved, word_count / 4);
+}
+
 static void check_bands(uint32_t class_count, bool has_gaps, Sweep sweep)
 {
     g_auto(ClassFixture) fixture = class_fixture_new(class_count, has_gaps);
-    size_t parts = fixture.exchange->stride / CLASS_LANES;
-    uint32_t word_count = fixture.words.word_count, moved = 0;
-    for (uint32_t first = 0, end; first < word_count; first = end) {
-        end = MIN(4 * first + 3, word_count);
-        exchange_move_band(test_task, fixture.exchange, first, end, sweep);
-        g_autofree uint64_t *bests =
-            buffer_download(test_task, fixture.exchange->bests, (end - first) * parts * 8);
-        g_autofree uint32_t *after = download_uints(fixture.exchange->classes, word_count);
-        for (uint32_t word = 0; word < word_count; word++) {
-            moved += after[word] != fixture.words.classes[word];
-            if (word >= first && word < end)
-                assert_best_move(&fixture.words, word, sweep, bests + (word - first) * parts,
-                                 after[word]);
-            else
-                cr_assert_eq(after[word], fixture.words.classes[word]);
-        }
-        class_fixture_follow(&fixture);
-        assert_contexts_agree(&fixture);
-        assert_features_agree(&fixture);
-    }
-    cr_assert_gt(moved, word_count / 4);
+    check_sweep(&fixture, sweep);
 }
 
 Test(class_exchange, each_word_takes_its_best_class)
@@ -198,6 +235,31 @@ Test(class_exchange, heat_adds_seeded_noise)
 {
     check_bands(18, true,
                 (Sweep){.spelling_weight = 0.6F, .pull = 0.3F, .temperature = 2, .seed = 7});
+}
+
+Test(class_exchange, a_class_turns_away_more_newcomers_than_it_has_places)
+{
+    g_auto(ClassFixture) fixture = class_fixture_new(test_size(40, 9), false);
+    Moves moves = {0};
+    check_band(&fixture, 0, fixture.words.word_count, (Sweep){.pull = 50}, &moves);
+    cr_assert(moves.moved > 0 && moves.turned_away > moves.moved);
+}
+
+Test(class_exchange, a_guide_is_one_more_feature)
+{
+    g_auto(ClassFixture) fixture = class_fixture_new(test_size(20, 5), false);
+    uint32_t word_count = fixture.words.word_count;
+    g_autofree uint32_t *guides = g_new0(uint32_t, word_count);
+    for (uint32_t word = 0; word < word_count; word++)
+        guides[word] = random_below(3);
+    exchange_guide(test_task, fixture.exchange, guides);
+    class_fixture_follow(&fixture);
+    const uint32_t *values = fixture.words.values + FEATURE_GUIDE;
+    for (size_t word = 0; word < word_count; word++)
+        cr_assert_eq(values[word * FEATURE_COUNT] - values[0], guides[word] - guides[0]);
+    cr_assert_neq(values[0], NO_ID);
+    assert_features_agree(&fixture);
+    check_sweep(&fixture, (Sweep){.spelling_weight = 1, .pull = 1});
 }
 
 Test(class_exchange, completing_moves_only_the_words_without_a_class)

@@ -69,7 +69,7 @@ double reference_spelling_fit(const ReferenceWords *words, const uint32_t *value
                               uint32_t class_id, double pull, double emphasis)
 {
     static const double weights[REFERENCE_FEATURES] = {0,    2.3,  0.4,  0.25, 0.45, 0.35, 1.05,
-                                                       1.05, 1.05, 1.05, 0.6,  0.55, 0.25};
+                                                       1.05, 1.05, 1.05, 0.6,  0.55, 0.25, 1.5};
     enum { FIRST_SUFFIX = 6, LAST_SUFFIX = 9 };
     double fit = pull * 1.25 * log2(reference_sharers(words, class_id, 0, values[0], own) + 1);
     for (uint32_t feature = 1; feature < REFERENCE_FEATURES; feature++) {
@@ -88,12 +88,22 @@ double reference_spelling_fit(const ReferenceWords *words, const uint32_t *value
     return fit;
 }
 
-double reference_noise(uint32_t seed, uint32_t word, uint32_t class_id)
+static uint32_t random_bits(uint32_t high, uint32_t low)
 {
-    uint64_t mixed = (uint64_t)seed << 32 | word;
+    uint64_t mixed = (uint64_t)high << 32 | low;
     mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9;
     mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111eb;
-    uint32_t bits = ((uint32_t)(mixed ^ mixed >> 31) + class_id) * 0x9e3779b1;
+    return (uint32_t)(mixed ^ mixed >> 31);
+}
+
+bool reference_is_admitted(uint32_t seed, uint32_t word, uint32_t size, uint32_t newcomers)
+{
+    return ldexp(random_bits(word, seed), -32) * newcomers < size + 2;
+}
+
+double reference_noise(uint32_t seed, uint32_t word, uint32_t class_id)
+{
+    uint32_t bits = (random_bits(seed, word) + class_id) * 0x9e3779b1;
     bits = (bits ^ bits >> 15) * 0x85ebca6b;
     bits = (bits ^ bits >> 13) * 0xc2b2ae35;
     return -log2(-log2(((bits >> 10) + 0.5) / (1 << 22)));

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { REFERENCE_FEATURES = 13, REFERENCE_SHAPES = 10 };
+enum { REFERENCE_FEATURES = 14, REFERENCE_SHAPES = 10 };
 
 /* Words in classes. The word `word_count` is the sentence boundary, in the class `class_count`;
  * the class after that holds the words that have none. */
@@ -41,6 +41,9 @@ double reference_spelling_fit(const ReferenceWords *words, const uint32_t *value
 
 /* The Gumbel noise on a word's gain for a class, at a temperature of 1. */
 double reference_noise(uint32_t seed, uint32_t word, uint32_t class_id);
+
+/* Whether a word wins a place in a class of `size` words that `newcomers` would join. */
+bool reference_is_admitted(uint32_t seed, uint32_t word, uint32_t size, uint32_t newcomers);
 
 /* log2 of what it costs to merge two groups; `groups` has one for each class. A group's mass is
  * its weight to the power `exponent`. */

@@ -53,6 +53,11 @@ def figures(daemon, model="default"):
     return [status[key] for key in ("sentences", "tokens", "words", "pairs", "window", "digest")]
 
 
+def models(daemon):
+    """All that a restart must keep of each."""
+    return [{**row, "version": None} for row in daemon.call("models")["models"]]
+
+
 def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))

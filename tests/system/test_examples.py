@@ -24,6 +24,7 @@ def test_the_c_example_builds_against_the_installed_library_and_learns(lgctl, tm
     environment = {**ENVIRONMENT, "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig",
                    "LD_LIBRARY_PATH": f"{prefix}/lib", "LGD_URL": lgctl.url}
     flags = output_of("pkg-config", "--cflags", "--libs", "lgd", env=environment).split()
+    flags += ["-fsanitize=address,undefined"] * ("SANITIZE" in environment)
     output_of("cc", "-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror",
               prefix / "share/doc/lgd/client/examples/learn.c", *flags, "-o", prefix / "learn")
     submitted, learned, classes = output_of(prefix / "learn", lgctl.model, input=TEXT,

@@ -32,6 +32,13 @@ def test_classes_beat_both_peers_by_five_points(scores, name):
     assert scores[name]["many_to_one"] >= round(BEST_PEER[name] + 5, 1)
 
 
+@pytest.mark.parametrize("name", ["en-ewt", "fr-sequoia"])
+def test_more_classes_are_purer(scores, lgctl, shared, name):
+    treebank = quality.find_treebanks(shared / "data" / "treebanks")[name]
+    finer = quality.learn_and_score(lgctl, treebank, ["--classes=200"])
+    assert finer["many_to_one"] > scores[name]["many_to_one"]
+
+
 @pytest.mark.parametrize("name", WITH_LINKS)
 def test_links_beat_the_next_word_and_never_cross(scores, name):
     assert scores[name]["links"] > scores[name]["adjacent"]

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import msgpack
 import pytest
 from harness import ROOT, request
-from sample import batch, distinct_words, in_flight, refusal, sentences
+from sample import batch, distinct_words, in_flight, models, refusal, sentences
 
 STATUS = msgpack.packb(request("status"))
 BAD_REQUESTS = {
@@ -161,10 +161,10 @@ def test_a_full_queue_answers_busy_and_counts_nothing(start_daemon, limit):
 def test_a_full_budget_is_an_error_before_the_acknowledgement(start_daemon):
     daemon = start_daemon({"memory_budget": "2MiB"})
     daemon.call("submit", batch(sentences(10)))
-    before = daemon.call("models")
+    before = models(daemon)
     assert "budget" in refusal("memory", daemon.call, "submit", batch(distinct_words(200000)))
     refusal("memory", daemon.call, "submit", batch(distinct_words(200000)), "other")
-    assert daemon.call("models") == before
+    assert models(daemon) == before
     daemon.kill()
-    assert daemon.start().call("models") == before
+    assert models(daemon.start()) == before
     assert daemon.call("submit", batch(sentences(10)))["tokens"] == 50

@@ -97,6 +97,11 @@ def test_a_word_joins_the_class_that_has_its_name(lgctl):
     assert lgctl("pair", "--classes", "the", "cat")["count"] == 2
 
 
+def test_a_lone_quote_inside_a_quoted_word_takes_no_letter_with_it(lgctl):
+    lgctl.submit('a"é b\n')
+    assert lgctl("substitute", "-", input='"a"é"\tX\n')["unknown_words"] == 0
+
+
 def test_merging_classes_changes_words_as_splitting_does(lgctl):
     lgctl.submit("a b c d\n")
     apart, together = "a X\nb X\nc X\nd Y\n", "a X\nb X\nc X\nd X\n"

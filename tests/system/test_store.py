@@ -7,7 +7,8 @@ import subprocess
 
 import pytest
 from harness import eventually, request
-from sample import LEARN, batch, distinct_words, figures, in_flight, refusal, run_job, sentences
+from sample import (LEARN, batch, distinct_words, figures, in_flight, models, refusal, run_job,
+                    sentences)
 
 
 def test_kills_among_batches_in_flight_lose_and_double_nothing(start_daemon):
@@ -40,10 +41,10 @@ def test_a_quiet_model_is_checkpointed_and_a_dropped_one_stays_gone(start_daemon
     daemon.call("submit", batch(sentences(100)))
     eventually(lambda: (daemon.state / "models/default.sqlite-wal").stat().st_size == 0)
     daemon.call("submit", batch(sentences(100)))
-    before = daemon.call("models")
+    before = models(daemon)
     daemon.kill()
     daemon.configure({"window": 5})
-    assert daemon.start().call("models") == before
+    assert models(daemon.start()) == before
 
 
 def edit(sql):

@@ -5,6 +5,8 @@
 
 /* Induction finds more classes than were asked for, and merges those that are most alike. */
 enum { FEWEST_SPARE_CLASSES = 15, SPARE_CLASSES_PERCENT = 30 };
+/* Among many classes a rare word has too little context to choose by, so fewer guide it. */
+enum { GUIDE_CLASSES = 65, FEWEST_GUIDED_CLASSES = 90 };
 
 Classes *classes_allocate(uint32_t class_count, uint32_t word_count)
 {
@@ -128,15 +130,34 @@ static uint32_t renumber(uint32_t *by_rank, uint32_t word_count, uint32_t class_
     return used;
 }
 
-/* Each rank's class, below class_count. The commonest words start alone and the rest together. */
+/* The commonest words start alone. The rest start in their guides' classes, or else together. */
+static Exchange *annealed(Task *task, const Lexicon *lexicon, uint32_t class_count,
+                          const uint32_t *guides)
+{
+    uint32_t alone = class_count - (guides ? GUIDE_CLASSES : 1);
+    g_autofree uint32_t *start = g_new(uint32_t, lexicon->word_count);
+    for (uint32_t rank = 0; rank < lexicon->word_count; rank++)
+        start[rank] = rank < alone ? rank : alone + (guides ? guides[rank] : 0);
+    Exchange *exchange = exchange_new(task, lexicon, start, class_count);
+    if (guides)
+        exchange_guide(task, exchange, guides);
+    exchange_anneal(task, exchange);
+    return exchange;
+}
+
+static uint32_t *find_guides(Task *task, const Lexicon *lexicon)
+{
+    g_autoptr(Exchange) exchange = annealed(task, lexicon, GUIDE_CLASSES, NULL);
+    return exchange_classes(task, exchange);
+}
+
+/* Each rank's class, below class_count. */
 static uint32_t *cluster(Task *task, const Lexicon *lexicon, uint32_t fine_count,
                          uint32_t class_count)
 {
-    g_autofree uint32_t *start = g_new(uint32_t, lexicon->word_count);
-    for (uint32_t rank = 0; rank < lexicon->word_count; rank++)
-        start[rank] = MIN(rank, fine_count - 1);
-    g_autoptr(Exchange) exchange = exchange_new(task, lexicon, start, fine_count);
-    exchange_anneal(task, exchange);
+    g_autofree uint32_t *guides =
+        fine_count >= FEWEST_GUIDED_CLASSES ? find_guides(task, lexicon) : NULL;
+    g_autoptr(Exchange) exchange = annealed(task, lexicon, fine_count, guides);
     g_autofree uint32_t *fine = exchange_classes(task, exchange);
     g_autofree Merge *merges = merges_find(task, exchange, fine_count - class_count);
     if (!task_ok(task))

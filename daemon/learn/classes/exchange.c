@@ -50,8 +50,9 @@ static void count_tables(Task *task, Exchange *exchange)
     uint32_t edge_count = lexicon->edge_starts[word_count];
     size_t row_size = stride * sizeof(uint32_t);
     exchange->contexts = buffer_zeroed(task, CONTEXT_ROWS(stride) * row_size);
-    exchange->features =
-        buffer_zeroed(task, (lexicon->row_count + RELATIVE_COUNT * stride) * row_size);
+    /* Each relative, and the guide, has a row for each class. */
+    size_t row_count = lexicon->row_count + (FEATURE_COUNT - FEATURE_RELATIVE) * stride;
+    exchange->features = buffer_zeroed(task, row_count * row_size);
     launch(task, "class_tables.count_edges", edge_count, lexicon->edges, edge_count,
            exchange->classes, stride, exchange->contexts);
     launch(task, "class_tables.count_totals", 2 * (size_t)word_count, lexicon->totals, word_count,
@@ -80,6 +81,7 @@ Exchange *exchange_new(Task *task, const Lexicon *lexicon, const uint32_t *class
     exchange->profiles = buffer_zeroed(task, band * 2 * stride * sizeof(uint32_t));
     exchange->lists = buffer_new(task, band * (2 * stride + 2) * sizeof(uint32_t));
     exchange->bests = buffer_new(task, band * stride / CLASS_LANES * sizeof(uint64_t));
+    exchange->newcomers = buffer_new(task, stride * sizeof(uint32_t));
     return task_ok(task) ? g_steal_pointer(&exchange) : NULL;
 }
 
@@ -87,12 +89,23 @@ void exchange_free(Exchange *exchange)
 {
     if (!exchange)
         return;
-    Buffer *buffers[] = {exchange->classes,  exchange->contexts, exchange->features,
-                         exchange->rows,     exchange->pins,     exchange->targets,
-                         exchange->profiles, exchange->lists,    exchange->bests};
+    Buffer *buffers[] = {exchange->classes, exchange->contexts, exchange->features, exchange->rows,
+                         exchange->pins,    exchange->targets,  exchange->profiles, exchange->lists,
+                         exchange->bests,   exchange->newcomers};
     for (size_t i = 0; i < G_N_ELEMENTS(buffers); i++)
         buffer_free(buffers[i]);
     g_free(exchange);
+}
+
+void exchange_guide(Task *task, Exchange *exchange, const uint32_t *guides)
+{
+    if (!task_ok(task))
+        return;
+    uint32_t word_count = exchange->lexicon->word_count;
+    uint32_t first_row = exchange->lexicon->row_count + RELATIVE_COUNT * exchange->stride;
+    g_autoptr(Buffer) device_guides = buffer_from(task, guides, word_count * sizeof *guides);
+    launch(task, "class_tables.guide", word_count, device_guides, word_count, exchange->classes,
+           exchange->class_count, first_row, exchange->rows, exchange->features);
 }
 
 void exchange_move_band(Task *task, Exchange *exchange, uint32_t first, uint32_t end, Sweep sweep)
@@ -108,9 +121,13 @@ void exchange_move_band(Task *task, Exchange *exchange, uint32_t first, uint32_t
            lexicon->totals, exchange->contexts, exchange->rows, exchange->features,
            1 / lexicon->unit, sweep.spelling_weight, sweep.pull, sweep.temperature, sweep.seed,
            exchange->bests);
+    buffer_fill(task, exchange->newcomers, 0, stride * sizeof(uint32_t), 0);
     launch(task, "class_exchange.choose", size, first, size, exchange->classes,
            exchange->class_count, exchange->pins, exchange->features, exchange->bests,
-           exchange->lists, exchange->profiles, exchange->targets);
+           exchange->lists, exchange->profiles, exchange->targets, exchange->newcomers);
+    launch(task, "class_exchange.admit", size, first, size, exchange->classes,
+           exchange->class_count, exchange->features, exchange->newcomers, sweep.seed,
+           exchange->targets);
     launch(task, "class_tables.move_edges", end_edge - first_edge, lexicon->edges, first_edge,
            end_edge, first, end, exchange->classes, exchange->targets, stride, exchange->contexts);
     launch(task, "class_tables.move_words", size, first, end, lexicon->totals, exchange->rows,

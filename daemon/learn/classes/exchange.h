@@ -13,7 +13,7 @@ typedef struct {
     Buffer *pins; /* as `classes`, or NULL: the words that have a class here do not move */
     /* Room for one band. */
     uint32_t band_limit;
-    Buffer *targets, *profiles, *lists, *bests;
+    Buffer *targets, *profiles, *lists, *bests, *newcomers;
 } Exchange;
 
 typedef struct {
@@ -28,6 +28,10 @@ Exchange *exchange_new(Task *task, const Lexicon *lexicon, const uint32_t *class
                        uint32_t class_count);
 void exchange_free(Exchange *exchange);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Exchange, exchange_free)
+
+/* Draws words toward the classes of others with their guide: a class below class_count for each
+ * rank, from a coarser clustering. At most once. */
+void exchange_guide(Task *task, Exchange *exchange, const uint32_t *guides);
 
 /* Moves the ranks from `first` to before `end`, at most band_limit of them, all at once. */
 void exchange_move_band(Task *task, Exchange *exchange, uint32_t first, uint32_t end, Sweep sweep);
