@@ -18,6 +18,9 @@ bool staging_open(Device *device, Error *error)
     if (status == CL_SUCCESS)
         staging->bytes = clEnqueueMapBuffer(device->queue, staging->memory, CL_TRUE, CL_MAP_WRITE,
                                             0, ring_size, 0, NULL, NULL, &status);
+    /* On a CPU the pages would otherwise come in one by one, and look like a leak. */
+    if (status == CL_SUCCESS && !device->info.is_gpu)
+        memset(staging->bytes, 0, ring_size);
     return status == CL_SUCCESS ||
            error_set(error, ERROR_DEVICE, "cannot pin memory for %s: OpenCL error %d",
                      device->info.name, status);
