@@ -102,7 +102,8 @@ Test(text_file, bad_bytes_name_their_line)
     expect_start(lines_of(BYTES("\xed\xa0\x80 surrogate"), NULL), "line 1: byte 0xed");
     expect_start(lines_of(BYTES("a\0"), NULL), "line 1: NUL bytes");
     expect_start(lines_of(BYTES("\x89PNG\r\n\x1a\n\0\0"), NULL), "line 1: NUL bytes");
-    expect_start(lines_of(BYTES("a\nb\0"), "latin1"), "line 2: this is not latin1 text");
+    expect_start(lines_of(BYTES("a\nb\0"), "latin1"), "line 2: NUL bytes");
+    expect_start(lines_of(BYTES("a\nb\xe9"), "ascii"), "line 2: this is not ascii text");
     expect_start(lines_of(BYTES("\xff\xfex\0y"), NULL), "line 1: this is not UTF-16LE text");
 }
 
