@@ -72,11 +72,6 @@ GBytes *packer_finish(Packer *packer)
     return g_string_free_to_bytes(g_steal_pointer(&packer->bytes));
 }
 
-size_t packer_size(const Packer *packer)
-{
-    return packer->bytes->len;
-}
-
 void pack_map(Packer *packer, const char *key)
 {
     begin_value(packer, key);

@@ -18,7 +18,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Packer, packer_free)
 
 /* Closes all that is open and hands over the bytes. After it, the packer can only be freed. */
 GBytes *packer_finish(Packer *packer);
-size_t packer_size(const Packer *packer);
 
 void pack_map(Packer *packer, const char *key);
 void pack_array(Packer *packer, const char *key);

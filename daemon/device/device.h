@@ -43,9 +43,3 @@ void device_release_spares(Device *device);
 
 /* After a failed OpenCL call, the pools cannot be trusted: the daemon exits, and replays. */
 bool device_is_lost(const Device *device);
-
-/* Profiling waits for each launch and adds up its time on the device. LGD_PROFILE=1 turns it on
- * from the start, and logs every kernel's total when the device closes. */
-void device_profile_start(Device *device);
-/* Since the start, over the kernels whose "file.kernel" names begin with `prefix`. */
-double device_profile_seconds(const Device *device, const char *prefix);

@@ -33,7 +33,7 @@ struct Device {
 
     GHashTable *programs; /* file name -> cl_program */
     GHashTable *kernels;  /* "file.kernel" -> Kernel */
-    bool profiling;
+    bool profiling; /* LGD_PROFILE=1: wait for each launch, and log each kernel's time at the end */
 };
 
 struct Buffer {

@@ -137,25 +137,3 @@ void launch_with(Task *task, const char *name, size_t work_items, const Argument
     if (task_check(task, status, name) && event)
         add_time(task, kernel, event);
 }
-
-void device_profile_start(Device *device)
-{
-    g_autoptr(GList) kernels = g_hash_table_get_values(device->kernels);
-    for (const GList *item = kernels; item; item = item->next) {
-        Kernel *kernel = item->data;
-        kernel->launches = kernel->nanoseconds = 0;
-    }
-    device->profiling = true;
-}
-
-double device_profile_seconds(const Device *device, const char *prefix)
-{
-    g_autoptr(GList) kernels = g_hash_table_get_values(device->kernels);
-    uint64_t nanoseconds = 0;
-    for (const GList *item = kernels; item; item = item->next) {
-        const Kernel *kernel = item->data;
-        if (g_str_has_prefix(kernel->name, prefix))
-            nanoseconds += kernel->nanoseconds;
-    }
-    return (double)nanoseconds / 1e9;
-}

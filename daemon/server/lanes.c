@@ -86,25 +86,30 @@ static void start(Server *server, Request *request)
     server_work(server, run, on_run, request);
 }
 
-static Request *take_change(Server *server)
+static Request *take_first(GQueue *queue, bool (*must_wait)(const Request *))
 {
-    for (GList *item = server->changes.head; item; item = item->next) {
-        Request *change = item->data;
-        if (!change->slot->job) {
-            g_queue_delete_link(&server->changes, item);
-            return change;
+    for (GList *item = queue->head; item; item = item->next) {
+        Request *request = item->data;
+        if (!must_wait(request)) {
+            g_queue_delete_link(queue, item);
+            return request;
         }
     }
     return NULL;
 }
 
+static bool awaits_job(const Request *change)
+{
+    return change->slot->job != NULL;
+}
+
 /* A killed client can leave pieces waiting behind a job. Its next run must hear of them. */
-static bool awaits_pieces(const Server *server, const Request *query)
+static bool awaits_pieces(const Request *query)
 {
     if (!is_named(query, "pieces"))
         return false;
     const char *source = field_string(query->call.params, "source");
-    for (const GList *item = server->changes.head; item; item = item->next) {
+    for (const GList *item = query->server->changes.head; item; item = item->next) {
         const Request *change = item->data;
         if (change->arrival < query->arrival &&
             strcmp(change->frame.model, query->frame.model) == 0 &&
@@ -114,26 +119,14 @@ static bool awaits_pieces(const Server *server, const Request *query)
     return false;
 }
 
-static Request *take_query(Server *server)
-{
-    for (GList *item = server->queries.head; item; item = item->next) {
-        Request *query = item->data;
-        if (!awaits_pieces(server, query)) {
-            g_queue_delete_link(&server->queries, item);
-            return query;
-        }
-    }
-    return NULL;
-}
-
 /* Queries and changes alternate, so that a stream of one does not hold up the other. */
 static Request *take_short(Server *server)
 {
-    Request *request = server->prefers_change ? take_change(server) : NULL;
+    Request *request = server->prefers_change ? take_first(&server->changes, awaits_job) : NULL;
     if (!request)
-        request = take_query(server);
+        request = take_first(&server->queries, awaits_pieces);
     if (!request)
-        request = take_change(server);
+        request = take_first(&server->changes, awaits_job);
     server->prefers_change = !request || !request_changes(request);
     return request;
 }

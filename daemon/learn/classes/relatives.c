@@ -16,7 +16,7 @@ enum {
 };
 
 typedef struct {
-    uint64_t start; /* the first bytes, as a number in the same order */
+    uint64_t start; /* spelling_prefix */
     const char *spelling;
     uint32_t rank, length;
     uint32_t shared_size, shared_length; /* with the entry before, in bytes and characters */
@@ -48,9 +48,7 @@ static Entry *alphabetical_entries(const Vocabulary *vocabulary, const Ranking *
     Entry *entries = g_new(Entry, vocabulary->word_count);
     for (uint32_t word = 0; word < vocabulary->word_count; word++) {
         const char *spelling = vocabulary->words[word].spelling;
-        uint64_t start = 0;
-        memcpy(&start, spelling, strnlen(spelling, sizeof start));
-        entries[word] = (Entry){.start = GUINT64_FROM_BE(start),
+        entries[word] = (Entry){.start = spelling_prefix(spelling),
                                 .spelling = spelling,
                                 .rank = ranking->ranks[word],
                                 .length = g_utf8_strlen(spelling, -1)};

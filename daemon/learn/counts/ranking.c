@@ -15,14 +15,6 @@ void ranking_clear(Ranking *ranking)
     *ranking = (Ranking){0};
 }
 
-/* The first bytes, as a number in the same order. */
-static uint64_t prefix_of(const Word *word)
-{
-    uint64_t prefix = 0;
-    memcpy(&prefix, word->spelling, strnlen(word->spelling, sizeof prefix));
-    return GUINT64_FROM_BE(prefix);
-}
-
 static int by_spelling(const void *one, const void *other, void *all_words)
 {
     const Word *words = all_words;
@@ -35,7 +27,7 @@ static uint32_t *sorted_words(Task *task, const Vocabulary *vocabulary)
     g_autofree uint64_t *prefixes = g_new(uint64_t, count), *rarities = g_new(uint64_t, count);
     uint64_t highest = 0;
     for (uint32_t word = 0; word < count; word++) {
-        prefixes[word] = prefix_of(&vocabulary->words[word]);
+        prefixes[word] = spelling_prefix(vocabulary->words[word].spelling);
         rarities[word] = ~vocabulary->words[word].count;
         highest = MAX(highest, vocabulary->words[word].count);
     }

@@ -90,6 +90,13 @@ uint32_t vocabulary_find(const Vocabulary *vocabulary, const char *folded)
     return entry->spelling ? entry->id : NO_ID;
 }
 
+uint64_t spelling_prefix(const char *spelling)
+{
+    uint64_t prefix = 0;
+    memcpy(&prefix, spelling, strnlen(spelling, sizeof prefix));
+    return GUINT64_FROM_BE(prefix);
+}
+
 uint8_t spelling_marks(const char *spelling)
 {
     uint32_t letters = 0, capitals = 0;

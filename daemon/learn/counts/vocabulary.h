@@ -50,6 +50,8 @@ void vocabulary_add_batch(Vocabulary *vocabulary, const Batch *batch, bool with_
                           uint32_t *form_ids);
 
 uint8_t spelling_marks(const char *spelling);
+/* The first bytes, as a number in the same order. */
+uint64_t spelling_prefix(const char *spelling);
 
 static inline const char *vocabulary_usual_spelling(const Vocabulary *vocabulary, uint32_t word)
 {
