@@ -28,7 +28,7 @@ LINK = @echo "  LD $@"; $(CC) $(SANITIZER_FLAGS) $(LDFLAGS) -Wl,--as-needed
 sources_in = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
 objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 
-KERNEL_SOURCES := $(sort $(wildcard kernels/*.cl kernels/*.h))
+KERNEL_SOURCES := $(sort $(wildcard kernels/*/*.cl kernels/*/*.h))
 PROTO_OBJECTS := $(call objects_of,$(call sources_in,proto))
 DAEMON_OBJECTS := $(call objects_of,$(filter-out daemon/main.c,$(call sources_in,daemon))) \
 	$(BUILD)/objects/kernel_sources.o

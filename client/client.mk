@@ -12,4 +12,4 @@ $(BUILD)/$(LIBRARY_SONAME): $(call objects_of,$(call sources_in,client/lib)) $(P
 $(BUILD)/liblgd.so: $(BUILD)/$(LIBRARY_SONAME)
 	ln -sf $(LIBRARY_SONAME) $@
 
-$(call objects_of,client/report/page.c): client/report/report.css client/report/report.js
+$(call objects_of,client/output/report/page.c): client/output/report/report.css client/output/report/report.js

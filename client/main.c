@@ -3,10 +3,10 @@
 #include <malloc.h>
 #include <stdlib.h>
 
-#include "client/command_line.h"
-#include "client/connection.h"
-#include "client/help.h"
-#include "client/terminal.h"
+#include "client/cli/command_line.h"
+#include "client/cli/connection.h"
+#include "client/cli/help.h"
+#include "client/output/terminal.h"
 
 static int exit_status(ErrorCode code)
 {

@@ -27,7 +27,7 @@ PLAIN_FILES = $(call into,$(LIBDIR),$(BUILD)/$(LIBRARY_SONAME)) \
 	$(BUILD)/package/lgctl.bash:$(DATADIR)/bash-completion/completions/lgctl \
 	systemd/sysusers.conf:$(PREFIX)/lib/sysusers.d/lgd.conf \
 	systemd/tmpfiles.conf:$(PREFIX)/lib/tmpfiles.d/lgd.conf \
-	$(foreach page,$(wildcard README.md $(addsuffix /README.md,client client/input client/export \
+	$(foreach page,$(wildcard README.md $(addsuffix /README.md,client client/input client/output/export \
 		client/examples config config/cluster proto systemd)),$(page):$(DOCDIR)/$(page)) \
 	$(foreach file,$(wildcard client/examples/*.c client/examples/*.py config/lgd.json),\
 		$(file):$(DOCDIR)/$(file))

@@ -5,7 +5,7 @@
 #include <sys/resource.h>
 
 #include "daemon/base/log.h"
-#include "daemon/server/endpoint.h"
+#include "daemon/server/net/endpoint.h"
 #include "daemon/server/server.h"
 
 static gboolean shows_version, only_checks;

@@ -5,7 +5,7 @@ set -eu
 echo '#include "daemon/device/sources.h"'
 echo 'const KernelSource kernel_sources[] = {'
 for path in "$@"; do
-    echo "{\"${path##*/}\","
+    echo "{\"$path\","
     sed -e 's/[\\"?]/\\&/g' -e 's/.*/"&\\n"/' "$path"
     echo '},'
 done

@@ -3,10 +3,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "client/command.h"
-#include "client/output_file.h"
-#include "client/terminal.h"
-#include "client/upload.h"
+#include "client/cli/command.h"
+#include "client/cli/upload.h"
+#include "client/output/output_file.h"
+#include "client/output/terminal.h"
 
 static Message *fetch_page(Invocation *invocation, const char *snapshot, uint64_t offset)
 {

@@ -1,6 +1,6 @@
 /* The commands that show word classes. */
 #include "client/commands/sentences.h"
-#include "client/terminal.h"
+#include "client/output/terminal.h"
 
 static void print_classes(const Value *result)
 {

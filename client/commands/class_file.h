@@ -2,8 +2,8 @@
  * `bits TAB word TAB count`. The first line tells which. */
 #pragma once
 
-#include "proto/error.h"
-#include "proto/pack.h"
+#include "proto/wire/error.h"
+#include "proto/wire/pack.h"
 
 /* Packs the parallel lists `words` and `names`. Fails with ERROR_BAD_INPUT, naming the line. */
 bool class_file_pack(const char *path, const char *encoding, Packer *params, Error *error);

@@ -5,7 +5,7 @@
 
 #include "client/commands/spool.h"
 #include "client/input/corpus_input.h"
-#include "client/terminal.h"
+#include "client/output/terminal.h"
 
 static const char *plural(uint64_t count)
 {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "proto/unpack.h"
+#include "proto/wire/unpack.h"
 
 /* One line of corpus_submit's totals. */
 void print_submitted(const Value *totals);

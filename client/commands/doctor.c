@@ -7,10 +7,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "client/cli/connection.h"
 #include "client/commands/drivers.h"
-#include "client/connection.h"
-#include "client/terminal.h"
-#include "proto/address.h"
+#include "client/output/terminal.h"
+#include "proto/wire/address.h"
 
 typedef enum { FINE, WARNING, PROBLEM } Severity;
 

@@ -4,8 +4,8 @@
 #include <inttypes.h>
 
 #include "client/commands/scores.h"
-#include "client/parses/sentence.h"
-#include "client/terminal.h"
+#include "client/output/parses/sentence.h"
+#include "client/output/terminal.h"
 
 enum { BATCH_BYTES = 1 << 20 };
 

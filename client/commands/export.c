@@ -1,8 +1,8 @@
 /* `lgctl export`, and the table of its formats. */
 #include <string.h>
 
-#include "client/export/formats.h"
-#include "client/export/lexicon.h"
+#include "client/output/export/formats.h"
+#include "client/output/export/lexicon.h"
 
 #define FORMAT_NAMES "lg|brown|mkcls|glove|word2vec|mtx|atomese|pairs|sections|shard|section-shard"
 

@@ -5,7 +5,7 @@
 #include "client/commands/corpus.h"
 #include "client/commands/learning.h"
 #include "client/commands/sentences.h"
-#include "client/terminal.h"
+#include "client/output/terminal.h"
 
 /* Prints a job's result, or with --detach its number. */
 static bool conclude_job(Invocation *invocation, const Message *result,

@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "client/command.h"
-#include "client/output_file.h"
-#include "client/terminal.h"
+#include "client/cli/command.h"
+#include "client/output/output_file.h"
+#include "client/output/terminal.h"
 
 /* Control characters are spelled out in every format: XML cannot hold them, and any of the three
  * may be printed to a terminal. */

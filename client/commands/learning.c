@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "client/terminal.h"
+#include "client/output/terminal.h"
 
 void print_round(const Value *round)
 {

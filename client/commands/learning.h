@@ -1,7 +1,7 @@
 /* How learning is shown, by `learn` and by `wait`. */
 #pragma once
 
-#include "proto/unpack.h"
+#include "proto/wire/unpack.h"
 
 /* One round's figures, as a line of a table whose heading comes before the first. */
 void print_round(const Value *round);

@@ -3,9 +3,9 @@
 
 #include "client/commands/eval.h"
 #include "client/input/corpus_input.h"
-#include "client/output_file.h"
-#include "client/report/report.h"
-#include "client/terminal.h"
+#include "client/output/output_file.h"
+#include "client/output/report/report.h"
+#include "client/output/terminal.h"
 
 static void print_written(const Value *result)
 {

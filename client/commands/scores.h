@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/input/treebank.h"
-#include "proto/pack.h"
+#include "proto/wire/pack.h"
 
 typedef struct Scores Scores;
 

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "client/parses/formats.h"
-#include "client/terminal.h"
+#include "client/output/parses/formats.h"
+#include "client/output/terminal.h"
 
 enum { MOST_WARNINGS = 10 };
 

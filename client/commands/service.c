@@ -1,10 +1,10 @@
 /* The commands about the daemon itself, its models and its jobs. */
 #include <inttypes.h>
 
+#include "client/cli/connection.h"
 #include "client/commands/doctor.h"
 #include "client/commands/learning.h"
-#include "client/connection.h"
-#include "client/terminal.h"
+#include "client/output/terminal.h"
 
 static void print_devices(const Value *result)
 {

@@ -1,9 +1,9 @@
 /* `merge`. Each shard goes in whole or not at all, and a refused one does not hold up the rest. */
 #include <inttypes.h>
 
+#include "client/cli/upload.h"
 #include "client/commands/learning.h"
-#include "client/terminal.h"
-#include "client/upload.h"
+#include "client/output/terminal.h"
 
 typedef struct {
     uint64_t shards, skipped_shards, sentences, tokens, parsed_sentences, pruned_pairs,

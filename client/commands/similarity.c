@@ -2,10 +2,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "client/command.h"
+#include "client/cli/command.h"
 #include "client/input/columns.h"
 #include "client/lib/json.h"
-#include "client/terminal.h"
+#include "client/output/terminal.h"
 
 enum { LONGEST_PAGE = 100000 };
 

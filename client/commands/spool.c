@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 #include "client/input/corpus_input.h"
-#include "client/terminal.h"
+#include "client/output/terminal.h"
 
 const Field spool_flags[] = {
     {.name = "directory",

@@ -1,7 +1,7 @@
 /* `lgctl spool`: submits the files dropped in a directory, each exactly once. */
 #pragma once
 
-#include "client/command.h"
+#include "client/cli/command.h"
 
 extern const Field spool_flags[];
 bool spool_run(Invocation *invocation);

@@ -1,10 +1,10 @@
 /* The commands that list words, collocations and examples. */
 #include <inttypes.h>
 
-#include "client/command.h"
+#include "client/cli/command.h"
 #include "client/input/columns.h"
 #include "client/input/corpus_input.h"
-#include "client/terminal.h"
+#include "client/output/terminal.h"
 
 /* Keeps a request well inside the daemon's limits on size and on values. */
 enum { PAIRS_A_REQUEST = 50000 };

@@ -5,7 +5,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "proto/error.h"
+#include "proto/wire/error.h"
 
 typedef struct ByteSource ByteSource;
 

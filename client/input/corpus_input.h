@@ -1,7 +1,7 @@
 /* Sends the user's corpus files to the daemon, in batches. */
 #pragma once
 
-#include "client/command.h"
+#include "client/cli/command.h"
 
 /* clang-format off */
 /* The flag of every command that reads a user's text. */

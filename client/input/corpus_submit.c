@@ -4,13 +4,13 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "client/connection.h"
+#include "client/cli/connection.h"
 #include "client/input/attempt.h"
 #include "client/input/corpus_input.h"
 #include "client/input/held_pieces.h"
 #include "client/input/interrupt.h"
 #include "client/input/ledger.h"
-#include "client/terminal.h"
+#include "client/output/terminal.h"
 
 enum { DEFAULT_BATCH_BYTES = 8 << 20, BATCHES_IN_FLIGHT = 16, QUESTIONS_AHEAD = 8 };
 

@@ -6,7 +6,7 @@
 
 #include "client/input/json_lines.h"
 #include "client/input/treebank.h"
-#include "client/terminal.h"
+#include "client/output/terminal.h"
 #include "proto/prose.h"
 
 enum { TELLING_BYTES = 1 << 16 };

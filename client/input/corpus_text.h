@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/input/text_file.h"
-#include "proto/unpack.h"
+#include "proto/wire/unpack.h"
 
 /* Where in the file a record of the text stood. */
 typedef struct {

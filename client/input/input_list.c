@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "client/terminal.h"
+#include "client/output/terminal.h"
 
 /* Paths left out for one reason, to be reported in one line. */
 typedef struct {

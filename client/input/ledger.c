@@ -4,9 +4,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "client/command.h"
+#include "client/cli/command.h"
 #include "client/commands/learning.h"
-#include "client/terminal.h"
+#include "client/output/terminal.h"
 
 /* Routine notices about further files are summed up. */
 enum { MOST_NOTICES = 5 };

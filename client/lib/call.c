@@ -2,8 +2,8 @@
  * sent again, with the same id, after `busy` or on a new connection. */
 #include "client/lib/internal.h"
 #include "client/lib/json.h"
-#include "proto/methods.h"
-#include "proto/pack.h"
+#include "proto/methods/methods.h"
+#include "proto/wire/pack.h"
 
 enum { MAX_REQUEST_BYTES = 64 << 20, FIRST_PAUSE_MS = 10, LONGEST_PAUSE_MS = 500 };
 

@@ -7,7 +7,7 @@
 #include <nng/supplemental/tls/tls.h>
 #include <string.h>
 
-#include "proto/address.h"
+#include "proto/wire/address.h"
 
 enum { NEVER_MS = 1 << 30 };
 

@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <stdint.h>
 
-#include "proto/error.h"
+#include "proto/wire/error.h"
 
 enum { CHANNEL_MAX_IN_FLIGHT = 4096 };
 

@@ -1,6 +1,6 @@
 /* A client's life, settings and errors. */
 #include "client/lib/internal.h"
-#include "proto/address.h"
+#include "proto/wire/address.h"
 
 enum { DEFAULT_RETRY_MS = 60000 };
 

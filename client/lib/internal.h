@@ -3,7 +3,7 @@
 
 #include "client/lib/channel.h"
 #include "client/lib/lgd.h"
-#include "proto/unpack.h"
+#include "proto/wire/unpack.h"
 
 struct lgd_client {
     char *url, *model;

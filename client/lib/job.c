@@ -1,7 +1,7 @@
 /* Waiting for jobs. */
 #include "client/lib/internal.h"
 #include "client/lib/json.h"
-#include "proto/pack.h"
+#include "proto/wire/pack.h"
 
 enum { POLL_MS = 200, MAX_RESTARTS = 100 };
 

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "proto/pack.h"
+#include "proto/wire/pack.h"
 
 enum { MAX_DEPTH = 8 };
 

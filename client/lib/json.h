@@ -1,7 +1,7 @@
 /* Between msgpack and JSON. Any thread. */
 #pragma once
 
-#include "proto/unpack.h"
+#include "proto/wire/unpack.h"
 
 /* Appends a value (NULL is null) as one line. Integers are exact, binaries become Base64, and
  * whatever could drive a terminal is escaped. */

@@ -14,7 +14,7 @@
 #include <zstd.h>
 
 #include "daemon/base/batch.h"
-#include "kernels/abi.h"
+#include "kernels/base/abi.h"
 
 enum { FORMAT_VERSION = 1, COMPRESSION_LEVEL = 1, LARGEST_RATIO = 1 << 15 };
 enum { HAS_LINKS = 1, HAS_FIRST_KEY = 2, HAS_LAST_KEY = 4, ALL_FLAGS = 7 };

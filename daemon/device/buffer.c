@@ -232,5 +232,5 @@ void buffer_copy(Task *task, Buffer *target, size_t target_offset, const Buffer 
 void buffer_fill(Task *task, Buffer *buffer, size_t offset, size_t size, uint32_t value)
 {
     if (is_to_do(task, buffer, offset, size))
-        launch(task, "primitives.fill", size / 4, buffer, offset / 4, size / 4, value);
+        launch(task, "base/primitives.fill", size / 4, buffer, offset / 4, size / 4, value);
 }

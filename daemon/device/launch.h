@@ -1,12 +1,12 @@
 /* Launching kernels.
  *
- *     launch(task, "pairs.rehash", slot_count, old_slots, slot_count, new_slots, capacity);
+ *     launch(task, "counts/pairs.rehash", slot_count, old_slots, slot_count, new_slots, capacity);
  *
- * queues the kernel `rehash` of kernels/pairs.cl with at least `slot_count` work-items, rounded up
- * to whole groups of the size that the kernel declares; for one group a sentence, ask for sentences
- * times that size. Zero work-items launch nothing. Each argument's C type must be the kernel's:
- * Buffer * (NULL is allowed), uint32_t, int32_t, uint64_t, int64_t, float, bool (as uint) or
- * local_bytes(size). */
+ * queues the kernel `rehash` of kernels/counts/pairs.cl with at least `slot_count` work-items,
+ * rounded up to whole groups of the size that the kernel declares; for one group a sentence, ask
+ * for sentences times that size. Zero work-items launch nothing. Each argument's C type must be the
+ * kernel's: Buffer * (NULL is allowed), uint32_t, int32_t, uint64_t, int64_t, float, bool (as uint)
+ * or local_bytes(size). */
 #pragma once
 
 #include "daemon/device/buffer.h"

@@ -1,6 +1,6 @@
 #include "daemon/device/primitives.h"
 
-/* As in kernels/primitives.cl and kernels/sort.cl. */
+/* As in kernels/base/primitives.cl and kernels/base/sort.cl. */
 enum { GROUP = 256, TILE = GROUP * 8, DIGIT_BITS = 4, DIGITS = 1 << DIGIT_BITS };
 
 static uint32_t tiles_for(uint64_t count)
@@ -12,11 +12,11 @@ void prefix_sum(Task *task, Buffer *values, uint32_t count)
 {
     uint32_t tiles = tiles_for((uint64_t)count + 1);
     g_autoptr(Buffer) tile_sums = buffer_new(task, (tiles + 1) * sizeof(uint32_t));
-    launch(task, "primitives.scan_tiles", (size_t)tiles * GROUP, values, count, tile_sums);
+    launch(task, "base/primitives.scan_tiles", (size_t)tiles * GROUP, values, count, tile_sums);
     if (tiles == 1)
         return;
     prefix_sum(task, tile_sums, tiles);
-    launch(task, "primitives.add_tile_sums", (size_t)count + 1, values, count, tile_sums);
+    launch(task, "base/primitives.add_tile_sums", (size_t)count + 1, values, count, tile_sums);
 }
 
 void sort_by_key(Task *task, Buffer *keys, Buffer *values, uint32_t count, uint32_t key_bits)
@@ -33,10 +33,10 @@ void sort_by_key(Task *task, Buffer *keys, Buffer *values, uint32_t count, uint3
     int side = 0;
     for (uint32_t shift = 0; shift < key_bits; shift += DIGIT_BITS, side = !side) {
         uint32_t mask = (1u << MIN(key_bits - shift, DIGIT_BITS)) - 1;
-        launch(task, "sort.count_digits", (size_t)tiles * GROUP, key_sides[side], count, shift,
+        launch(task, "base/sort.count_digits", (size_t)tiles * GROUP, key_sides[side], count, shift,
                mask, places);
         prefix_sum(task, places, tiles * DIGITS);
-        launch(task, "sort.scatter", (size_t)tiles * GROUP, key_sides[side], value_sides[side],
+        launch(task, "base/sort.scatter", (size_t)tiles * GROUP, key_sides[side], value_sides[side],
                count, shift, mask, places, key_sides[!side], value_sides[!side]);
     }
     if (side) {
@@ -48,7 +48,7 @@ void sort_by_key(Task *task, Buffer *keys, Buffer *values, uint32_t count, uint3
 Buffer *buffer_sequence(Task *task, uint32_t count)
 {
     Buffer *sequence = buffer_new(task, count * sizeof(uint32_t));
-    launch(task, "primitives.sequence", count, sequence, count);
+    launch(task, "base/primitives.sequence", count, sequence, count);
     return sequence;
 }
 
@@ -56,7 +56,7 @@ Buffer *gather_uints(Task *task, const Buffer *source, const Buffer *indices, ui
                      uint32_t count)
 {
     Buffer *gathered = buffer_new(task, count * sizeof(uint32_t));
-    launch(task, "primitives.gather_uints", count, source, indices, first, count, gathered);
+    launch(task, "base/primitives.gather_uints", count, source, indices, first, count, gathered);
     return gathered;
 }
 
@@ -64,6 +64,6 @@ Buffer *gather_ulongs(Task *task, const Buffer *source, const Buffer *indices, u
                       uint32_t count)
 {
     Buffer *gathered = buffer_new(task, count * sizeof(uint64_t));
-    launch(task, "primitives.gather_ulongs", count, source, indices, first, count, gathered);
+    launch(task, "base/primitives.gather_ulongs", count, source, indices, first, count, gathered);
     return gathered;
 }

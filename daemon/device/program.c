@@ -74,7 +74,7 @@ static cl_program compile(const Device *device, const KernelSource *source, Erro
 
 cl_program program_get(Device *device, const char *file, Error *error)
 {
-    g_autofree char *name = g_strconcat(file, ".cl", NULL);
+    g_autofree char *name = g_strconcat("kernels/", file, ".cl", NULL);
     const KernelSource *source = source_named(name);
     if (!source) {
         error_set(error, ERROR_INTERNAL, "there is no kernel file %s", name);

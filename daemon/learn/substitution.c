@@ -4,7 +4,7 @@ static Buffer *symbols_of(Task *task, const Buffer *words, const Buffer *classes
                           uint32_t word_count)
 {
     Buffer *symbols = buffer_new(task, count * sizeof(uint32_t));
-    launch(task, "pairs.symbols_of", count, words, classes, count, word_count, symbols);
+    launch(task, "counts/pairs.symbols_of", count, words, classes, count, word_count, symbols);
     return symbols;
 }
 

@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "daemon/engine/replay.h"
 #include "daemon/server/jobs.h"
-#include "daemon/server/replay.h"
 
 enum { PAGE_BYTES = 8 << 20, MOST_TRANSFERS = 16 };
 

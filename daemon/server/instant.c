@@ -4,7 +4,7 @@
 
 #include "daemon/server/jobs.h"
 #include "daemon/server/metrics.h"
-#include "proto/validate.h"
+#include "proto/methods/validate.h"
 
 /* `slot` is NULL for `default` while nothing has touched it. */
 static void pack_model(Packer *result, const Server *server, const char *name, Slot *slot)

@@ -2,7 +2,7 @@
  * prepared or has a lane; then it belongs to that thread. */
 #pragma once
 
-#include "daemon/server/call.h"
+#include "daemon/engine/call.h"
 #include "daemon/server/server.h"
 
 typedef struct Job Job;

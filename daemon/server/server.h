@@ -1,9 +1,9 @@
 /* The running daemon. All of it belongs to the loop's thread, unless a comment says otherwise. */
 #pragma once
 
-#include "daemon/server/listeners.h"
-#include "daemon/server/slots.h"
-#include "daemon/server/turn.h"
+#include "daemon/engine/slots.h"
+#include "daemon/engine/turn.h"
+#include "daemon/server/net/listeners.h"
 #include "daemon/store/directory.h"
 #include "daemon/store/drops.h"
 

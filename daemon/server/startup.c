@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "daemon/base/log.h"
+#include "daemon/engine/replay.h"
 #include "daemon/server/journal.h"
-#include "daemon/server/replay.h"
 
 typedef struct {
     Server *server;

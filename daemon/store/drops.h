@@ -2,7 +2,7 @@
  * Without them, a `drop` sent again would delete a new model of the same name. */
 #pragma once
 
-#include "proto/error.h"
+#include "proto/wire/error.h"
 
 typedef struct Drops Drops;
 

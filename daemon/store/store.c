@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "daemon/store/internal.h"
-#include "kernels/abi.h"
+#include "kernels/base/abi.h"
 
 enum { APPLICATION_ID = 0x6c676473 /* "lgds" */, BUSY_MILLISECONDS = 60000 };
 

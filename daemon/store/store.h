@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <stdint.h>
 
-#include "proto/frame.h"
+#include "proto/wire/frame.h"
 
 enum { STORE_FORMAT = 1, STORE_GRAMMARS_KEPT = 16, STORE_PART_BYTES = 16 << 20 };
 

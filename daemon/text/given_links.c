@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "daemon/text/split.h"
-#include "kernels/abi.h"
+#include "kernels/base/abi.h"
 
 /* A word's number from 1 to `length`, or 0. */
 static uint32_t take_place(const char **at, const char *end, uint32_t length)

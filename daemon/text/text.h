@@ -2,7 +2,7 @@
 #pragma once
 
 #include "daemon/base/batch.h"
-#include "proto/unpack.h"
+#include "proto/wire/unpack.h"
 
 /* The batch for a validated request that has TEXT_FIELDS, and perhaps submit's further fields.
  * Fails with ERROR_BAD_INPUT, naming the line. */

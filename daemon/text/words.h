@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-#include "proto/error.h"
+#include "proto/wire/error.h"
 
 typedef enum {
     TOKEN_WORD,

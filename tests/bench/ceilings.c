@@ -51,7 +51,7 @@ void bench_ceilings(Task *task, cJSON *report)
 {
     cJSON_AddNumberToObject(report, "bytes", copy_rate(task));
     cJSON *path = cJSON_AddObjectToObject(report, "portable");
-    double operations = rate_of(task, "ceiling.multiply_adds", 64);
+    double operations = rate_of(task, "bench/ceiling.multiply_adds", 64);
     cJSON_AddNumberToObject(path, "bytes", operations);
     cJSON_AddNumberToObject(path, "bits", operations * 32); /* at best one operation a word */
     if (!product_uses_tensor_units(task, CELLS_BYTES) ||
@@ -60,6 +60,8 @@ void bench_ceilings(Task *task, cJSON *report)
     /* Eight instructions of 16 x 8 sums, shared by the 32 lanes of a warp. */
     double sums_a_turn = 8.0 * 16 * 8 / 32;
     path = cJSON_AddObjectToObject(report, "tensor");
-    cJSON_AddNumberToObject(path, "bytes", rate_of(task, "ceiling_ptx.bytes", sums_a_turn * 32));
-    cJSON_AddNumberToObject(path, "bits", rate_of(task, "ceiling_ptx.bits", sums_a_turn * 256));
+    cJSON_AddNumberToObject(path, "bytes",
+                            rate_of(task, "bench/ceiling_ptx.bytes", sums_a_turn * 32));
+    cJSON_AddNumberToObject(path, "bits",
+                            rate_of(task, "bench/ceiling_ptx.bits", sums_a_turn * 256));
 }

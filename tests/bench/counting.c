@@ -19,7 +19,7 @@ static double run_counting(void *context)
     task_finish(task);
 
     gint64 start = g_get_monotonic_time();
-    launch(task, "count.pairs", corpus->token_count, corpus->words, corpus->marks, 0U,
+    launch(task, "counts/count.pairs", corpus->token_count, corpus->words, corpus->marks, 0U,
            corpus->token_count, counting->counts->window, table.slots, table.capacity, table.tally);
     double seconds = seconds_since(task, start);
     pair_table_settle(task, &table);

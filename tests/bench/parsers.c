@@ -2,7 +2,7 @@
  * the host and their scoring from the pair table are included. The floor is the look-ups alone. */
 #include <string.h>
 
-#include "kernels/parse_abi.h"
+#include "kernels/parse/abi.h"
 #include "tests/bench/bench.h"
 
 enum { RUNS = 5, SHORT_SENTENCE = 17 };
@@ -86,7 +86,7 @@ static double time_look_ups(void *context)
         if (!task_finish(task))
             break;
         gint64 start = g_get_monotonic_time();
-        launch(task, "parse_chart.look_up_only", lanes, chart->by_length, passage->sentence_count,
+        launch(task, "parse/chart.look_up_only", lanes, chart->by_length, passage->sentence_count,
                passage->starts, passage->words, table->slots, table->capacity, found);
         seconds += seconds_since(task, start);
     }

@@ -1,5 +1,5 @@
 /* The reader of class files. It gives one class for each word, and neither is empty. */
-#include "client/command.h"
+#include "client/cli/command.h"
 #include "client/commands/class_file.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/memory_file.h"

@@ -1,5 +1,5 @@
 /* The configuration's parser. A refusal names the file, and accepted numbers are in range. */
-#include "daemon/server/config.h"
+#include "daemon/settings/config.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

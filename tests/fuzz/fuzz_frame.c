@@ -1,8 +1,8 @@
 /* The decoder and validation of requests. An accepted one has every required field, of the right
  * type and range; a refused one gets a reply that a client can read. */
 #include "client/lib/json.h"
-#include "proto/frame.h"
-#include "proto/validate.h"
+#include "proto/methods/validate.h"
+#include "proto/wire/frame.h"
 #include "tests/fuzz/fuzz.h"
 
 static void check_params(const Frame *frame)

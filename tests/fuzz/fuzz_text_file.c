@@ -2,7 +2,7 @@
  * clean UTF-8, and follow one another. */
 #include <string.h>
 
-#include "client/command.h"
+#include "client/cli/command.h"
 #include "client/input/cutter.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/memory_file.h"

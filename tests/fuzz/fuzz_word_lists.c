@@ -1,6 +1,6 @@
 /* The readers of word lists, for `cooccur --rows`, and of pair lists, for `pairs`. A list that they
  * take must make a request that the daemon can decode. */
-#include "client/catalogue.h"
+#include "client/cli/catalogue.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/memory_file.h"
 

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "daemon/learn/parse/chart.h"
-#include "kernels/parse_abi.h"
+#include "kernels/parse/abi.h"
 #include "tests/support/random_corpus.h"
 
 DEVICE_SUITE(chart);
@@ -112,7 +112,7 @@ Test(chart, the_benchmarks_floor_looks_up_every_pair)
     const PairTable *table = &model->counts->pairs->table;
     size_t lanes = (size_t)batch->sentence_count * SCORER_LANES;
     g_autoptr(Buffer) device_found = buffer_zeroed(test_task, lanes * sizeof(uint32_t));
-    launch(test_task, "parse_chart.look_up_only", lanes, chart->by_length, batch->sentence_count,
+    launch(test_task, "parse/chart.look_up_only", lanes, chart->by_length, batch->sentence_count,
            passage->starts, passage->words, table->slots, table->capacity, device_found);
     g_autofree uint32_t *found = buffer_download(test_task, device_found, lanes * sizeof *found);
     assert_task_ok();

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "daemon/learn/export/sorted_rows.h"
-#include "proto/export_tables.h"
+#include "proto/methods/export_tables.h"
 #include "tests/support/device_fixture.h"
 
 DEVICE_SUITE(export);

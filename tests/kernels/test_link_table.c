@@ -256,9 +256,9 @@ Test(link_table, a_step_of_fitting_agrees_with_the_reference)
     g_autoptr(Buffer) evidence = buffer_new(test_task, SIZE * sizeof(float));
     buffer_fill(test_task, evidence, 0, SIZE * sizeof(float), 0x40400000); /* 3.0f */
     Buffer *table = scene->links->device_table;
-    launch(test_task, "link_fit.measure", taken * SENTENCE_LANES, spans->tokens, spans->starts,
+    launch(test_task, "links/fit.measure", taken * SENTENCE_LANES, spans->tokens, spans->starts,
            spans->cell_starts, first, taken, count, device_votes, 2U, table, TAGS + 1, sums);
-    launch(test_task, "link_fit.step_weights", SIZE, sums, evidence, table, (uint32_t)SIZE);
+    launch(test_task, "links/fit.step_weights", SIZE, sums, evidence, table, (uint32_t)SIZE);
     g_autofree int16_t *stepped = buffer_download(test_task, table, SIZE * sizeof(int16_t));
     g_autofree uint64_t *left = buffer_download(test_task, sums, SIZE * sizeof(uint64_t));
     g_autofree uint32_t *places =

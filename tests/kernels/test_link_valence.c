@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "kernels/link_abi.h"
+#include "kernels/links/abi.h"
 #include "tests/reference/valence.h"
 #include "tests/support/device_fixture.h"
 
@@ -72,7 +72,7 @@ static void expect_on_device(const Problem *problem, uint32_t first, uint32_t ta
         buffer_from(test_task, problem->cell_starts, sizeof problem->cell_starts);
     g_autoptr(Buffer) view = buffer_from(test_task, problem->view, sizeof problem->view);
     g_autoptr(Buffer) model = buffer_from(test_task, problem->model, sizeof problem->model);
-    launch(test_task, "link_valence.expect", taken * 2 * MAX_SPAN_WORDS, tokens, starts, cells,
+    launch(test_task, "links/valence.expect", taken * 2 * MAX_SPAN_WORDS, tokens, starts, cells,
            first, problem->span_count, view, model, (uint32_t)TAGS, counts, votes);
     assert_task_ok();
 }

@@ -92,7 +92,7 @@ Test(primitives, the_benchmarks_ceiling_does_every_multiply_add)
 {
     enum { ITEMS = 256, LANES = 16, TURNS = 5 };
     g_autoptr(Buffer) results = buffer_new(test_task, sizeof(float[ITEMS][LANES]));
-    launch(test_task, "ceiling.multiply_adds", ITEMS, (uint32_t)TURNS, 2.0F, results);
+    launch(test_task, "bench/ceiling.multiply_adds", ITEMS, (uint32_t)TURNS, 2.0F, results);
     g_autofree float *sums = buffer_download(test_task, results, buffer_size(results));
     assert_task_ok();
     for (uint32_t at = 0; at < ITEMS * LANES; at++) {

@@ -1,7 +1,7 @@
 /* The vocabulary's TMFG, with nothing cached. */
 #include "tests/reference/graph.h"
 
-#include "kernels/abi.h"
+#include "kernels/base/abi.h"
 
 typedef struct {
     uint32_t corners[3];

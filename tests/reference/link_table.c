@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "kernels/abi.h"
+#include "kernels/base/abi.h"
 
 bool reference_is_word(const TaggedSentence *sentence, int token)
 {

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "kernels/abi.h"
+#include "kernels/base/abi.h"
 
 static int64_t score_of(Square square, int a, int b)
 {

@@ -33,8 +33,7 @@ def sources(pattern):
 
 
 def test_includes_run_one_way():
-    # Kernels include their neighbours by name alone.
-    includes = [(source, header if "/" in header else f"kernels/{header}")
+    includes = [(source, header)
                 for source in sources("*.[ch]") + sources("*.cl")
                 for header in re.findall(r'^#include "(.*)"', (ROOT / source).read_text(), re.M)]
     assert ("daemon/main.c", "daemon/server/server.h") in includes

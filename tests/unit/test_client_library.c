@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "client/lib/lgd.h"
-#include "proto/pack.h"
+#include "proto/wire/pack.h"
 
 enum { MOST_HELD = 8 };
 

@@ -3,8 +3,8 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-#include "daemon/server/config.h"
-#include "proto/validate.h"
+#include "daemon/settings/config.h"
+#include "proto/methods/validate.h"
 
 static void check_section(const char *path, const char *wanted)
 {

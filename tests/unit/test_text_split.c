@@ -3,7 +3,7 @@
 
 #include "daemon/text/split.h"
 #include "daemon/text/text.h"
-#include "kernels/abi.h"
+#include "kernels/base/abi.h"
 #include "proto/prose.h"
 #include "tests/support/batch_text.h"
 

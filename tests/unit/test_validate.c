@@ -2,9 +2,9 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-#include "client/catalogue.h"
+#include "client/cli/catalogue.h"
 #include "client/lib/json.h"
-#include "proto/validate.h"
+#include "proto/methods/validate.h"
 
 static const Field fields[] = {
     {.name = "word", .type = FIELD_STRING, .required = true, .minimum = 1, .maximum = 4},

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "daemon/learn/counts/passage.h"
-#include "proto/pack.h"
-#include "proto/unpack.h"
+#include "proto/wire/pack.h"
+#include "proto/wire/unpack.h"
 
 /* Only a partial map can have more classes, and its tree then follows their order. */
 enum { MAX_COMPLETE_CLASSES = 10000 };

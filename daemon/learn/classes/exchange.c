@@ -38,7 +38,7 @@ static Buffer *duplicate(Task *task, const Buffer *source)
 static void relate(Task *task, Exchange *exchange)
 {
     const Lexicon *lexicon = exchange->lexicon;
-    launch(task, "class_tables.relate", lexicon->word_count, lexicon->relatives,
+    launch(task, "classes/tables.relate", lexicon->word_count, lexicon->relatives,
            lexicon->word_count, exchange->classes, exchange->class_count, lexicon->row_count,
            exchange->rows, exchange->features);
 }
@@ -53,11 +53,11 @@ static void count_tables(Task *task, Exchange *exchange)
     /* Each relative, and the guide, has a row for each class. */
     size_t row_count = lexicon->row_count + (FEATURE_COUNT - FEATURE_RELATIVE) * stride;
     exchange->features = buffer_zeroed(task, row_count * row_size);
-    launch(task, "class_tables.count_edges", edge_count, lexicon->edges, edge_count,
+    launch(task, "classes/tables.count_edges", edge_count, lexicon->edges, edge_count,
            exchange->classes, stride, exchange->contexts);
-    launch(task, "class_tables.count_totals", 2 * (size_t)word_count, lexicon->totals, word_count,
+    launch(task, "classes/tables.count_totals", 2 * (size_t)word_count, lexicon->totals, word_count,
            exchange->classes, stride, exchange->contexts);
-    launch(task, "class_tables.count_features", word_count, exchange->rows, word_count,
+    launch(task, "classes/tables.count_features", word_count, exchange->rows, word_count,
            exchange->classes, exchange->class_count, exchange->features);
     relate(task, exchange);
 }
@@ -104,7 +104,7 @@ void exchange_guide(Task *task, Exchange *exchange, const uint32_t *guides)
     uint32_t word_count = exchange->lexicon->word_count;
     uint32_t first_row = exchange->lexicon->row_count + RELATIVE_COUNT * exchange->stride;
     g_autoptr(Buffer) device_guides = buffer_from(task, guides, word_count * sizeof *guides);
-    launch(task, "class_tables.guide", word_count, device_guides, word_count, exchange->classes,
+    launch(task, "classes/tables.guide", word_count, device_guides, word_count, exchange->classes,
            exchange->class_count, first_row, exchange->rows, exchange->features);
 }
 
@@ -113,24 +113,24 @@ void exchange_move_band(Task *task, Exchange *exchange, uint32_t first, uint32_t
     const Lexicon *lexicon = exchange->lexicon;
     uint32_t size = end - first, stride = exchange->stride;
     uint32_t first_edge = lexicon->edge_starts[first], end_edge = lexicon->edge_starts[end];
-    launch(task, "class_exchange.gather", end_edge - first_edge, lexicon->edges, first_edge,
+    launch(task, "classes/exchange.gather", end_edge - first_edge, lexicon->edges, first_edge,
            end_edge, first, exchange->classes, stride, exchange->profiles);
-    launch(task, "class_exchange.list", size, exchange->profiles, size, stride, exchange->lists);
-    launch(task, "class_exchange.score", size * stride / CLASS_LANES, first, size,
+    launch(task, "classes/exchange.list", size, exchange->profiles, size, stride, exchange->lists);
+    launch(task, "classes/exchange.score", size * stride / CLASS_LANES, first, size,
            exchange->classes, exchange->class_count, exchange->profiles, exchange->lists,
            lexicon->totals, exchange->contexts, exchange->rows, exchange->features,
            1 / lexicon->unit, sweep.spelling_weight, sweep.pull, sweep.temperature, sweep.seed,
            exchange->bests);
     buffer_fill(task, exchange->newcomers, 0, stride * sizeof(uint32_t), 0);
-    launch(task, "class_exchange.choose", size, first, size, exchange->classes,
+    launch(task, "classes/exchange.choose", size, first, size, exchange->classes,
            exchange->class_count, exchange->pins, exchange->features, exchange->bests,
            exchange->lists, exchange->profiles, exchange->targets, exchange->newcomers);
-    launch(task, "class_exchange.admit", size, first, size, exchange->classes,
+    launch(task, "classes/exchange.admit", size, first, size, exchange->classes,
            exchange->class_count, exchange->features, exchange->newcomers, sweep.seed,
            exchange->targets);
-    launch(task, "class_tables.move_edges", end_edge - first_edge, lexicon->edges, first_edge,
+    launch(task, "classes/tables.move_edges", end_edge - first_edge, lexicon->edges, first_edge,
            end_edge, first, end, exchange->classes, exchange->targets, stride, exchange->contexts);
-    launch(task, "class_tables.move_words", size, first, end, lexicon->totals, exchange->rows,
+    launch(task, "classes/tables.move_words", size, first, end, lexicon->totals, exchange->rows,
            exchange->classes, exchange->targets, stride, exchange->contexts, exchange->features);
 }
 

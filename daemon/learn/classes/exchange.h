@@ -1,5 +1,5 @@
 /* Exchange clustering: words in classes, the tables that follow from that, and the moves that
- * improve it. kernels/class_abi.h has the layouts. */
+ * improve it. kernels/classes/abi.h has the layouts. */
 #pragma once
 
 #include "daemon/learn/classes/lexicon.h"

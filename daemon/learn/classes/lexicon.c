@@ -34,14 +34,14 @@ static void add_edges(Task *task, Lexicon *lexicon, const Counts *counts)
     const Buffer *ranks = lexicon->ranking->device_ranks;
     size_t starts_size = (word_count + 1) * sizeof(uint32_t);
     g_autoptr(Buffer) cursors = buffer_zeroed(task, starts_size);
-    launch(task, "class_graph.count_degrees", bigrams->count, bigrams->keys, bigrams->count, ranks,
-           word_count, cursors);
+    launch(task, "classes/graph.count_degrees", bigrams->count, bigrams->keys, bigrams->count,
+           ranks, word_count, cursors);
     prefix_sum(task, cursors, word_count);
     lexicon->edge_starts = buffer_download(task, cursors, starts_size);
     lexicon->edges = buffer_new(task, lexicon->edge_starts[word_count] * sizeof(ClassEdge));
     lexicon->totals = buffer_zeroed(task, word_count * sizeof(uint32_t[2]));
     lexicon->unit = weight_unit(counts, bigrams->count);
-    launch(task, "class_graph.scatter", bigrams->count, bigrams->keys, bigrams->counts,
+    launch(task, "classes/graph.scatter", bigrams->count, bigrams->keys, bigrams->counts,
            bigrams->count, ranks, word_count, lexicon->unit, cursors, lexicon->edges,
            lexicon->totals);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "daemon/learn/counts/counts.h"
-#include "kernels/class_abi.h"
+#include "kernels/classes/abi.h"
 
 typedef struct {
     uint32_t word_count;

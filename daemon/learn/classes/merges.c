@@ -21,7 +21,7 @@ static float *cost_of(const Merger *merger, uint32_t lower, uint32_t higher)
 static void measure_costs(Task *task, Merger *merger, uint32_t first, uint32_t count)
 {
     uint32_t cells = count * merger->class_count;
-    launch(task, "class_merge.costs", cells, merger->profiles, merger->roots, merger->class_count,
+    launch(task, "classes/merge.costs", cells, merger->profiles, merger->roots, merger->class_count,
            first, count, merger->mass_exponent, merger->cost_block);
     buffer_read(task, merger->cost_block, 0, cells * sizeof(float), cost_of(merger, first, 0));
 }
@@ -50,11 +50,11 @@ static void merger_start(Task *task, Merger *merger, const Exchange *exchange)
     merger->profiles = buffer_new(task, cells * sizeof(uint32_t));
     merger->roots = buffer_new(task, cells * sizeof(float));
     merger->cost_block = buffer_new(task, (size_t)COST_BLOCK_ROWS * count * sizeof(float));
-    launch(task, "class_merge.profile_contexts", cells, exchange->contexts, count,
+    launch(task, "classes/merge.profile_contexts", cells, exchange->contexts, count,
            merger->profiles);
-    launch(task, "class_merge.profile_shapes", lexicon->word_count, shapes, lexicon->totals,
+    launch(task, "classes/merge.profile_shapes", lexicon->word_count, shapes, lexicon->totals,
            exchange->classes, lexicon->word_count, count, merger->profiles);
-    launch(task, "class_merge.roots", cells, merger->profiles, merger->stride, 0U, count,
+    launch(task, "classes/merge.roots", cells, merger->profiles, merger->stride, 0U, count,
            merger->roots);
     for (uint32_t first = 0; first < count; first += COST_BLOCK_ROWS) {
         measure_costs(task, merger, first, MIN(COST_BLOCK_ROWS, count - first));
@@ -79,9 +79,9 @@ static Merge cheapest_merge(const Merger *merger)
 
 static void carry_out(Task *task, Merger *merger, Merge merge)
 {
-    launch(task, "class_merge.join", merger->width, merger->profiles, merger->width, merge.kept,
+    launch(task, "classes/merge.join", merger->width, merger->profiles, merger->width, merge.kept,
            merge.absorbed);
-    launch(task, "class_merge.roots", merger->width, merger->profiles, merger->stride, merge.kept,
+    launch(task, "classes/merge.roots", merger->width, merger->profiles, merger->stride, merge.kept,
            1U, merger->roots);
     measure_costs(task, merger, merge.kept, 1);
     merger->is_absorbed[merge.absorbed] = true;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "daemon/learn/counts/counts.h"
-#include "kernels/class_abi.h"
+#include "kernels/classes/abi.h"
 
 /* RELATIVE_COUNT ranks or NO_IDs for each rank: the two commonest words with the same stem and
  * another ending, then the longest word that this one ends in. The caller frees them. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "daemon/learn/counts/vocabulary.h"
-#include "kernels/class_abi.h"
+#include "kernels/classes/abi.h"
 
 /* The SHAPE_* of a folded spelling that is taken to be in lower case. */
 uint8_t spelling_shape(const char *spelling);

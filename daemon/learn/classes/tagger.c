@@ -94,7 +94,7 @@ static Guesser *guesser_new(Task *task, const Vocabulary *vocabulary, const Clas
     guesser->features = buffer_zeroed(task, feature_index_row_count(guesser->index) * row_size);
     g_autoptr(Buffer) device_rows =
         buffer_from(task, rows, word_count * sizeof(uint32_t[FEATURE_COUNT]));
-    launch(task, "class_tables.count_features", word_count, device_rows, classes->word_count,
+    launch(task, "classes/tables.count_features", word_count, device_rows, classes->word_count,
            classes->device_word_classes, classes->class_count, guesser->features);
     upload_tables(task, guesser, classes);
     return task_ok(task) ? g_steal_pointer(&guesser) : NULL;
@@ -121,7 +121,7 @@ static void guess_unseen(Task *task, const Classes *classes, const Passage *pass
         *tags = buffer_new(task, count * sizeof(uint32_t));
         for (uint32_t first = 0, size; first < count; first += size) {
             size = MIN(step, count - first);
-            launch(task, "class_tag.guess", size, passage->words, passage->marks, first,
+            launch(task, "classes/tag.guess", size, passage->words, passage->marks, first,
                    first + size, count, passage->known_words, rows, classes->class_count,
                    guesser->features, guesser->contexts, guesser->cases, before, *tags);
         }
@@ -134,7 +134,7 @@ Buffer *classes_tag(Task *task, const Counts *counts, const Classes *classes,
     if (!task_ok(task))
         return NULL;
     g_autoptr(Buffer) tags = buffer_new(task, passage->token_count * sizeof(uint32_t));
-    launch(task, "class_tag.look_up", passage->token_count, passage->words, passage->token_count,
+    launch(task, "classes/tag.look_up", passage->token_count, passage->words, passage->token_count,
            classes->device_word_classes, classes->word_count, tags);
     if (!classes->is_partial && passage->new_words && passage->new_words->len) {
         Tagger *tagger = classes->tagger;

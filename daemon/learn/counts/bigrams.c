@@ -12,8 +12,9 @@ static void count_tokens(Task *task, const Counts *counts, PairTable *table, uin
         /* Each token with the next, and the boundary with each word. */
         pair_table_reserve(task, table,
                            (uint64_t)count + MIN(count, counts->vocabulary->word_count));
-        launch(task, "count.bigrams", count, corpus->words, corpus->marks, first, first + count,
-               corpus->token_count, boundary, table->slots, table->capacity, table->tally);
+        launch(task, "counts/count.bigrams", count, corpus->words, corpus->marks, first,
+               first + count, corpus->token_count, boundary, table->slots, table->capacity,
+               table->tally);
         pair_table_settle(task, table);
         first += count;
         task_step(task, "bigrams", first, corpus->token_count);
@@ -27,7 +28,7 @@ PairTable counts_bigram_table(Task *task, const Counts *counts, uint32_t boundar
     const uint32_t *starts = corpus_starts(corpus);
     PairTable table = {0};
     pair_table_reserve(task, &table, merged->distinct);
-    launch(task, "count.merged_bigrams", merged->capacity, merged->slots, merged->capacity,
+    launch(task, "counts/count.merged_bigrams", merged->capacity, merged->slots, merged->capacity,
            MERGED_BOUNDARY, boundary, table.slots, table.capacity, table.tally);
     pair_table_settle(task, &table);
 

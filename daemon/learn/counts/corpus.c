@@ -122,9 +122,9 @@ static void append_tokens(Task *task, Corpus *corpus, const Batch *batch,
     buffer_write(task, corpus->form_table, 0, batch->form_count * sizeof *table, table);
     buffer_write(task, corpus->words, corpus->token_count * sizeof(uint32_t),
                  batch->token_count * sizeof(uint32_t), batch->tokens);
-    launch(task, "corpus.forms_to_words", batch->token_count, corpus->words, corpus->marks,
+    launch(task, "counts/corpus.forms_to_words", batch->token_count, corpus->words, corpus->marks,
            corpus->token_count, batch->token_count, corpus->form_table);
-    launch(task, "corpus.mark_first_words", batch->sentence_count, corpus->starts,
+    launch(task, "counts/corpus.mark_first_words", batch->sentence_count, corpus->starts,
            corpus->sentence_count, batch->sentence_count, corpus->marks);
 }
 

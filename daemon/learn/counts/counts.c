@@ -1,6 +1,6 @@
 #include "daemon/learn/counts/counts.h"
 
-#include "kernels/digest.h"
+#include "kernels/counts/digest.h"
 
 /* A connector spends one bit on its side, and classes take the ids after the words'. */
 enum { MAX_WORDS = 1 << 30 };
@@ -110,11 +110,11 @@ void counts_add(Task *task, Counts *counts, const Batch *batch)
                   counts->is_frozen ? TEXT_TO_PARSE : TEXT_COUNTED);
     if (counts->is_frozen)
         return;
-    launch(task, "count.pairs", batch->token_count, corpus->words, corpus->marks, first,
+    launch(task, "counts/count.pairs", batch->token_count, corpus->words, corpus->marks, first,
            corpus->token_count, counts->window, pairs->table.slots, pairs->table.capacity,
            pairs->table.tally);
-    launch(task, "count.totals_and_digest", batch->token_count, corpus->words, corpus->marks, first,
-           corpus->token_count, counts->window, counts->word_hashes, pairs->left_totals,
+    launch(task, "counts/count.totals_and_digest", batch->token_count, corpus->words, corpus->marks,
+           first, corpus->token_count, counts->window, counts->word_hashes, pairs->left_totals,
            pairs->right_totals, counts->digest_sum);
     pairs->total += pairs_in(batch, counts->window);
     counts->token_count += batch->token_count;
@@ -132,7 +132,7 @@ void counts_recompute_digest(Task *task, Counts *counts)
          word++)
         sum += word->count * word_term(word->hash);
     buffer_write(task, counts->digest_sum, 0, sizeof sum, &sum);
-    launch(task, "count.digest_table", table->capacity, table->slots, table->capacity,
+    launch(task, "counts/count.digest_table", table->capacity, table->slots, table->capacity,
            counts->word_hashes, counts->digest_sum);
     counts->digest = buffer_ulong(task, counts->digest_sum, 0);
 }

@@ -31,8 +31,8 @@ void pair_pool_look_up(Task *task, const PairPool *pool, const uint64_t *keys, u
 {
     g_autoptr(Buffer) wanted = buffer_from(task, keys, count * sizeof *keys);
     g_autoptr(Buffer) found = buffer_new(task, count * sizeof *figures);
-    launch(task, "pairs.look_up", count, wanted, count, pool->table.slots, pool->table.capacity,
-           pool->left_totals, pool->right_totals, pool->symbol_count, found);
+    launch(task, "counts/pairs.look_up", count, wanted, count, pool->table.slots,
+           pool->table.capacity, pool->left_totals, pool->right_totals, pool->symbol_count, found);
     buffer_read(task, found, 0, count * sizeof *figures, figures);
 }
 
@@ -54,10 +54,11 @@ PairPool *pair_pool_project(Task *task, const PairPool *pool, const Buffer *symb
     pair_pool_reserve(task, projected,
                       MIN(pool->table.distinct, (uint64_t)symbols_in_use * symbols_in_use),
                       symbol_count);
-    launch(task, "pairs.project", pool->table.capacity, pool->table.slots, pool->table.capacity,
-           symbols, table->slots, table->capacity, table->tally);
-    launch(task, "pairs.project_totals", pool->symbol_count, pool->left_totals, pool->right_totals,
-           pool->symbol_count, symbols, projected->left_totals, projected->right_totals);
+    launch(task, "counts/pairs.project", pool->table.capacity, pool->table.slots,
+           pool->table.capacity, symbols, table->slots, table->capacity, table->tally);
+    launch(task, "counts/pairs.project_totals", pool->symbol_count, pool->left_totals,
+           pool->right_totals, pool->symbol_count, symbols, projected->left_totals,
+           projected->right_totals);
     pair_table_settle(task, table);
     return task_ok(task) ? g_steal_pointer(&projected) : NULL;
 }

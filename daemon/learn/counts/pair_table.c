@@ -12,8 +12,9 @@ static uint64_t capacity_at(uint64_t pairs, uint32_t load)
 static void rehash(Task *task, PairTable *table, uint32_t capacity)
 {
     g_autoptr(Buffer) slots = buffer_new(task, capacity * sizeof(PairSlot));
-    launch(task, "pairs.clear", capacity, slots, capacity);
-    launch(task, "pairs.rehash", table->capacity, table->slots, table->capacity, slots, capacity);
+    launch(task, "counts/pairs.clear", capacity, slots, capacity);
+    launch(task, "counts/pairs.rehash", table->capacity, table->slots, table->capacity, slots,
+           capacity);
     if (!task_ok(task))
         return;
     buffer_free(table->slots);
@@ -64,8 +65,8 @@ void pair_table_settle(Task *task, PairTable *table)
 
 void pair_table_add(Task *task, PairTable *table, const PairList *list)
 {
-    launch(task, "pairs.add_list", list->count, list->keys, list->counts, list->count, table->slots,
-           table->capacity, table->tally);
+    launch(task, "counts/pairs.add_list", list->count, list->keys, list->counts, list->count,
+           table->slots, table->capacity, table->tally);
     pair_table_settle(task, table);
 }
 
@@ -73,7 +74,7 @@ static uint32_t collect(Task *task, const PairTable *table, uint64_t minimum_cou
                         Buffer *counts)
 {
     g_autoptr(Buffer) length = buffer_zeroed(task, sizeof(uint32_t));
-    launch(task, "pairs.list", table->capacity, table->slots, 0u, table->capacity,
+    launch(task, "counts/pairs.list", table->capacity, table->slots, 0u, table->capacity,
            MAX(minimum_count, 1), length, keys, counts);
     return buffer_uint(task, length, 0);
 }
@@ -128,14 +129,14 @@ void pair_table_prune(Task *task, PairTable *table, const PairList *staging, uin
     for (size_t first = 0; first < table->capacity && task_ok(task); first += staging->count) {
         uint32_t size = MIN(table->capacity - first, staging->count);
         buffer_fill(task, table->tally, 0, sizeof(uint32_t), 0);
-        launch(task, "pairs.list", size, table->slots, (uint32_t)first, (uint32_t)first + size,
-               minimum_count, table->tally, staging->keys, staging->counts);
+        launch(task, "counts/pairs.list", size, table->slots, (uint32_t)first,
+               (uint32_t)first + size, minimum_count, table->tally, staging->keys, staging->counts);
         size_t found = buffer_uint(task, table->tally, 0);
         buffer_read(task, staging->keys, 0, found * sizeof *keys, keys + kept);
         buffer_read(task, staging->counts, 0, found * sizeof *counts, counts + kept);
         kept += found;
     }
-    launch(task, "pairs.clear", table->capacity, table->slots, table->capacity);
+    launch(task, "counts/pairs.clear", table->capacity, table->slots, table->capacity);
     buffer_fill(task, table->tally, 0, sizeof(uint32_t), 0);
     pair_table_settle(task, table);
     pair_table_upload(task, table, staging, keys, counts, kept);

@@ -1,9 +1,9 @@
 /* Exact 64-bit counts of ordered pairs of symbols, in a hash table on the device. Kernels read it
- * through kernels/pair_table.h. */
+ * through kernels/counts/pair_table.h. */
 #pragma once
 
 #include "daemon/device/launch.h"
-#include "kernels/abi.h"
+#include "kernels/base/abi.h"
 
 typedef struct {
     Buffer *slots; /* PairSlot; an empty one has EMPTY_KEY and a count of 0 */

@@ -83,10 +83,10 @@ Passage *passage_from_batch(Task *task, const Counts *counts, const Batch *batch
     if (sentence_count > 0)
         buffer_write(task, passage->words, 0, passage->token_count * sizeof(uint32_t),
                      batch->tokens + starts[0]);
-    launch(task, "corpus.forms_to_words", passage->token_count, passage->words, passage->marks, 0u,
-           passage->token_count, form_table);
-    launch(task, "corpus.mark_first_words", sentence_count, passage->starts, 0u, sentence_count,
-           passage->marks);
+    launch(task, "counts/corpus.forms_to_words", passage->token_count, passage->words,
+           passage->marks, 0u, passage->token_count, form_table);
+    launch(task, "counts/corpus.mark_first_words", sentence_count, passage->starts, 0u,
+           sentence_count, passage->marks);
     return task_ok(task) ? g_steal_pointer(&passage) : NULL;
 }
 
@@ -97,8 +97,8 @@ GArray *sample_sentences(Task *task, const Counts *counts, uint32_t wanted)
     uint32_t count = corpus->sentence_count, usable = count - corpus->long_sentence_count;
     g_autoptr(Buffer) hashes = buffer_new(task, count * sizeof(uint64_t));
     g_autoptr(Buffer) order = buffer_sequence(task, count);
-    launch(task, "corpus.hash_sentences", count, corpus->words, corpus->marks, corpus->starts,
-           count, counts->word_hashes, hashes);
+    launch(task, "counts/corpus.hash_sentences", count, corpus->words, corpus->marks,
+           corpus->starts, count, counts->word_hashes, hashes);
     sort_by_key(task, hashes, order, count, 64);
 
     /* Skipping repeats keeps a line that stands a million times from filling the sample. It also
@@ -131,7 +131,7 @@ Passage *passage_sample(Task *task, const Counts *counts, uint32_t wanted)
     }
     g_autoptr(Passage) passage = passage_new(task, counts, starts, chosen->len);
     g_autoptr(Buffer) sentences = buffer_from(task, chosen->data, chosen->len * sizeof(uint32_t));
-    launch(task, "corpus.copy_sentences", chosen->len, corpus->words, corpus->marks, corpus->starts,
-           sentences, chosen->len, passage->starts, passage->words, passage->marks);
+    launch(task, "counts/corpus.copy_sentences", chosen->len, corpus->words, corpus->marks,
+           corpus->starts, sentences, chosen->len, passage->starts, passage->words, passage->marks);
     return task_ok(task) ? g_steal_pointer(&passage) : NULL;
 }

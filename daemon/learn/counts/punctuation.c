@@ -4,7 +4,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-#include "kernels/abi.h"
+#include "kernels/base/abi.h"
 
 static bool is_quote(gunichar character)
 {

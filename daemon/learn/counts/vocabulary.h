@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 #include "daemon/base/batch.h"
-#include "kernels/abi.h"
+#include "kernels/base/abi.h"
 
 typedef struct {
     const char *spelling; /* folded */

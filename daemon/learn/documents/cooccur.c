@@ -5,7 +5,7 @@
 
 #include "daemon/device/primitives.h"
 
-/* As in kernels/bitset_cooccur.cl. */
+/* As in kernels/documents/cooccur.cl. */
 enum { RUN = 16, KEY_BITS = 34 };
 
 double cooccur_measure(const Postings *postings, Measure measure, uint32_t word, uint32_t other,
@@ -29,9 +29,9 @@ static Buffer *intersect(Task *task, const Postings *postings, uint32_t word, ui
     g_autoptr(Buffer) bits =
         buffer_zeroed(task, (postings->document_count / 32 + 1) * sizeof(uint32_t));
     Buffer *both = buffer_zeroed(task, postings->word_count * sizeof(uint32_t));
-    launch(task, "bitset_cooccur.spread", postings_of(postings, word), postings->documents,
+    launch(task, "documents/cooccur.spread", postings_of(postings, word), postings->documents,
            starts[word], postings_of(postings, word), bits);
-    launch(task, "bitset_cooccur.intersect", (starts[end] - starts[first]) / RUN + 1,
+    launch(task, "documents/cooccur.intersect", (starts[end] - starts[first]) / RUN + 1,
            postings->starts, postings->word_count, postings->documents, starts[first], starts[end],
            bits, both);
     return both;
@@ -57,7 +57,7 @@ GArray *cooccur_partners(Task *task, const Postings *postings, const Ranking *ra
     g_autoptr(Buffer) order = buffer_new(task, count * sizeof(uint32_t));
     g_autoptr(Buffer) found = buffer_zeroed(task, sizeof(uint64_t));
     buffer_copy(task, order, 0, ranking->device_words, 0, count * sizeof(uint32_t));
-    launch(task, "bitset_cooccur.rank_partners", count, order, count, word, postings->starts,
+    launch(task, "documents/cooccur.rank_partners", count, order, count, word, postings->starts,
            postings->document_count, both, (uint32_t)measure, least_both, keys, found);
     sort_by_key(task, keys, order, count, KEY_BITS);
     *total = (uint32_t)buffer_ulong(task, found, 0);

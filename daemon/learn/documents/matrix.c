@@ -25,7 +25,7 @@ static PackedMatrix *pack_words(Task *task, const Postings *postings, WordList l
     g_autoptr(Buffer) starts = buffer_from(task, offsets, (list.count + 1) * sizeof(uint32_t));
     PackedMatrix *matrix = packed_matrix_new(task, CELLS_BITS, list.count, width);
     if (matrix)
-        launch(task, "bitset_cooccur.pack", offsets[list.count], words, starts, list.count,
+        launch(task, "documents/cooccur.pack", offsets[list.count], words, starts, list.count,
                postings->starts, postings->documents, first,
                MIN(width, postings->document_count - first), matrix->steps, matrix->cells);
     return matrix;

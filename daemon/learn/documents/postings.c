@@ -21,7 +21,7 @@ static Postings *postings_new(Task *task, const Corpus *corpus, uint32_t word_co
         return NULL;
     }
     g_autoptr(Buffer) set_starts = buffer_zeroed(task, (document_count + 1ul) * sizeof(uint32_t));
-    launch(task, "bitset_postings.size_sets", corpus->sentence_count, corpus->starts,
+    launch(task, "documents/postings.size_sets", corpus->sentence_count, corpus->starts,
            corpus->documents, corpus->sentence_count, set_starts);
     prefix_sum(task, set_starts, document_count);
     uint32_t slot_count = buffer_uint(task, set_starts, document_count);
@@ -33,7 +33,7 @@ static Postings *postings_new(Task *task, const Corpus *corpus, uint32_t word_co
     postings->word_count = word_count;
     postings->document_count = document_count;
     postings->starts = buffer_zeroed(task, start_bytes);
-    launch(task, "bitset_postings.fill_sets", corpus->token_count, corpus->words,
+    launch(task, "documents/postings.fill_sets", corpus->token_count, corpus->words,
            corpus->token_count, corpus->starts, corpus->documents, corpus->sentence_count,
            set_starts, slots, postings->starts);
     prefix_sum(task, postings->starts, word_count);
@@ -42,7 +42,7 @@ static Postings *postings_new(Task *task, const Corpus *corpus, uint32_t word_co
     postings->documents = buffer_new(task, postings->host_starts[word_count] * sizeof(uint32_t));
     g_autoptr(Buffer) ends = buffer_new(task, start_bytes);
     buffer_copy(task, ends, 0, postings->starts, 0, start_bytes);
-    launch(task, "bitset_postings.list_documents", slot_count, slots, set_starts, document_count,
+    launch(task, "documents/postings.list_documents", slot_count, slots, set_starts, document_count,
            ends, postings->documents);
     return task_ok(task) ? g_steal_pointer(&postings) : NULL;
 }

@@ -39,9 +39,9 @@ static PairList *pairs_of_word(Task *task, const Counts *counts, const Collocati
     PairList *list = g_new0(PairList, 1);
     list->keys = buffer_new(task, words * sizeof(uint64_t) * 2);
     list->counts = buffer_new(task, words * sizeof(uint64_t) * 2);
-    launch(task, "collocations.pairs_of_word", (size_t)words * 2, table->slots, table->capacity,
-           query->word, words, query->sides, query->minimum_count, length, list->keys,
-           list->counts);
+    launch(task, "explore/collocations.pairs_of_word", (size_t)words * 2, table->slots,
+           table->capacity, query->word, words, query->sides, query->minimum_count, length,
+           list->keys, list->counts);
     list->count = buffer_uint(task, length, 0);
     return list;
 }
@@ -74,7 +74,7 @@ GArray *collocations_find(Task *task, const Counts *counts, const CollocationQue
     g_autoptr(Buffer) length = buffer_zeroed(task, sizeof(uint32_t));
     g_autoptr(Buffer) order = buffer_new(task, list->count * sizeof(uint64_t));
     g_autoptr(Buffer) places = buffer_new(task, list->count * sizeof(uint32_t));
-    launch(task, "collocations.rank", list->count, list->keys, list->counts, list->count,
+    launch(task, "explore/collocations.rank", list->count, list->keys, list->counts, list->count,
            pool->left_totals, pool->right_totals, pool->total, counts->word_hashes, query->measure,
            query->attracted_only, length, order, places);
     *total = buffer_uint(task, length, 0);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "daemon/learn/counts/counts.h"
-#include "kernels/association.h"
+#include "kernels/explore/association.h"
 
 typedef struct {
     uint32_t word;    /* NO_ID for the whole corpus */

@@ -16,9 +16,9 @@ static uint32_t select_sections(Task *task, const Counts *counts, const SectionP
                                 uint32_t head, Buffer *keys, Buffer *places)
 {
     g_autoptr(Buffer) length = buffer_zeroed(task, sizeof(uint32_t));
-    launch(task, "explore.select_sections", pool->count, pool->heads, pool->counts, pool->starts,
-           pool->connectors, pool->count, head, counts->word_hashes, counts->vocabulary->word_count,
-           length, keys, places);
+    launch(task, "explore/explore.select_sections", pool->count, pool->heads, pool->counts,
+           pool->starts, pool->connectors, pool->count, head, counts->word_hashes,
+           counts->vocabulary->word_count, length, keys, places);
     return buffer_uint(task, length, 0);
 }
 
@@ -37,14 +37,15 @@ SectionPage *sections_of(Task *task, const Counts *counts, const SectionPool *po
     uint32_t first = MIN(offset, page->total), count = MIN(limit, page->total - first);
     g_autoptr(Buffer) page_counts = gather_ulongs(task, pool->counts, places, first, count);
     g_autoptr(Buffer) starts = buffer_new(task, (count + 1) * sizeof(uint32_t));
-    launch(task, "explore.section_lengths", count, pool->starts, places, first, count, starts);
+    launch(task, "explore/explore.section_lengths", count, pool->starts, places, first, count,
+           starts);
     prefix_sum(task, starts, count);
     page->starts = buffer_download(task, starts, (count + 1) * sizeof(uint32_t));
 
     size_t connector_bytes = page->starts[count] * sizeof(uint32_t);
     g_autoptr(Buffer) connectors = buffer_new(task, connector_bytes);
-    launch(task, "explore.copy_connectors", count, pool->starts, pool->connectors, places, first,
-           count, starts, connectors);
+    launch(task, "explore/explore.copy_connectors", count, pool->starts, pool->connectors, places,
+           first, count, starts, connectors);
     page->count = count;
     page->counts = buffer_download(task, page_counts, count * sizeof(uint64_t));
     page->connectors = buffer_download(task, connectors, connector_bytes);

@@ -3,7 +3,7 @@
 #include "daemon/learn/export/sorted_rows.h"
 #include "daemon/learn/export/source.h"
 #include "daemon/learn/similar/vectors.h"
-#include "proto/export_tables.h"
+#include "proto/methods/export_tables.h"
 
 enum {
     DEVICE_BYTES_A_ROW = 64, /* keys, rows and the sort's second copy, with room to spare */

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "daemon/device/primitives.h"
-#include "proto/export_tables.h"
+#include "proto/methods/export_tables.h"
 
 void *rows_resize(Task *task, void *rows, size_t size)
 {
@@ -33,11 +33,11 @@ static void read_pair_band(Task *task, const PairTable *table, const RowSettings
     g_autoptr(Buffer) length = buffer_zeroed(task, sizeof(uint32_t));
     g_autoptr(Buffer) keys = buffer_new(task, count * sizeof(uint64_t));
     g_autoptr(Buffer) chosen = buffer_new(task, count * sizeof(uint32_t));
-    launch(task, "export_rows.select_pairs", table->capacity, table->slots, table->capacity,
+    launch(task, "export/rows.select_pairs", table->capacity, table->slots, table->capacity,
            settings->minimum_count, settings->places, first, end, place_bits, length, keys, chosen);
     sort_by_key(task, keys, chosen, count, place_bits + g_bit_storage(end - first));
     g_autoptr(Buffer) band = buffer_new(task, count * sizeof *rows);
-    launch(task, "export_rows.write_pairs", count, table->slots, keys, chosen, count, first,
+    launch(task, "export/rows.write_pairs", count, table->slots, keys, chosen, count, first,
            place_bits, band);
     buffer_read(task, band, 0, count * sizeof *rows, rows);
 }
@@ -46,7 +46,7 @@ GBytes *sorted_pair_rows(Task *task, const PairTable *table, const RowSettings *
 {
     size_t bytes = settings->place_count * sizeof(uint32_t), total = 0;
     g_autoptr(Buffer) tally = buffer_zeroed(task, bytes);
-    launch(task, "export_rows.count_pairs", table->capacity, table->slots, table->capacity,
+    launch(task, "export/rows.count_pairs", table->capacity, table->slots, table->capacity,
            settings->minimum_count, settings->places, tally);
     g_autofree uint32_t *pairs_by_left = buffer_download(task, tally, bytes);
     for (uint32_t place = 0; place < settings->place_count; place++)
@@ -73,12 +73,12 @@ static Buffer *order_sections(Task *task, const SectionPool *pool, const RowSett
     *prefix = 64 / bits;
     Buffer *order = buffer_sequence(task, count);
     g_autoptr(Buffer) keys = buffer_new(task, count * sizeof(uint64_t));
-    launch(task, "export_rows.connector_keys", count, pool->starts, pool->connectors, count,
+    launch(task, "export/rows.connector_keys", count, pool->starts, pool->connectors, count,
            settings->places, *prefix, bits, keys);
     sort_by_key(task, keys, order, count, *prefix * bits);
-    launch(task, "export_rows.rarity_keys", count, order, pool->counts, count, pool->total, keys);
+    launch(task, "export/rows.rarity_keys", count, order, pool->counts, count, pool->total, keys);
     sort_by_key(task, keys, order, count, g_bit_storage(pool->total));
-    launch(task, "export_rows.head_keys", count, order, pool->heads, count, settings->places, keys);
+    launch(task, "export/rows.head_keys", count, order, pool->heads, count, settings->places, keys);
     sort_by_key(task, keys, order, count, g_bit_storage(settings->place_count));
     return order;
 }
@@ -134,12 +134,12 @@ GBytes *sorted_section_rows(Task *task, const SectionPool *pool, const RowSettin
          first += count) {
         count = MIN(block, pool->count - first);
         g_autoptr(Buffer) offsets = buffer_new(task, (count + 1) * sizeof(uint32_t));
-        launch(task, "export_rows.section_sizes", count, order, first, count, pool->starts,
+        launch(task, "export/rows.section_sizes", count, order, first, count, pool->starts,
                pool->counts, settings->minimum_count, offsets);
         prefix_sum(task, offsets, count);
         size_t bytes = buffer_uint(task, offsets, count) * sizeof(uint32_t);
         g_autoptr(Buffer) cells = buffer_new(task, bytes);
-        launch(task, "export_rows.write_sections", count, order, first, count, offsets, pool->heads,
+        launch(task, "export/rows.write_sections", count, order, first, count, offsets, pool->heads,
                pool->counts, pool->starts, pool->connectors, settings->places, cells);
         rows = rows_resize(task, rows, size + bytes);
         if (!rows)

@@ -1,4 +1,5 @@
-/* A pool's contents as sorted rows in host memory, laid out as proto/export_tables.h says. */
+/* A pool's contents as sorted rows in host memory, laid out as proto/methods/export_tables.h says.
+ */
 #pragma once
 
 #include "daemon/learn/counts/pair_table.h"

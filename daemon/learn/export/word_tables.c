@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "daemon/learn/export/source.h"
-#include "proto/export_tables.h"
+#include "proto/methods/export_tables.h"
 
 _Static_assert(NO_CLASS == NO_ID, "classes are copied as they are");
 

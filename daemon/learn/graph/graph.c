@@ -78,7 +78,7 @@ static Buffer *weights_by_mi(Task *task, const PairPool *pairs, const Graph *gra
     uint32_t side = GRAPH_SIDE(graph->node_count);
     Buffer *weights = buffer_new(task, (size_t)side * side * sizeof(int32_t));
     buffer_fill(task, weights, 0, buffer_size(weights), (uint32_t)unseen);
-    launch(task, "graph_weights.scatter_information", pairs->table.capacity, pairs->table.slots,
+    launch(task, "graph/weights.scatter_information", pairs->table.capacity, pairs->table.slots,
            pairs->table.capacity, device_nodes, pairs->left_totals, pairs->right_totals,
            pairs->total, side, weights);
     return weights;
@@ -93,7 +93,7 @@ static Buffer *weights_by_cosine(Task *task, const ConnectorVectors *vectors, co
         symbols[node] = graph->symbols[MIN(node, graph->node_count - 1)];
     Buffer *weights = vectors_cosine_matrix(task, vectors, symbols, side);
     uint64_t quartets = (uint64_t)side * side / 4;
-    launch(task, "graph_weights.scale_cosines", quartets, weights, quartets);
+    launch(task, "graph/weights.scale_cosines", quartets, weights, quartets);
     return weights;
 }
 
@@ -147,7 +147,7 @@ static void link_by_cosine(Task *task, const ConnectorVectors *vectors, Graph *g
 
     uint32_t count = graph->link_count;
     g_autoptr(Buffer) link_weights = buffer_new(task, count * sizeof(int32_t));
-    launch(task, "graph_weights.weigh_links", count, weights, GRAPH_SIDE(graph->node_count), links,
+    launch(task, "graph/weights.weigh_links", count, weights, GRAPH_SIDE(graph->node_count), links,
            count, link_weights);
     g_autofree int32_t *scaled = buffer_download(task, link_weights, count * sizeof *scaled);
     for (uint32_t link = 0; link < count; link++)

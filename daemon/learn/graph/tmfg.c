@@ -10,7 +10,7 @@ static uint32_t find_corners(Task *task, const Buffer *weights, uint32_t node_co
                              uint32_t corners[4])
 {
     g_autoptr(Buffer) device_sums = buffer_new(task, node_count * sizeof(int64_t));
-    launch(task, "graph_weights.sum_rows", (size_t)node_count * GRAPH_GROUP, weights, node_count,
+    launch(task, "graph/weights.sum_rows", (size_t)node_count * GRAPH_GROUP, weights, node_count,
            device_sums);
     g_autofree int64_t *sums = buffer_download(task, device_sums, node_count * sizeof *sums);
     uint32_t count = MIN(node_count, 4);
@@ -51,9 +51,9 @@ static void rescan_stale_faces(Task *task, const Buffer *weights, uint32_t node_
 {
     g_autoptr(Buffer) count = buffer_zeroed(task, sizeof(uint32_t));
     g_autoptr(Buffer) stale = buffer_new(task, buffer_size(merits));
-    launch(task, "graph_tmfg.list_stale", FACES_MADE(node_count), faces, merits, outside, count,
+    launch(task, "graph/tmfg.list_stale", FACES_MADE(node_count), faces, merits, outside, count,
            stale);
-    launch(task, "graph_tmfg.rescan", (size_t)buffer_uint(task, count, 0) * GRAPH_GROUP, weights,
+    launch(task, "graph/tmfg.rescan", (size_t)buffer_uint(task, count, 0) * GRAPH_GROUP, weights,
            GRAPH_SIDE(node_count) / STRIP, outside, stale, faces, merits);
 }
 
@@ -76,8 +76,8 @@ static void grow(Task *task, const Buffer *weights, uint32_t node_count, const u
         }
         /* A node takes at least four turns: its own, and one for each face that it makes. */
         uint32_t turn_count = MIN(4 * (node_count - growth.placed), MOST_TURNS_A_LAUNCH);
-        launch(task, "graph_tmfg.rank_blocks", block_count * GRAPH_GROUP, merits, blocks);
-        launch(task, "graph_tmfg.grow", GRAPH_GROUP, weights, node_count, turn_count, device_growth,
+        launch(task, "graph/tmfg.rank_blocks", block_count * GRAPH_GROUP, merits, blocks);
+        launch(task, "graph/tmfg.grow", GRAPH_GROUP, weights, node_count, turn_count, device_growth,
                outside, blocks, faces, merits, links);
         buffer_read(task, device_growth, 0, sizeof growth, &growth);
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "daemon/device/launch.h"
-#include "kernels/graph_abi.h"
+#include "kernels/graph/abi.h"
 
 static inline uint32_t tmfg_link_count(uint32_t node_count)
 {

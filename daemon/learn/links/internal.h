@@ -7,7 +7,7 @@
 struct LinkModel {
     gatomicrefcount references;
     TagSet tags;
-    int16_t *table; /* laid out by kernels/link_features.h */
+    int16_t *table; /* laid out by kernels/links/features.h */
     Buffer *device_table;
 };
 

@@ -40,7 +40,7 @@ void link_model_score(Task *task, const LinkModel *model, const Counts *counts,
     }
     const Passage *passage = chart->passage;
     g_autoptr(Buffer) tokens = tag_set_describe(task, &model->tags, counts, passage, tags);
-    launch(task, "link_score.fill_chart", (size_t)passage->sentence_count * SENTENCE_LANES, tokens,
+    launch(task, "links/score.fill_chart", (size_t)passage->sentence_count * SENTENCE_LANES, tokens,
            passage->starts, chart->cell_starts, passage->sentence_count, model->device_table,
            TABLE_SIDE(tag_set_size(&model->tags)), chart->scores);
 }

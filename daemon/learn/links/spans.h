@@ -2,7 +2,7 @@
 #pragma once
 
 #include "daemon/learn/counts/passage.h"
-#include "kernels/link_abi.h"
+#include "kernels/links/abi.h"
 
 typedef struct {
     uint32_t span_count, word_count, cell_count;

@@ -18,9 +18,9 @@ Survey *survey_take(Task *task, const Spans *spans, uint32_t tag_count, uint32_t
     g_autoptr(Buffer) near_pairs = buffer_zeroed(task, near_pair_bytes(tag_count));
     g_autoptr(Buffer) word_counts = buffer_zeroed(task, vocabulary_size * sizeof(uint32_t));
     g_autoptr(Buffer) log_counts = buffer_zeroed(task, sizeof survey->log_counts);
-    launch(task, "link_survey.count", spans->word_count, spans->tokens, spans->words,
+    launch(task, "links/survey.count", spans->word_count, spans->tokens, spans->words,
            spans->word_count, tag_count, contexts, near_pairs, word_counts);
-    launch(task, "link_survey.sum_log_counts", spans->word_count, spans->tokens, spans->words,
+    launch(task, "links/survey.sum_log_counts", spans->word_count, spans->tokens, spans->words,
            spans->word_count, word_counts, log_counts);
 
     survey->tag_count = tag_count;

@@ -37,10 +37,10 @@ Buffer *tag_set_describe(Task *task, const TagSet *tags, const Counts *counts,
     g_autoptr(Buffer) token_tags = buffer_new(task, count);
     g_autoptr(Buffer) tokens = buffer_new(task, count * sizeof(LinkToken));
 
-    launch(task, "link_tokens.tag", count, passage->words, token_classes, count,
+    launch(task, "links/tokens.tag", count, passage->words, token_classes, count,
            counts->word_hashes, passage->known_words, groups, tags->group_count, hashes,
            tags->common_count, token_tags);
-    launch(task, "link_tokens.describe", passage->sentence_count, passage->starts,
+    launch(task, "links/tokens.describe", passage->sentence_count, passage->starts,
            passage->sentence_count, passage->marks, token_tags, roles, tag_set_size(tags), tokens);
     return task_ok(task) ? g_steal_pointer(&tokens) : NULL;
 }

@@ -1,8 +1,8 @@
-/* The tags that the link model reads (kernels/link_abi.h), and the tokens described by them. */
+/* The tags that the link model reads (kernels/links/abi.h), and the tokens described by them. */
 #pragma once
 
 #include "daemon/learn/classes/classes.h"
-#include "kernels/link_abi.h"
+#include "kernels/links/abi.h"
 
 /* Tags below group_count are groups of classes; the common words' follow. */
 typedef struct {

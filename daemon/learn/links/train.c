@@ -78,10 +78,10 @@ static void fit_table(Task *task, const Spans *spans, const Buffer *votes, uint3
     g_autoptr(Buffer) evidence = buffer_zeroed(task, size * sizeof(float));
 
     for (uint32_t step = 0; step < FIT_STEPS && task_ok(task); step++) {
-        launch(task, "link_fit.measure", taken * SENTENCE_LANES, spans->tokens, spans->starts,
+        launch(task, "links/fit.measure", taken * SENTENCE_LANES, spans->tokens, spans->starts,
                spans->cell_starts, step * taken, taken, spans->span_count, votes, voter_count,
                model->device_table, TABLE_SIDE(tag_count), sums);
-        launch(task, "link_fit.step_weights", size, sums, evidence, model->device_table, size);
+        launch(task, "links/fit.step_weights", size, sums, evidence, model->device_table, size);
         progress_step(task, progress);
     }
 }

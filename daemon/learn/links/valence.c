@@ -1,4 +1,4 @@
-/* Trains a valence model by expectation maximisation. kernels/link_valence.cl finds the expected
+/* Trains a valence model by expectation maximisation. kernels/links/valence.cl finds the expected
  * counts; the few thousand ratios that follow from them are taken here. */
 #include "daemon/learn/links/valence.h"
 
@@ -65,14 +65,14 @@ void valence_vote(Task *task, const Spans *spans, const View *view, const Traits
 
     for (uint32_t pass = 0; pass < VALENCE_PASSES && progress_step(task, progress); pass++) {
         buffer_fill(task, device_counts, 0, size * sizeof *counts, 0);
-        launch(task, "link_valence.expect", taken * SPAN_LANES, spans->tokens, spans->starts,
+        launch(task, "links/valence.expect", taken * SPAN_LANES, spans->tokens, spans->starts,
                spans->cell_starts, pass * taken, spans->span_count, device_view, device_model,
                tag_count, device_counts, NULL);
         buffer_read(task, device_counts, 0, size * sizeof *counts, counts);
         estimate(counts, tag_count, prior, model);
         buffer_write(task, device_model, 0, size * sizeof *model, model);
     }
-    launch(task, "link_valence.expect", spans->span_count * SPAN_LANES, spans->tokens,
+    launch(task, "links/valence.expect", spans->span_count * SPAN_LANES, spans->tokens,
            spans->starts, spans->cell_starts, 0U, spans->span_count, device_view, device_model,
            tag_count, NULL, votes);
 }

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "kernels/parse_abi.h"
+#include "kernels/parse/abi.h"
 
 /* A chunk's size, in ints of device memory. Beside its cells, a token has symbols and links. */
 enum { GPU_CHUNK = 120 << 20, CPU_CHUNK_A_CORE = 1 << 19, INTS_A_TOKEN = 8 };
@@ -93,14 +93,14 @@ void chart_score_by_mi(Task *task, Chart *chart, const PairPool *pairs, const Bu
         return;
     const Passage *passage = chart->passage;
     g_autoptr(Buffer) ends = buffer_new(task, passage->token_count * sizeof(uint32_t[4]));
-    launch(task, "parse_chart.describe_ends", passage->token_count, symbols, passage->token_count,
+    launch(task, "parse/chart.describe_ends", passage->token_count, symbols, passage->token_count,
            pairs->left_totals, pairs->right_totals, pairs->symbol_count, ends);
     g_autoptr(Buffer) logs = buffer_new(task, (MAX_PARSE_WORDS + 1) * sizeof(int32_t));
-    launch(task, "parse_chart.tabulate_logs", MAX_PARSE_WORDS + 1, pairs->total, logs);
+    launch(task, "parse/chart.tabulate_logs", MAX_PARSE_WORDS + 1, pairs->total, logs);
 
     float weight = CLAMP(distance_weight, -HEAVIEST_DISTANCE_WEIGHT, HEAVIEST_DISTANCE_WEIGHT);
     uint32_t count = chart->length_starts[MAX_PARSE_WORDS + 1];
-    launch(task, "parse_chart.score", (size_t)count * SCORER_LANES, chart->by_length, count,
+    launch(task, "parse/chart.score", (size_t)count * SCORER_LANES, chart->by_length, count,
            passage->starts, chart->cell_starts, ends, pairs->table.slots, pairs->table.capacity,
            logs, (int32_t)lroundf(weight * 65536), chart->scores);
 }

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "kernels/parse_abi.h"
+#include "kernels/parse/abi.h"
 
 enum {
     MOST_LOCAL_BYTES = 48 << 10,
@@ -16,9 +16,9 @@ static const struct {
     const char *local_kernel, *global_kernel; /* by where the working tables lie */
     uint32_t words_a_lane;
 } PARSERS[] = {
-    [PARSER_PLANAR] = {"planar", "parse_local.planar", "parse_global.planar", 1},
-    [PARSER_MST] = {"mst", "parse_mst.mst", NULL, 2},
-    [PARSER_TMFG] = {"tmfg", "parse_local.tmfg", "parse_global.tmfg", 1},
+    [PARSER_PLANAR] = {"planar", "parse/local.planar", "parse/global.planar", 1},
+    [PARSER_MST] = {"mst", "parse/mst.mst", NULL, 2},
+    [PARSER_TMFG] = {"tmfg", "parse/local.tmfg", "parse/global.tmfg", 1},
 };
 
 /* The longest sentence of each bucket. Most divide a group with few lanes left over. */
@@ -125,7 +125,7 @@ Parses *parse_chart(Task *task, const Chart *chart, Parser parser)
         return NULL;
     const Passage *passage = chart->passage;
     g_autoptr(Parses) parses = parses_new(task, passage, parser);
-    launch(task, "parse_chart.find_roots", passage->sentence_count, passage->starts,
+    launch(task, "parse/chart.find_roots", passage->sentence_count, passage->starts,
            passage->sentence_count, chart->cell_starts, chart->scores, parses->roots);
 
     uint32_t first = chart->length_starts[2];

@@ -1,5 +1,6 @@
 /* Counting sections. A hash table holds each distinct section's place in the pool, and sections
- * are compared by content, so no two are ever confused. kernels/sections.cl has the steps. */
+ * are compared by content, so no two are ever confused. kernels/sections/sections.cl has the steps.
+ */
 #include "daemon/learn/sections/section_pool.h"
 
 #include <math.h>
@@ -68,8 +69,8 @@ static void reserve_slots(Task *task, SectionCounter *counter, uint32_t more)
     uint32_t capacity = (uint32_t)sections * 2 + 1;
     g_autoptr(Buffer) slots = buffer_new(task, capacity * sizeof(uint64_t));
     buffer_fill(task, slots, 0, capacity * sizeof(uint64_t), UINT32_MAX);
-    launch(task, "sections.rehash", counter->capacity, counter->slots, counter->capacity, slots,
-           capacity);
+    launch(task, "sections/sections.rehash", counter->capacity, counter->slots, counter->capacity,
+           slots, capacity);
     buffer_free(counter->slots);
     counter->slots = g_steal_pointer(&slots);
     counter->capacity = capacity;
@@ -87,20 +88,21 @@ static void add_sections(Task *task, SectionCounter *counter, const SectionPool 
     g_autoptr(Buffer) new_places = buffer_new(task, bytes);
     g_autoptr(Buffer) new_starts = buffer_new(task, bytes);
 
-    launch(task, "sections.claim", count, source->heads, source->starts, source->connectors,
-           symbols, first, count, pool->heads, pool->starts, pool->connectors, counter->slots,
-           counter->capacity, homes, new_places, new_starts);
+    launch(task, "sections/sections.claim", count, source->heads, source->starts,
+           source->connectors, symbols, first, count, pool->heads, pool->starts, pool->connectors,
+           counter->slots, counter->capacity, homes, new_places, new_starts);
     prefix_sum(task, new_places, count);
     prefix_sum(task, new_starts, count);
     size_t sections = (size_t)pool->count + buffer_uint(task, new_places, count);
     size_t connectors = (size_t)pool->connector_count + buffer_uint(task, new_starts, count);
     size_pool(task, pool, sections, connectors, buffer_reserve);
 
-    launch(task, "sections.store", count, source->heads, source->starts, source->connectors,
-           symbols, first, count, homes, new_places, new_starts, pool->count, pool->connector_count,
-           pool->heads, pool->starts, pool->connectors, pool->counts, counter->slots);
-    launch(task, "sections.tally", count, source->counts, first, count, homes, counter->slots,
-           pool->counts, counter->total);
+    launch(task, "sections/sections.store", count, source->heads, source->starts,
+           source->connectors, symbols, first, count, homes, new_places, new_starts, pool->count,
+           pool->connector_count, pool->heads, pool->starts, pool->connectors, pool->counts,
+           counter->slots);
+    launch(task, "sections/sections.tally", count, source->counts, first, count, homes,
+           counter->slots, pool->counts, counter->total);
     pool->count = (uint32_t)sections;
     pool->connector_count = (uint32_t)connectors;
 }
@@ -128,14 +130,14 @@ void section_counter_add_parses(Task *task, SectionCounter *counter, const Passa
     cut->starts = buffer_zeroed(task, (tokens + 1) * sizeof(uint32_t));
     cut->connectors = buffer_new(task, links * sizeof(uint32_t) * 2);
 
-    launch(task, "sections.count_ends", links, parses->links, links, parses->link_starts,
+    launch(task, "sections/sections.count_ends", links, parses->links, links, parses->link_starts,
            passage->starts, passage->sentence_count, cut->starts, ends);
     prefix_sum(task, cut->starts, tokens);
-    launch(task, "sections.place_ends", links, ends, links, cut->starts, cut->connectors);
-    launch(task, "sections.order_connectors", tokens, symbols, tokens, cut->starts, cut->connectors,
-           cut->heads);
-    launch(task, "sections.skip_unparsed", passage->sentence_count, parses->roots, passage->starts,
-           passage->sentence_count, cut->heads);
+    launch(task, "sections/sections.place_ends", links, ends, links, cut->starts, cut->connectors);
+    launch(task, "sections/sections.order_connectors", tokens, symbols, tokens, cut->starts,
+           cut->connectors, cut->heads);
+    launch(task, "sections/sections.skip_unparsed", passage->sentence_count, parses->roots,
+           passage->starts, passage->sentence_count, cut->heads);
     section_counter_add_pool(task, counter, cut, NULL);
 }
 
@@ -155,7 +157,7 @@ double section_pool_entropy(Task *task, const SectionPool *pool)
     if (!task_ok(task) || pool->total == 0)
         return 0;
     g_autoptr(Buffer) sum = buffer_zeroed(task, sizeof(uint64_t));
-    launch(task, "sections.sum_logarithms", pool->count, pool->counts, pool->count, sum);
+    launch(task, "sections/sections.sum_logarithms", pool->count, pool->counts, pool->count, sum);
     double total = (double)pool->total;
     return MAX(log2(total) - (double)buffer_ulong(task, sum, 0) / 65536 / total, 0);
 }

@@ -149,8 +149,8 @@ static void add_marginals(Task *task, PairPool *pool, const Merge *merge, const 
     buffer_write(task, merge->ids, 0, count * sizeof *ids, ids);
     buffer_write(task, merge->left_totals, 0, count * sizeof *left, left);
     buffer_write(task, merge->right_totals, 0, count * sizeof *right, right);
-    launch(task, "pairs.project_totals", count, merge->left_totals, merge->right_totals, count,
-           merge->ids, pool->left_totals, pool->right_totals);
+    launch(task, "counts/pairs.project_totals", count, merge->left_totals, merge->right_totals,
+           count, merge->ids, pool->left_totals, pool->right_totals);
 }
 
 static void add_counts(Task *task, Counts *counts, Merge *merge)

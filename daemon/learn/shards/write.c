@@ -5,7 +5,7 @@
 #include "daemon/device/primitives.h"
 #include "daemon/learn/export/sorted_rows.h"
 #include "daemon/learn/shards/merged_sections.h"
-#include "proto/export_tables.h"
+#include "proto/methods/export_tables.h"
 
 enum { BLOCK_ROWS = 1 << 24, BYTES_A_BLOCK_ROW = 128 };
 

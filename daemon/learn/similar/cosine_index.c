@@ -40,7 +40,7 @@ static PackedMatrix *pack(Task *task, const ConnectorVectors *vectors, const Cho
 {
     PackedMatrix *matrix = packed_matrix_new(task, CELLS_BYTES, choice->count, column_count);
     if (matrix)
-        launch(task, "cosine_index.pack", choice->entry_count, choice->symbols, choice->offsets,
+        launch(task, "similar/index.pack", choice->entry_count, choice->symbols, choice->offsets,
                choice->count, vectors->starts, vectors->connectors, vectors->weights, roles,
                column_count, matrix->steps, matrix->cells, tiles, list_lengths);
     return matrix;
@@ -76,7 +76,7 @@ static void assign_roles(Task *task, CosineIndex *index, const Choice *choice, d
     uint32_t connector_count = 2 * vectors->symbol_count;
     size_t size = connector_count * sizeof(uint32_t);
     index->roles = buffer_zeroed(task, size);
-    launch(task, "cosine_index.count_holders", choice->entry_count, choice->symbols,
+    launch(task, "similar/index.count_holders", choice->entry_count, choice->symbols,
            choice->offsets, choice->count, vectors->starts, vectors->connectors, index->roles);
     g_autofree uint32_t *roles = buffer_download(task, index->roles, size);
 
@@ -118,7 +118,7 @@ static void fill_matrix_and_lists(Task *task, CosineIndex *index, const Choice *
         buffer_new(task, buffer_uint(task, index->list_starts, parts) * sizeof(uint32_t));
     g_autoptr(Buffer) list_ends = buffer_new(task, size);
     buffer_copy(task, list_ends, 0, index->list_starts, 0, size);
-    launch(task, "cosine_index.fill_lists", choice->entry_count, choice->symbols, choice->offsets,
+    launch(task, "similar/index.fill_lists", choice->entry_count, choice->symbols, choice->offsets,
            choice->count, vectors->starts, vectors->connectors, vectors->weights, index->roles,
            index->column_count, index->tiles, list_ends, index->lists);
 }
@@ -192,7 +192,7 @@ void cosine_block_fill(Task *task, CosineBlock *block, const CosineIndex *index,
     uint32_t top_place = first - block->skipped_rows;
     product_multiply(task, index->matrix, top_place, block->skipped_rows + block->rows,
                      index->matrix, false, block->cosines);
-    launch(task, "cosine_index.score", (size_t)block->rows * index->tiles * GROUP, index->symbols,
+    launch(task, "similar/index.score", (size_t)block->rows * index->tiles * GROUP, index->symbols,
            vectors->starts, vectors->connectors, vectors->weights, index->roles,
            index->column_count, index->list_starts, index->lists, index->inverse_norms,
            index->tiles, first, top_place, index->matrix->rows, block->cosines, block->peaks);
@@ -208,7 +208,7 @@ Buffer *cosine_index_matrix(Task *task, const CosineIndex *index)
     for (uint32_t first = 0; first < count && task_step(task, "cosines", first, count);
          first += block->rows) {
         cosine_block_fill(task, block, index, first, count);
-        launch(task, "cosine_index.write_floats", (size_t)block->rows * GROUP, block->cosines,
+        launch(task, "similar/index.write_floats", (size_t)block->rows * GROUP, block->cosines,
                index->matrix->rows, first, index->inverse_norms, count, matrix);
     }
     return task_ok(task) ? g_steal_pointer(&matrix) : NULL;

@@ -7,7 +7,7 @@
 
 #include "daemon/learn/similar/product.h"
 #include "daemon/learn/similar/vectors.h"
-#include "kernels/cosine.h"
+#include "kernels/similar/cosine.h"
 
 typedef struct {
     const ConnectorVectors *vectors; /* borrowed */
@@ -16,7 +16,7 @@ typedef struct {
     uint64_t list_products; /* what the lists multiply for all pairs */
     Buffer *symbols;        /* uint a place */
     Buffer *inverse_norms;  /* float a row of the matrix */
-    Buffer *roles;          /* see kernels/cosine_index.cl */
+    Buffer *roles;          /* see kernels/similar/index.cl */
     PackedMatrix *matrix;
     Buffer *list_starts, *lists; /* NULL if there are no lists */
 } CosineIndex;
@@ -35,7 +35,7 @@ typedef struct {
     uint32_t rows;         /* how many places it holds now */
     uint32_t skipped_rows; /* of `cosines`, before the first of them */
     Buffer *cosines;       /* rows of matrix->rows millionths; 0 for a place with itself */
-    Buffer *peaks;         /* see kernels/cosine_select.h */
+    Buffer *peaks;         /* see kernels/similar/select.h */
 } CosineBlock;
 
 /* As large as `wanted_rows` need and memory allows. */

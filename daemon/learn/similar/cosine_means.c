@@ -23,9 +23,9 @@ void means_seed(Task *task, const ConnectorVectors *vectors, Members *members)
     g_autoptr(Buffer) nearest = buffer_zeroed(task, size);
     g_autoptr(Buffer) gains = buffer_new(task, count * sizeof(uint64_t));
     for (uint32_t cluster = 0; cluster < members->cluster_count; cluster++) {
-        launch(task, "cosine_means.seed_gains", (size_t)count * GROUP, cosines, count, importances,
+        launch(task, "similar/means.seed_gains", (size_t)count * GROUP, cosines, count, importances,
                nearest, gains);
-        launch(task, "cosine_means.pick_seed", GROUP, cosines, count, gains, cluster, nearest,
+        launch(task, "similar/means.pick_seed", GROUP, cosines, count, gains, cluster, nearest,
                clusters);
     }
     buffer_read(task, clusters, 0, size, members->clusters);
@@ -48,9 +48,9 @@ static Buffer *place_centres(Task *task, const Members *members, const PackedMat
     size_t words = (size_t)matrix->steps * STEP_WORDS, count = members->cluster_count;
     g_autoptr(Buffer) sums = buffer_zeroed(task, count * words * 4 * sizeof(uint64_t));
     g_autoptr(Buffer) squared_norms = buffer_new(task, count * sizeof(uint32_t));
-    launch(task, "cosine_means.sum_members", members->count * words, matrix->cells, matrix->steps,
+    launch(task, "similar/means.sum_members", members->count * words, matrix->cells, matrix->steps,
            members->count, clusters, factors, sums);
-    launch(task, "cosine_means.place_centres", count * GROUP, sums, matrix->steps, centres->cells,
+    launch(task, "similar/means.place_centres", count * GROUP, sums, matrix->steps, centres->cells,
            squared_norms);
     g_autofree float *inverses = inverse_norms_of(task, squared_norms, count);
     return buffer_from(task, inverses, count * sizeof(float));
@@ -79,7 +79,7 @@ void means_refine(Task *task, const ConnectorVectors *vectors, const GArray *con
             place_centres(task, members, matrix, clusters, factors, centres);
         g_autoptr(Buffer) moves = buffer_zeroed(task, sizeof(uint32_t));
         product_multiply(task, centres, 0, members->cluster_count, matrix, false, dots);
-        launch(task, "cosine_means.assign", members->count, dots, matrix->rows, members->count,
+        launch(task, "similar/means.assign", members->count, dots, matrix->rows, members->count,
                inverses, members->cluster_count, clusters, moves);
         if (buffer_uint(task, moves, 0) == 0)
             break;

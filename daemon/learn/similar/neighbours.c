@@ -5,7 +5,7 @@
 
 #include "daemon/device/primitives.h"
 
-/* RUN is as in kernels/cosine_word.cl. */
+/* RUN is as in kernels/similar/word.cl. */
 enum { GROUP = 256, RUN = 16, MOST_KEYS = 1 << 23 };
 
 static uint32_t least_cosine(double threshold)
@@ -23,7 +23,7 @@ static uint32_t entries_of(const ConnectorVectors *vectors, uint32_t symbol)
 static Buffer *spread(Task *task, const ConnectorVectors *vectors, uint32_t symbol)
 {
     Buffer *dense = buffer_zeroed(task, (vectors->symbol_count / 2 + 1) * sizeof(uint32_t));
-    launch(task, "cosine_word.spread", entries_of(vectors, symbol), vectors->connectors,
+    launch(task, "similar/word.spread", entries_of(vectors, symbol), vectors->connectors,
            vectors->weights, vectors->host_starts[symbol], entries_of(vectors, symbol), dense);
     return dense;
 }
@@ -50,9 +50,9 @@ GArray *neighbours_of_symbol(Task *task, const ConnectorVectors *vectors, uint32
     g_autoptr(Buffer) dots = buffer_zeroed(task, vectors->symbol_count * sizeof(uint32_t));
     g_autoptr(Buffer) keys = buffer_new(task, count * sizeof(uint64_t));
     g_autoptr(Buffer) reached = buffer_zeroed(task, sizeof(uint64_t));
-    launch(task, "cosine_word.dots", vectors->entry_count / RUN + 1, vectors->starts,
+    launch(task, "similar/word.dots", vectors->entry_count / RUN + 1, vectors->starts,
            vectors->symbol_count, vectors->connectors, vectors->weights, dense, dots);
-    launch(task, "cosine_word.rank_candidates", count, candidates, count, symbol, dots,
+    launch(task, "similar/word.rank_candidates", count, candidates, count, symbol, dots,
            vectors->inverse_norms, least_cosine(threshold), keys, reached);
     sort_by_key(task, keys, NULL, count, COSINE_BITS);
     *total = (uint32_t)buffer_ulong(task, reached, 0);
@@ -79,7 +79,7 @@ GArray *shared_connectors(Task *task, const ConnectorVectors *vectors, const Ran
     g_autoptr(Buffer) dense = spread(task, vectors, word);
     g_autoptr(Buffer) keys = buffer_new(task, count * sizeof(uint64_t));
     g_autoptr(Buffer) sums = buffer_zeroed(task, sizeof totals);
-    launch(task, "cosine_word.rank_shared", count, vectors->connectors, vectors->weights,
+    launch(task, "similar/word.rank_shared", count, vectors->connectors, vectors->weights,
            vectors->host_starts[other], count, dense, ranking->device_ranks, keys, sums);
     sort_by_key(task, keys, NULL, count, 48);
     buffer_read(task, sums, 0, sizeof totals, totals);
@@ -151,7 +151,7 @@ static uint32_t select_from_block(Task *task, const CosineIndex *index, const Co
     size_t start_bytes = (block->rows + 1) * sizeof(uint32_t);
     g_autoptr(Buffer) bounds = buffer_new(task, block->rows * sizeof(uint64_t));
     g_autoptr(Buffer) starts = buffer_new(task, start_bytes);
-    launch(task, "cosine_select.bound", (size_t)block->rows * GROUP, block->cosines,
+    launch(task, "similar/select.bound", (size_t)block->rows * GROUP, block->cosines,
            block->skipped_rows, index->matrix->rows, block->peaks, index->tiles, top,
            least_cosine(threshold), bounds, starts);
     g_autofree uint32_t *host_starts = buffer_download(task, starts, start_bytes);
@@ -161,8 +161,9 @@ static uint32_t select_from_block(Task *task, const CosineIndex *index, const Co
 
     buffer_write(task, starts, 0, start_bytes, host_starts);
     g_autoptr(Buffer) keys = buffer_new(task, key_count * sizeof(uint64_t));
-    launch(task, "cosine_select.collect", (size_t)rows * GROUP, block->cosines, block->skipped_rows,
-           index->matrix->rows, block->peaks, index->tiles, bounds, starts, keys);
+    launch(task, "similar/select.collect", (size_t)rows * GROUP, block->cosines,
+           block->skipped_rows, index->matrix->rows, block->peaks, index->tiles, bounds, starts,
+           keys);
     sort_by_key(task, keys, NULL, key_count, PLACE_BITS + COSINE_BITS + g_bit_storage(rows - 1));
     g_autofree uint64_t *sorted = buffer_download(task, keys, key_count * sizeof *sorted);
     append_lists(lists, sorted, host_starts, rows, top);

@@ -13,12 +13,12 @@ typedef struct {
 } ProductKernel;
 
 static const ProductKernel portable_kernels[] = {
-    [CELLS_BYTES] = {"product.bytes", 128, 128},
-    [CELLS_BITS] = {"product.bits", 64, 64},
+    [CELLS_BYTES] = {"similar/product.bytes", 128, 128},
+    [CELLS_BITS] = {"similar/product.bits", 64, 64},
 };
 static const ProductKernel tensor_kernels[] = {
-    [CELLS_BYTES] = {"product_ptx.bytes", 256, 128},
-    [CELLS_BITS] = {"product_ptx.bits", 256, 128},
+    [CELLS_BYTES] = {"similar/product_ptx.bytes", 256, 128},
+    [CELLS_BITS] = {"similar/product_ptx.bits", 256, 128},
 };
 
 /* By device index and kind. Only the thread that has a device touches its row. */

@@ -3,11 +3,11 @@
 #pragma once
 
 #include "daemon/device/launch.h"
-#include "kernels/packed_matrix.h"
+#include "kernels/similar/packed_matrix.h"
 
 typedef enum { CELLS_BYTES, CELLS_BITS } CellKind;
 
-/* Laid out by kernels/packed_matrix.h, and padded with zeros. */
+/* Laid out by kernels/similar/packed_matrix.h, and padded with zeros. */
 typedef struct {
     CellKind kind;
     uint32_t rows, steps; /* after padding */

@@ -47,11 +47,12 @@ ConnectorVectors *vectors_from_counts(Task *task, const PairList *list, uint32_t
     g_autoptr(Buffer) places = buffer_new(task, count * sizeof(uint32_t));
     g_autoptr(Buffer) row_counts = buffer_new(task, count * sizeof(uint64_t));
     g_autoptr(Buffer) squared_norms = buffer_new(task, symbol_count * sizeof(uint32_t));
-    launch(task, "cosine_vectors.count_entries", count, list->keys, count, vectors->starts, places);
+    launch(task, "similar/vectors.count_entries", count, list->keys, count, vectors->starts,
+           places);
     prefix_sum(task, vectors->starts, symbol_count);
-    launch(task, "cosine_vectors.place_entries", count, list->keys, list->counts, count,
+    launch(task, "similar/vectors.place_entries", count, list->keys, list->counts, count,
            vectors->starts, places, vectors->connectors, row_counts);
-    launch(task, "cosine_vectors.weigh", (size_t)symbol_count * ROW_GROUP, vectors->starts,
+    launch(task, "similar/vectors.weigh", (size_t)symbol_count * ROW_GROUP, vectors->starts,
            row_counts, vectors->weights, squared_norms);
     vectors->host_starts = buffer_download(task, vectors->starts, start_bytes);
     vectors->host_inverse_norms = inverse_norms_of(task, squared_norms, symbol_count);
@@ -72,7 +73,7 @@ static PairList *count_connectors(Task *task, const SectionPool *sections,
 
     for (uint32_t first = 0; first < total && task_step(task, "vectors", first, total);) {
         PairList part = {.count = MIN(room, total - first), .keys = keys, .counts = counts};
-        launch(task, "cosine_vectors.list_connectors", part.count, sections->heads,
+        launch(task, "similar/vectors.list_connectors", part.count, sections->heads,
                sections->counts, sections->starts, sections->connectors, sections->count,
                substitutes, first, part.count, keys, counts);
         pair_table_reserve(task, &table, part.count);
@@ -129,9 +130,9 @@ GArray *vectors_commonest_connectors(Task *task, const ConnectorVectors *vectors
     g_autoptr(Buffer) holders = buffer_zeroed(task, count * sizeof(uint32_t));
     g_autoptr(Buffer) keys = buffer_new(task, count * sizeof(uint64_t));
     g_autoptr(Buffer) order = buffer_sequence(task, count);
-    launch(task, "cosine_vectors.count_holders", vectors->entry_count, vectors->connectors,
+    launch(task, "similar/vectors.count_holders", vectors->entry_count, vectors->connectors,
            vectors->entry_count, holders);
-    launch(task, "cosine_vectors.connector_keys", count, holders, count, ranking->device_ranks,
+    launch(task, "similar/vectors.connector_keys", count, holders, count, ranking->device_ranks,
            counts->vocabulary->word_count, keys);
     sort_by_key(task, keys, order, count, 64);
 
@@ -167,7 +168,7 @@ float *vectors_dense_rows(Task *task, const ConnectorVectors *vectors, const uin
     g_autoptr(Buffer) columns = vectors_columns(task, vectors, connectors);
     g_autoptr(Buffer) chosen = buffer_from(task, symbols, count * sizeof *symbols);
     g_autoptr(Buffer) rows = buffer_zeroed(task, size);
-    launch(task, "cosine_vectors.spread_rows", (size_t)count * GROUP, chosen, vectors->starts,
+    launch(task, "similar/vectors.spread_rows", (size_t)count * GROUP, chosen, vectors->starts,
            vectors->connectors, vectors->weights, vectors->inverse_norms, columns, connectors->len,
            rows);
     g_autofree float *values = task_ok(task) ? buffer_download(task, rows, size) : NULL;

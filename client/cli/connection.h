@@ -1,0 +1,23 @@
+/* lgctl's connection to the daemon, for the code that must know where calls go. Main thread only.
+ */
+#pragma once
+
+#include "client/cli/command.h"
+
+/* `globals` holds the global flags. Nothing is connected before the first call. */
+Connection *connection_new(const Value *globals);
+void connection_free(Connection *connection);
+const char *connection_url(const Connection *connection);
+/* The name of the model that calls go to. */
+const char *connection_model(const Connection *connection);
+/* Whether the command line names the model; $LGD_MODEL does not count. */
+bool connection_names_model(const Connection *connection);
+/* How often the connection has been lost and sought again: the daemon may have restarted. */
+unsigned connection_losses(const Connection *connection);
+void connection_set_model(Connection *connection, const char *model);
+/* No retries, and a short wait for each reply. */
+void connection_set_impatient(Connection *connection);
+
+/* Prints the invocation's error: on standard error, and with --json as the result too, unless
+ * there has been one. */
+void invocation_print_error(const Invocation *invocation);

@@ -1,0 +1,61 @@
+/* Word classes as Brown clustering and mkcls write them. */
+#include <string.h>
+
+#include "client/output/export/formats.h"
+#include "client/output/export/lexicon.h"
+
+/* The entries that the flags ask for and that have a class. */
+static GArray *classed_entries(Export *export)
+{
+    GArray *entries = lexicon_entries(export, field_bool(export->options, "folded"));
+    uint64_t minimum_count = field_uint(export->options, "min_count");
+    guint kept = 0;
+    for (guint i = 0; i < entries->len; i++) {
+        Entry entry = g_array_index(entries, Entry, i);
+        if (entry.count < minimum_count)
+            continue;
+        if (entry.class_id == NO_CLASS)
+            export_leave_out(export, entry.spelling, "it has no class");
+        else
+            g_array_index(entries, Entry, kept++) = entry;
+    }
+    export->rows = kept;
+    return g_array_set_size(entries, kept);
+}
+
+static int compare_paths(const void *first, const void *second, void *paths)
+{
+    const Entry *one = first, *other = second;
+    int order = strcmp(((char **)paths)[one->class_id], ((char **)paths)[other->class_id]);
+    return order ? order : (one->count < other->count) - (one->count > other->count);
+}
+
+void write_brown(Export *export)
+{
+    GPtrArray *paths = export_names(export, "class_paths");
+    g_autoptr(GArray) entries = classed_entries(export);
+    g_array_sort_with_data(entries, compare_paths, paths->pdata);
+    for (guint i = 0; i < entries->len; i++) {
+        const Entry *entry = &g_array_index(entries, Entry, i);
+        const char *path = paths->pdata[entry->class_id];
+        /* A tree of one class has no branch, but readers expect three fields. */
+        put_text(export->files[0], *path ? path : "0", '\t');
+        put_text(export->files[0], entry->spelling, '\t');
+        put_count(export->files[0], entry->count, '\n');
+    }
+}
+
+void write_mkcls(Export *export)
+{
+    GPtrArray *names = export_names(export, "class_names");
+    g_autoptr(GArray) entries = classed_entries(export);
+    for (guint i = 0; i < entries->len; i++) {
+        const Entry *entry = &g_array_index(entries, Entry, i);
+        put_text(export->files[0], entry->spelling, '\t');
+        put_count(export->files[0], entry->class_id + 1, '\n');
+    }
+    pack_array(export->report, "class_names");
+    for (guint i = 0; i < names->len; i++)
+        pack_string(export->report, NULL, names->pdata[i]);
+    pack_end(export->report);
+}

@@ -1,0 +1,218 @@
+/* The report's HTML. Everything that comes from the model passes through markup_append, and none
+ * of it enters the script or the style sheet. */
+
+#include "client/output/parses/formats.h"
+#include "client/output/report/report.h"
+
+enum { SHOWN_WORDS = 20 };
+
+/* Makes a file's text a string. client.mk lists the files, so that a change rebuilds this. */
+#define EMBED(name, path)                                                                   \
+    __asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection"); \
+    extern const char(name)[] __attribute__((visibility("hidden")))
+
+EMBED(report_style, "client/output/report/report.css");
+EMBED(report_script, "client/output/report/report.js");
+
+/* With thousands separated. */
+static void append_count(GString *page, uint64_t count)
+{
+    if (count >= 1000)
+        append_count(page, count / 1000);
+    g_string_append_printf(page, count >= 1000 ? ",%03u" : "%u", (unsigned)(count % 1000));
+}
+
+static char *script_hash(void)
+{
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    guint8 digest[32];
+    gsize size = sizeof digest;
+
+    g_checksum_update(checksum, (const guchar *)report_script, -1);
+    g_checksum_get_digest(checksum, digest, &size);
+    return g_base64_encode(digest, size);
+}
+
+static void append_head(GString *page, const Value *status)
+{
+    g_autofree char *hash = script_hash();
+
+    g_string_append_printf(
+        page,
+        "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+        "style-src 'unsafe-inline'; script-src 'sha256-%s'\">\n"
+        "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+        "<style>\n%s</style>\n<title>Grammar of ",
+        hash, report_style);
+    markup_append(page, field_string(status, "model"));
+    g_string_append(page, "</title>\n</head>\n<body>\n");
+}
+
+static void append_header(GString *page, const Value *status)
+{
+    static const char *const figures[] = {"sentences", "tokens",   "words",
+                                          "pairs",     "sections", "classes"};
+
+    g_string_append(page, "<header><h1>Grammar of <b>");
+    markup_append(page, field_string(status, "model"));
+    g_string_append(page, "</b></h1>\n<nav><a href=\"#learning\">Learning</a> "
+                          "<a href=\"#graph\">Class graph</a> <a href=\"#parses\">Parses</a> "
+                          "<a href=\"#classes\">Classes</a></nav>\n<dl>");
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
+        g_string_append_printf(page, "<div><dt>%s</dt><dd>", figures[i]);
+        append_count(page, field_uint(status, figures[i]));
+        g_string_append(page, "</dd></div>");
+    }
+    g_string_append(page, "</dl></header>\n");
+}
+
+static void open_section(GString *page, const char *id, const char *title, const char *lead)
+{
+    g_string_append_printf(page, "<section id=\"%s\"><h2>%s</h2>\n<p class=\"lead\">%s</p>\n", id,
+                           title, lead);
+}
+
+static void append_learning(GString *page, const Value *rounds)
+{
+    static const char *const counts[] = {"round", "classes", "words_moved", "class_sections"};
+
+    open_section(page, "learning", "Learning",
+                 value_length(rounds) ? "The entropy after each round: the bits that the grammar "
+                                        "needs for a token and its links. Lower is better."
+                                      : "No rounds have run: the classes were substituted.");
+    if (value_length(rounds) > 0) {
+        g_string_append(page, "<div class=\"panel split\">");
+        learning_curve_append(page, rounds);
+        g_string_append(page, "<table><tr><th>round<th>classes<th>words moved<th>class sections"
+                              "<th>entropy<th>seconds\n");
+        for (size_t i = 0; i < value_length(rounds); i++) {
+            const Value *round = value_item(rounds, i);
+            g_string_append(page, "<tr>");
+            for (size_t column = 0; column < G_N_ELEMENTS(counts); column++)
+                append_count(g_string_append(page, "<td>"), field_uint(round, counts[column]));
+            g_string_append_printf(page, "<td>%.3f<td>%.2f\n", field_double(round, "entropy"),
+                                   field_double(round, "seconds"));
+        }
+        g_string_append(page, "</table></div>");
+    }
+    g_string_append(page, "</section>\n");
+}
+
+static void append_graph(GString *page, const Value *graph, const Value *classes)
+{
+    size_t shown = value_length(value_field(graph, "nodes"));
+    g_autofree char *part =
+        g_strdup_printf(" These are the %zu commonest of %zu.", shown, value_length(classes));
+    g_autofree char *lead = g_strconcat(
+        "Classes that take similar connectors are joined, more heavily the more alike they are. "
+        "Click one to see its words.",
+        shown < value_length(classes) ? part : "", NULL);
+
+    open_section(page, "graph", "Class graph", lead);
+    g_string_append(page, "<div class=\"panel\">");
+    class_graph_append(page, graph, classes);
+    g_string_append(page, "</div></section>\n");
+}
+
+static void append_parses(GString *page, const Value *sentences)
+{
+    open_section(page, "parses", "Parses",
+                 "Sentences from all over the corpus, with each word's class beneath it.");
+    g_string_append(page, "<div class=\"panel\">");
+    for (size_t i = 0; i < value_length(sentences); i++) {
+        g_autoptr(Sentence) sentence = sentence_new(value_item(sentences, i));
+        g_autoptr(GString) drawing = g_string_new(NULL);
+        SvgSize size = svg_append(drawing, sentence);
+        svg_open(g_string_append(page, "<figure>"), size);
+        g_string_append_printf(page, "%s</svg>%s</figure>\n", drawing->str,
+                               sentence->heads ? ""
+                                               : "<figcaption>Too long to parse.</figcaption>");
+    }
+    g_string_append(page, "</div></section>\n");
+}
+
+static void append_words(GString *page, const Value *class)
+{
+    const Value *words = value_field(class, "words");
+
+    g_string_append(page, "<p class=\"words\">");
+    for (size_t i = 0; i < value_length(words); i++) {
+        g_string_append(page, i < SHOWN_WORDS ? "<bdi>" : "<bdi class=\"rare\">");
+        markup_append(page, value_string(value_item(words, i)));
+        g_string_append(page, "</bdi> ");
+    }
+    if (value_length(words) > SHOWN_WORDS)
+        g_string_append_printf(page, "<button type=\"button\">%zu more</button>",
+                               value_length(words) - SHOWN_WORDS);
+    g_string_append(page, "</p>\n");
+}
+
+static void append_sections(GString *page, const Value *sections, double tokens)
+{
+    g_string_append(page, "<ul>");
+    for (size_t i = 0; i < value_length(sections); i++) {
+        const Value *section = value_item(sections, i);
+        const char *connectors = field_string(section, "section");
+        g_string_append_printf(page, "<li style=\"--share:%.0f%%\"><code>",
+                               100 * field_double(section, "count") / MAX(tokens, 1));
+        markup_append(page, connectors && *connectors ? connectors : "(alone)");
+        markup_append(g_string_append(page, "</code><i>"), field_string(section, "gloss"));
+        append_count(g_string_append(page, "</i><span>"), field_uint(section, "count"));
+        g_string_append(page, "</span></li>");
+    }
+    g_string_append(page, "</ul>");
+}
+
+static void append_card(GString *page, size_t index, const Value *class, const Value *sections)
+{
+    const char *name = field_string(class, "class");
+
+    g_string_append_printf(page, "<article id=\"class-%zu\" style=\"--hue:%u\"><h3><b>", index,
+                           class_hue(name ? name : ""));
+    markup_append(page, name);
+    append_count(g_string_append(page, "</b> <small>"), field_uint(class, "size"));
+    g_string_append(page, field_uint(class, "size") == 1 ? " word, " : " words, ");
+    append_count(page, field_uint(class, "count"));
+    g_string_append(page, " tokens</small></h3>\n");
+    append_words(page, class);
+    append_sections(page, sections, field_double(class, "count"));
+    g_string_append(page, "</article>\n");
+}
+
+static void append_classes(GString *page, const Value *classes, const GPtrArray *sections)
+{
+    open_section(page, "classes", "Classes",
+                 "Each class with its commonest words and sections. A section lists the classes "
+                 "that a word links to: <code>-</code> on its left, <code>+</code> on its right. "
+                 "Beside it, each class's commonest word stands for the class.");
+    g_string_append(page, "<p class=\"search\"><input id=\"search\" type=\"search\" "
+                          "aria-label=\"Search the classes\" "
+                          "placeholder=\"Search for a word, a class or a connector\"> "
+                          "<output id=\"found\"></output></p>\n<div class=\"cards\">\n");
+    for (size_t i = 0; i < value_length(classes); i++)
+        append_card(page, i, value_item(classes, i),
+                    value_field(message_root(sections->pdata[i]), "sections"));
+    g_string_append(page, "</div></section>\n");
+}
+
+void report_append(GString *page, const Report *report)
+{
+    const Value *status = message_root(report->status);
+    const Value *classes = value_field(message_root(report->classes), "classes");
+
+    append_head(page, status);
+    append_header(page, status);
+    g_string_append(page, "<main>\n");
+    append_learning(page, value_field(message_root(report->rounds), "rounds"));
+    append_graph(page, message_root(report->graph), classes);
+    if (report->parse)
+        append_parses(page, value_field(message_root(report->parse), "sentences"));
+    append_classes(page, classes, report->sections);
+    g_string_append(page, "</main>\n<footer>lgd ");
+    markup_append(page, field_string(status, "release"));
+    markup_append(g_string_append(page, " on "), field_string(status, "device"));
+    markup_append(g_string_append(page, "; digest "), field_string(status, "digest"));
+    g_string_append_printf(page, "</footer>\n<script>%s</script>\n</body>\n</html>\n",
+                           report_script);
+}

@@ -1,0 +1,72 @@
+#include "daemon/methods/common.h"
+
+#include <string.h>
+
+#include "daemon/text/text.h"
+
+/* Keyboards and typesetters disagree about the apostrophe. */
+static GString *with_other_apostrophe(const char *folded)
+{
+    GString *other = g_string_new(folded);
+    if (g_string_replace(other, "'", "’", 0) == 0)
+        g_string_replace(other, "’", "'", 0);
+    return other;
+}
+
+uint32_t call_word(Call *call, const char *spelling)
+{
+    g_autofree char *folded = text_fold(spelling);
+    uint32_t word = vocabulary_find(call->model->counts->vocabulary, folded);
+    if (word != NO_ID)
+        return word;
+    g_autoptr(GString) other = with_other_apostrophe(folded);
+    if (vocabulary_find(call->model->counts->vocabulary, other->str) != NO_ID)
+        task_fail(call->task, ERROR_UNKNOWN_NAME,
+                  "unknown word \"%s\": the model has \"%s\", with the other apostrophe", spelling,
+                  other->str);
+    else
+        task_fail(call->task, ERROR_UNKNOWN_NAME, "unknown word \"%s\": it is not in this model",
+                  spelling);
+    return NO_ID;
+}
+
+uint32_t call_class_symbol(Call *call, const char *name)
+{
+    const Classes *classes = model_classes(call->task, call->model);
+    if (!classes)
+        return NO_ID;
+    for (uint32_t id = 0; id < classes->class_count; id++)
+        if (strcmp(classes->names[id], name) == 0)
+            return classes->word_count + id;
+    uint32_t word = call_word(call, name);
+    if (word == NO_ID || classes->word_classes[word] == NO_ID)
+        return word;
+    return classes->word_count + classes->word_classes[word];
+}
+
+Page call_page(Call *call, uint64_t total)
+{
+    uint64_t first = MIN(field_uint(call->params, "offset"), total);
+    uint64_t count = MIN(field_uint(call->params, "limit"), total - first);
+    pack_uint(call->result, "total", total);
+    if (first + count < total)
+        pack_uint(call->result, "next", first + count);
+    else
+        pack_nil(call->result, "next");
+    return (Page){(uint32_t)first, (uint32_t)count};
+}
+
+bool call_needs_text(Call *call)
+{
+    if (call->model->counts->token_count == 0)
+        task_fail(call->task, ERROR_NOT_READY, "this model has no text yet: submit some first");
+    return task_ok(call->task);
+}
+
+void call_note(Call *call, const char *note)
+{
+    pack_array(call->result, "notes");
+    if (note)
+        pack_string(call->result, NULL, note);
+    pack_end(call->result);
+}

@@ -1,0 +1,23 @@
+/* Steps that many handlers share. */
+#pragma once
+
+#include "daemon/engine/call.h"
+
+/* The id of a word as a user spelled it. NO_ID after failing with ERROR_UNKNOWN_NAME. */
+uint32_t call_word(Call *call, const char *spelling);
+
+/* The symbol of the class of that name, or else of that word after substitution. */
+uint32_t call_class_symbol(Call *call, const char *name);
+
+typedef struct {
+    uint32_t first, count;
+} Page;
+
+/* The rows of `total` that the PAGE_FIELDS ask for. Packs `total` and `next`. */
+Page call_page(Call *call, uint64_t total);
+
+/* Fails with ERROR_NOT_READY unless the model has text. Returns task_ok. */
+bool call_needs_text(Call *call);
+
+/* Packs `notes`, which clients show as warnings: this one, or none for NULL. */
+void call_note(Call *call, const char *note);

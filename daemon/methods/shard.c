@@ -1,0 +1,104 @@
+/* The handler of `merge`. A shard commits in one piece with the grammar that it changes. */
+#include "daemon/learn/shards/merge.h"
+#include "daemon/learn/shards/merged_sections.h"
+#include "daemon/methods/common.h"
+#include "daemon/methods/pruning.h"
+#include "daemon/server/jobs.h"
+
+static EntryKind entry_kind(const Call *call)
+{
+    return field_bool(call->params, "frozen") ? ENTRY_FROZEN_SHARD : ENTRY_SHARD;
+}
+
+static void add_counts(Call *call, GBytes *bytes, Shard *shard)
+{
+    g_autoptr(Merge) merge =
+        merge_reserve(call->task, call->model, shard, field_bool(call->params, "frozen"));
+    call_reserve_pairs(call, shard->pairs.count);
+    if (call_commit_entry(call, entry_kind(call), bytes, ENTRY_FINAL))
+        merge_apply(call->task, call->model, merge);
+}
+
+/* Only the merged counts can tell whether the shard's grammar is sound, so both are built beside
+ * the empty model. */
+static void adopt_counts_and_grammar(Call *call, GBytes *bytes, Shard *shard)
+{
+    Task *task = call->task;
+    g_autoptr(Model) built = model_new(task, shard->window);
+    if (!built)
+        return;
+    merge_counts(task, built, shard, field_bool(call->params, "frozen"));
+    g_autoptr(Grammar) grammar =
+        task_ok(task) ? grammar_decode(task, built->counts, shard->grammar) : NULL;
+    if (task->error.code == ERROR_STORE) {
+        task->error.code = ERROR_BAD_INPUT;
+        error_prefix(&task->error, "the shard is malformed");
+    }
+    if (!grammar || !call_commit_entry_and_grammar(call, entry_kind(call), bytes, grammar))
+        return;
+    model_forget(call->model, CACHE_OF_COUNTS);
+    Counts *empty = call->model->counts;
+    call->model->counts = built->counts;
+    built->counts = empty;
+    model_publish(call->model, g_steal_pointer(&grammar));
+}
+
+/* Counting before the commit shows that the sections fit the budget. */
+static void add_sections(Call *call, GBytes *bytes, Shard **shard)
+{
+    Model *model = call->model;
+    g_autoptr(SectionPool) sections = count_with_section_shard(call->task, model, *shard);
+    if (!sections)
+        return;
+    g_autoptr(Grammar) grammar = grammar_copy(model->grammar);
+    grammar->section_count = sections->count;
+    if (!call_commit_entry_and_grammar(call, ENTRY_SHARD, bytes, grammar))
+        return;
+    model_keep_section_shard(model, g_steal_pointer(shard));
+    model_publish(model, g_steal_pointer(&grammar));
+    model_cache(model, SECTIONS_CACHE, CACHE_OF_LINKER, g_steal_pointer(&sections),
+                (GDestroyNotify)section_pool_free);
+}
+
+static void describe(Call *call, const Shard *shard, bool is_merged)
+{
+    pack_string(call->result, "kind", shard->kind == SHARD_OF_COUNTS ? "counts" : "sections");
+    pack_uint(call->result, "sentences", shard->sentence_count);
+    pack_uint(call->result, "tokens", shard->token_count);
+    pack_bool(call->result, "merged", is_merged);
+    g_autofree char *note = g_strdup_printf(
+        "the shard lacks %lu rare pairs, which were pruned where it was made", shard->pruned_pairs);
+    call_note(call, is_merged && shard->pruned_pairs > 0 ? note : NULL);
+}
+
+static void handle_merge(Call *call)
+{
+    Request *request = (Request *)call;
+    const Value *params = call->params;
+    job_leave_device(request->job);
+    g_autoptr(GBytes) bytes = take_upload(request);
+    g_autoptr(Shard) shard = bytes ? shard_read(bytes, &call->task->error) : NULL;
+    job_resume(request->job, "read");
+    if (!shard)
+        return;
+
+    bool again = field_bool(params, "again");
+    bool is_done = field_bool(params, "resume") && !again && merge_is_done(call->model, shard);
+    describe(call, shard, !is_done);
+    if (is_done)
+        return;
+    merge_check(call->task, call->model, shard, field_bool(params, "frozen"), again);
+    if (!task_step(call->task, "merge", 0, 1))
+        return;
+    if (shard->kind == SHARD_OF_SECTIONS)
+        add_sections(call, bytes, &shard);
+    else if (shard->grammar && call->model->counts->token_count == 0)
+        adopt_counts_and_grammar(call, bytes, shard);
+    else
+        add_counts(call, bytes, shard);
+}
+
+const Handler shard_handlers[] = {
+    {"merge", handle_merge},
+    {0},
+};

@@ -1,0 +1,172 @@
+/* The `substitute` method: applies the proposed classes, or a user's. */
+#include <string.h>
+
+#include "daemon/learn/substitution.h"
+#include "daemon/methods/common.h"
+#include "daemon/methods/learning.h"
+#include "daemon/text/text.h"
+
+enum { UNKNOWN_SHOWN = 20 };
+
+/* A user's classes, as they are read. */
+typedef struct {
+    uint32_t *word_classes; /* at first, the line that gives each word its class */
+    GPtrArray *names, *unknown;
+    GHashTable *numbers; /* name -> class */
+    uint32_t listed, conflicts, namesakes;
+} GivenClasses;
+
+static uint32_t class_named(GivenClasses *given, const char *name)
+{
+    if (!g_hash_table_contains(given->numbers, name)) {
+        g_hash_table_insert(given->numbers, (char *)name, GUINT_TO_POINTER(given->names->len));
+        g_ptr_array_add(given->names, (char *)name);
+    }
+    return GPOINTER_TO_UINT(g_hash_table_lookup(given->numbers, name));
+}
+
+/* Tools that keep case list "The" and "the" apart. The usual spelling's class then counts. */
+static void choose_line(GivenClasses *given, const Vocabulary *vocabulary, const Value *words,
+                        const Value *names, uint32_t line)
+{
+    const char *spelling = value_string(value_item(words, line));
+    g_autofree char *folded = text_fold(spelling);
+    uint32_t word = vocabulary_find(vocabulary, folded);
+    if (word == NO_ID) {
+        g_ptr_array_add(given->unknown, (char *)spelling);
+        return;
+    }
+    uint32_t earlier = given->word_classes[word];
+    given->listed += earlier == NO_ID;
+    given->conflicts += earlier != NO_ID && strcmp(value_string(value_item(names, earlier)),
+                                                   value_string(value_item(names, line))) != 0;
+    if (earlier == NO_ID || strcmp(spelling, vocabulary_usual_spelling(vocabulary, word)) == 0)
+        given->word_classes[word] = line;
+}
+
+/* A word that stays itself would share its symbol's name with a class, as in a map of lemmas. */
+static void join_namesakes(GivenClasses *given, const Vocabulary *vocabulary, const Value *words,
+                           const Value *names)
+{
+    for (uint32_t line = 0; line < value_length(words); line++) {
+        uint32_t namesake = vocabulary_find(vocabulary, value_string(value_item(names, line)));
+        if (namesake == NO_ID || given->word_classes[namesake] != NO_ID)
+            continue;
+        g_autofree char *folded = text_fold(value_string(value_item(words, line)));
+        if (vocabulary_find(vocabulary, folded) == NO_ID)
+            continue;
+        given->word_classes[namesake] = line;
+        given->namesakes++;
+    }
+}
+
+static bool is_class_name(const char *name)
+{
+    for (const char *at = name; *at; at = g_utf8_next_char(at))
+        if (g_unichar_isspace(g_utf8_get_char(at)) || g_unichar_iscntrl(g_utf8_get_char(at)))
+            return false;
+    return *name != '\0';
+}
+
+static void report_given(Call *call, const GivenClasses *given)
+{
+    pack_uint(call->result, "unknown_words", given->unknown->len);
+    pack_array(call->result, "unknown");
+    for (guint i = 0; i < MIN(given->unknown->len, UNKNOWN_SHOWN); i++)
+        pack_string(call->result, NULL, given->unknown->pdata[i]);
+    pack_end(call->result);
+    g_autofree char *conflicts = g_strdup_printf(
+        "%u entries give a word a second class; the class of its usual spelling was taken",
+        given->conflicts);
+    g_autofree char *namesakes = g_strdup_printf(
+        "words that are not listed, but have a class's name, and joined it: %u", given->namesakes);
+    pack_array(call->result, "notes");
+    if (given->conflicts)
+        pack_string(call->result, NULL, conflicts);
+    if (given->namesakes)
+        pack_string(call->result, NULL, namesakes);
+    pack_end(call->result);
+}
+
+static Classes *given_classes(Call *call, const Value *words, const Value *names)
+{
+    const Vocabulary *vocabulary = call->model->counts->vocabulary;
+    if (value_length(words) != value_length(names))
+        task_fail(call->task, ERROR_USAGE, "there are %zu words but %zu names", value_length(words),
+                  value_length(names));
+    for (size_t i = 0; i < value_length(names); i++)
+        if (!is_class_name(value_string(value_item(names, i))))
+            task_fail(call->task, ERROR_BAD_INPUT,
+                      "the class name \"%s\" is empty, or has white space or control codes",
+                      value_string(value_item(names, i)));
+    if (!task_ok(call->task))
+        return NULL;
+
+    g_autofree uint32_t *word_classes = g_new(uint32_t, vocabulary->word_count);
+    g_autoptr(GPtrArray) class_names = g_ptr_array_new(), unknown = g_ptr_array_new();
+    g_autoptr(GHashTable) numbers = g_hash_table_new(g_str_hash, g_str_equal);
+    GivenClasses given = {word_classes, class_names, unknown, numbers, 0, 0, 0};
+    memset(word_classes, 0xff, vocabulary->word_count * sizeof *word_classes);
+    for (uint32_t line = 0; line < value_length(words); line++)
+        choose_line(&given, vocabulary, words, names, line);
+    bool complete = field_bool(call->params, "complete");
+    if (!complete)
+        join_namesakes(&given, vocabulary, words, names);
+    if (given.listed == 0)
+        task_fail(call->task, ERROR_UNKNOWN_NAME, "none of the %zu words given is in this model",
+                  value_length(words));
+
+    /* Numbered by their commonest words, the classes do not depend on the order of the lines. */
+    const Ranking *ranking = counts_ranking(call->task, call->model->counts);
+    if (!ranking)
+        return NULL;
+    for (uint32_t rank = 0; rank < vocabulary->word_count; rank++) {
+        uint32_t *entry = &word_classes[ranking->words[rank]];
+        if (*entry != NO_ID)
+            *entry = class_named(&given, value_string(value_item(names, *entry)));
+    }
+    report_given(call, &given);
+    complete |= given.listed + given.namesakes == vocabulary->word_count;
+    return classes_from_map(call->task, call->model->counts, word_classes, class_names->len,
+                            (const char *const *)class_names->pdata, complete);
+}
+
+static Classes *classes_to_substitute(Call *call)
+{
+    const Value *words = value_field(call->params, "words");
+    const Value *names = value_field(call->params, "names");
+    Classes *proposal = call->model->grammar->proposal;
+    if (words || names)
+        return given_classes(call, words, names);
+    if (proposal)
+        return classes_extend(call->task, call->model->counts, proposal);
+    task_fail(call->task, ERROR_NOT_READY,
+              "no classes are proposed: run `cluster` first, or give a file of classes");
+    return NULL;
+}
+
+void handle_substitute(Call *call)
+{
+    Task *task = call->task;
+    Model *model = call->model;
+    g_autoptr(Classes) classes = call_needs_text(call) ? classes_to_substitute(call) : NULL;
+    g_autoptr(Outcome) outcome = round_substitute(task, model, classes);
+    g_autoptr(PairPool) pairs = substitute_pairs(task, model->counts, classes);
+    if (!classes || !outcome || !pairs)
+        return;
+
+    uint32_t word_pairs = model->counts->pairs->table.distinct;
+    uint64_t word_sections = outcome->grammar->section_count;
+    const SectionPool *sections = outcome->class_sections;
+    pack_uint(call->result, "classes", classes->class_count);
+    pack_uint(call->result, "words_changed", classes_words_moved(model->grammar->classes, classes));
+    pack_uint(call->result, "pairs_before", word_pairs);
+    pack_uint(call->result, "pairs_after", pairs->table.distinct);
+    pack_uint(call->result, "pairs_merged", word_pairs - pairs->table.distinct);
+    pack_uint(call->result, "pair_total", pairs->total);
+    pack_uint(call->result, "sections_before", word_sections);
+    pack_uint(call->result, "sections_after", sections->count);
+    pack_uint(call->result, "sections_merged", word_sections - sections->count);
+    pack_uint(call->result, "section_total", sections->total);
+    commit_outcome(call, outcome, GRAMMAR_PUSH | GRAMMAR_FINAL);
+}

@@ -1,7 +1,0 @@
-/* The handlers that annotate a client's text. */
-#pragma once
-
-#include "daemon/server/call.h"
-
-void handle_parse(Call *call);
-void handle_tag(Call *call);

@@ -1,0 +1,26 @@
+/* Carries requests from nng's threads to the loop, and replies back. Only the loop's thread calls
+ * these. */
+#pragma once
+
+#include <uv.h>
+
+#include "daemon/settings/config.h"
+
+typedef struct Listeners Listeners;
+
+/* One request's way back to its client. It ends with exchange_reply, or with listeners_close. */
+typedef struct Exchange Exchange;
+
+/* The receiver takes `request` over. */
+typedef void (*Receiver)(void *context, Exchange *exchange, GBytes *request, bool read_only);
+
+/* Binds every address. Clients can connect from now on, and wait until listeners_start. The
+ * configuration must outlive the listeners. */
+Listeners *listeners_open(const Config *config, Error *error);
+void listeners_start(Listeners *listeners, uv_loop_t *loop, Receiver receive, void *context);
+
+/* Hangs up on all clients. Free the listeners once the loop has ended. */
+void listeners_close(Listeners *listeners);
+void listeners_free(Listeners *listeners);
+
+void exchange_reply(Exchange *exchange, GBytes *reply);
