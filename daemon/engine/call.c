@@ -1,163 +1,283 @@
-/* Runs one request on its lane's thread: finds its model, answers a repeated id from the store, and
- * calls the handler. */
+/* Runs one call: takes the locks, answers a repeated id from the store, finds the model and calls
+ * the handler. A call holds its models' locks, in the order of their names, and then the device's.
+ */
+#include "daemon/engine/call.h"
+
 #include <string.h>
 
 #include "daemon/base/log.h"
-#include "daemon/methods/coverage.h"
-#include "daemon/server/jobs.h"
+#include "daemon/text/text.h"
 #include "proto/methods/validate.h"
 
-static const Handler *const topics[] = {
-    corpus_handlers, grammar_handlers, class_handlers,  similarity_handlers,
-    word_handlers,   graph_handlers,   export_handlers, shard_handlers,
-};
-
-static bool is_named(const Request *request, const char *method)
+Call *call_new(Engine *engine, Host host, CallSettings settings)
 {
-    return strcmp(request->frame.method->name, method) == 0;
+    Call *call = g_new0(Call, 1);
+    call->engine = engine;
+    call->host = host;
+    call->settings = settings;
+    call->own_task = (Task){.device = engine->device, .context = call};
+    call->task = &call->own_task;
+    call->result = packer_new();
+    return call;
 }
 
-static void run_handler(Request *request)
+void call_bind(Call *call, const Handler *handler)
 {
-    for (size_t topic = 0; topic < G_N_ELEMENTS(topics); topic++) {
-        for (const Handler *handler = topics[topic]; handler->method; handler++) {
-            if (is_named(request, handler->method)) {
-                handler->run(&request->call);
-                return;
-            }
-        }
-    }
-    task_fail(&request->task, ERROR_INTERNAL, "%s has no handler", request->frame.method->name);
-}
-
-/* Changes to a model run one after another, so a twin that was in flight has committed by now. */
-static bool answer_from_receipt(Request *request)
-{
-    const Frame *frame = &request->frame;
-    Store *store = request->slot->store;
-    if (!request_changes(request) || !frame->id || !store)
-        return false;
-    g_autoptr(GBytes) stored =
-        store_find_receipt(store, frame->id, frame->hash, &request->task.error);
-    if (stored) {
-        pack_bool(request->call.result, "repeated", true);
-        g_autoptr(GBytes) mark = packer_finish(request->call.result);
-        request->result = frame_extend(stored, mark);
-    }
-    return stored || !task_ok(&request->task);
-}
-
-/* Background learning repeats the model's last `learn`. */
-static void adopt_last_settings(Request *request)
-{
-    GBytes *settings = request->slot->model->grammar->settings;
-    Error *error = &request->task.error;
-    g_autoptr(Message) given = settings ? message_decode(settings, SIZE_MAX, error) : NULL;
-    request->frame.params =
-        params_validate(request->frame.method->fields, given ? message_root(given) : NULL, error);
-    request->call.params = request->frame.params ? message_root(request->frame.params) : NULL;
-}
-
-static void run_on_model(Request *request)
-{
-    Slot *slot = request->slot;
-    Task *task = &request->task;
-    bool is_unknown = !slot->store && !model_is_default(slot->name);
-    if (is_unknown && !request_changes(request)) {
-        model_fail_unknown(slot->name, &task->error);
+    call->handler = handler;
+    call->params = call->frame.params ? message_root(call->frame.params) : NULL;
+    call->named = engine_acquire(call->engine, call->frame.model);
+    if (!call_has(call, HANDLER_HAS_TARGET))
         return;
-    }
-    if (!slot->model)
-        slot->model = model_new(task, request->window);
-    if (task_ok(task) && !request->frame.params)
-        adopt_last_settings(request);
-    if (!task_ok(task))
-        return;
-
-    request->call.model = slot->model;
-    request->call.batch = request->batch;
-    run_handler(request);
-    if (!request_changes(request))
-        note_partial_text(&request->call, request->frame.method->name);
-    task_finish(task);
-    if (is_unknown && !slot->store && task->error.code == ERROR_NOT_READY) {
-        task->error = (Error){0};
-        model_fail_unknown(slot->name, &task->error);
-    }
+    const char *target = field_string(call->params, "to");
+    if (strcmp(target, call->named->name) == 0)
+        task_fail(call->task, ERROR_USAGE, "the model is called \"%s\" already", target);
+    else if (frame_check_name(target, "a model's name", &call->task->error))
+        call->target = engine_acquire(call->engine, target);
 }
 
-/* What is in the journal has counted, even if the model in memory did not take it. */
-static void settle_failure_after_commit(Request *request)
+void call_free(Call *call)
 {
-    Error error = request->task.error;
-    if (error.code == ERROR_NONE || !request->is_final)
-        return;
-    request->task.error = (Error){0};
-    if (request->has_entry)
-        error_prefix(&error, "the model \"%s\" needs a restart of lgd", request->slot->name);
-    log_line(LEVEL_ERROR, "%s", error.message);
-    if (request->has_entry) {
-        call_sync_before_reply(&request->call);
-        slot_unload(request->slot, &error);
-    }
+    store_unref(call->store_to_sync);
+    if (call->named)
+        engine_release(call->engine, call->named);
+    if (call->target)
+        engine_release(call->engine, call->target);
+    g_clear_pointer(&call->batch, batch_free);
+    g_clear_pointer(&call->notes, g_ptr_array_unref);
+    packer_free(call->result);
+    g_bytes_unref(call->entry);
+    g_bytes_unref(call->answer);
+    frame_clear(&call->frame);
+    g_free(call);
 }
 
-static void run_in_turn(Request *request)
+void call_split(Call *call)
 {
-    Slot *slot = request->slot;
-    bool had_model = slot->model != NULL;
-    if (is_named(request, "drop")) {
-        serve_drop(request);
-    } else if (slot->error.code != ERROR_NONE) {
-        request->task.error = slot->error;
-    } else if (!answer_from_receipt(request)) {
-        if (is_named(request, "create"))
-            serve_create(request);
-        else if (is_named(request, "restore"))
-            serve_restore(request);
-        else
-            run_on_model(request);
-        commit_finish(request);
-        settle_failure_after_commit(request);
-    }
-    if (request_changes(request))
-        call_sync_before_reply(&request->call);
-    if (!slot->store && !had_model)
-        g_clear_pointer(&slot->model, model_free);
-    slot_publish(slot);
+    if (!task_ok(call->task) || !call->frame.method->takes_text || call->batch)
+        return;
+    call->batch = text_split_request(call->params, &call->task->error);
+    if (call->batch && call_changes(call))
+        call->entry = batch_encode(call->batch);
 }
 
-void call_run(Request *request)
+bool call_repeats_drop(const Call *call)
 {
-    if (request->lane == LANE_DISK) {
-        (is_named(request, "backup") ? serve_backup : serve_upload)(request);
-        return;
+    const Frame *frame = &call->frame;
+    return frame->id && drops_contain(call->engine->drops, frame->model, frame->id);
+}
+
+void call_note(Call *call, const char *note)
+{
+    if (!call->notes)
+        call->notes = g_ptr_array_new_with_free_func(g_free);
+    if (note)
+        g_ptr_array_add(call->notes, g_strdup(note));
+}
+
+GBytes *call_answer(Call *call)
+{
+    if (call->answer)
+        return call->answer;
+    if (call->notes) {
+        pack_array(call->result, "notes");
+        for (guint i = 0; i < call->notes->len; i++)
+            pack_string(call->result, NULL, call->notes->pdata[i]);
+        pack_end(call->result);
     }
-    request_split(request);
-    if (!task_ok(&request->task))
-        return;
-    turn_take(&request->server->turn);
-    if (request->job)
-        job_begin(request->job);
-    run_in_turn(request);
-    turn_give(&request->server->turn);
+    g_autoptr(GBytes) result = packer_finish(call->result);
+    packer_free(call->result);
+    call->result = packer_new();
+    call->answer =
+        call->progress ? progress_add_timings(call->progress, result) : g_bytes_ref(result);
+    return call->answer;
+}
+
+static void tell_host(const Call *call)
+{
+    if (call->host.on_news)
+        call->host.on_news(call->host.context);
 }
 
 void call_report(Call *call, GBytes *event)
 {
-    const Request *request = (Request *)call;
-    if (request->job)
-        job_report(request->job, event);
-}
-
-Store *call_store(Call *call)
-{
-    return ((Request *)call)->slot->store;
+    if (!call->progress)
+        return;
+    progress_add_event(call->progress, event);
+    tell_host(call);
 }
 
 void call_sync_before_reply(Call *call)
 {
-    Request *request = (Request *)call;
-    if (request->slot->store && !request->store_to_sync)
-        request->store_to_sync = store_ref(request->slot->store);
+    if (call->named->store && !call->store_to_sync)
+        call->store_to_sync = store_ref(call->named->store);
+}
+
+static void take_locks(Call *call)
+{
+    NamedModel *named = call->named, *target = call->target;
+    bool is_target_first = target && strcmp(target->name, named->name) < 0;
+    fair_lock_take(is_target_first ? &target->lock : &named->lock);
+    if (target)
+        fair_lock_take(is_target_first ? &named->lock : &target->lock);
+    fair_lock_take(&call->engine->device_lock);
+    if (call->progress)
+        progress_resume(call->progress);
+}
+
+static void give_locks(Call *call)
+{
+    fair_lock_give(&call->engine->device_lock);
+    if (call->target)
+        fair_lock_give(&call->target->lock);
+    fair_lock_give(&call->named->lock);
+}
+
+void call_leave_device(Call *call)
+{
+    if (!call->progress)
+        return;
+    progress_charge(call->progress, NULL);
+    give_locks(call);
+}
+
+void call_return_to_device(Call *call, const char *stage)
+{
+    if (!call->progress)
+        return;
+    progress_charge(call->progress, stage);
+    take_locks(call);
+}
+
+static void on_step(Task *task, const char *stage, uint64_t done, uint64_t total)
+{
+    Call *call = task->context;
+    progress_step(call->progress, stage, done, total);
+    give_locks(call);
+    take_locks(call);
+    if (device_is_lost(task->device))
+        task_fail(task, ERROR_DEVICE, "the device was lost during another request");
+    else if (call->cancelled && !call->is_final)
+        task_fail(task, ERROR_CANCELLED, "the job was cancelled");
+}
+
+static void on_aside(Task *task, const char *stage, void (*work)(void *data), void *data)
+{
+    call_leave_device(task->context);
+    work(data);
+    call_return_to_device(task->context, stage);
+}
+
+/* Changes to a model run one after another, so a twin that was in flight has committed by now. */
+static bool answer_from_receipt(Call *call)
+{
+    const Frame *frame = &call->frame;
+    Store *store = call->named->store;
+    if (!call_changes(call) || !frame->id || !store)
+        return false;
+    g_autoptr(GBytes) stored =
+        store_find_receipt(store, frame->id, frame->hash, &call->task->error);
+    if (stored) {
+        g_autoptr(Packer) packer = packer_new();
+        pack_bool(packer, "repeated", true);
+        g_autoptr(GBytes) mark = packer_finish(packer);
+        call->answer = frame_extend(stored, mark);
+    }
+    return stored || !task_ok(call->task);
+}
+
+/* Background learning repeats the model's last `learn`. */
+static void adopt_last_settings(Call *call)
+{
+    GBytes *settings = call->named->model->grammar->settings;
+    Error *error = &call->task->error;
+    g_autoptr(Message) given = settings ? message_decode(settings, SIZE_MAX, error) : NULL;
+    call->frame.params =
+        params_validate(call->frame.method->fields, given ? message_root(given) : NULL, error);
+    call->params = call->frame.params ? message_root(call->frame.params) : NULL;
+}
+
+static void run_on_model(Call *call)
+{
+    NamedModel *named = call->named;
+    Task *task = call->task;
+    bool is_unknown = !named->store && !model_is_default(named->name);
+    if (is_unknown && !call_changes(call)) {
+        model_fail_unknown(named->name, &task->error);
+        return;
+    }
+    if (!named->model)
+        named->model = model_new(task, call->settings.window);
+    if (task_ok(task) && call->is_background)
+        adopt_last_settings(call);
+    if (!task_ok(task))
+        return;
+
+    call->model = named->model;
+    call->grammar = call->model->grammar;
+    call->handler->run(call);
+    call_note_coverage(call, call->handler->flags);
+    task_finish(task);
+    if (is_unknown && !named->store && task->error.code == ERROR_NOT_READY) {
+        task->error = (Error){0};
+        model_fail_unknown(named->name, &task->error);
+    }
+}
+
+/* What is in the journal has counted, even if the model in memory did not take it. */
+static void settle_failure_after_commit(Call *call)
+{
+    Error error = call->task->error;
+    if (error.code == ERROR_NONE || !call->is_final)
+        return;
+    call->task->error = (Error){0};
+    if (call->has_entry)
+        error_prefix(&error, "the model \"%s\" needs a restart of lgd", call->named->name);
+    log_line(LEVEL_ERROR, "%s", error.message);
+    if (call->has_entry) {
+        call_sync_before_reply(call);
+        named_model_unload(call->named, &error);
+    }
+}
+
+static void run_with_locks(Call *call)
+{
+    NamedModel *named = call->named;
+    bool had_model = named->model != NULL;
+    if (call_has(call, HANDLER_DROPS)) {
+        call->handler->run(call);
+    } else if (named->error.code != ERROR_NONE) {
+        call->task->error = named->error;
+    } else if (!answer_from_receipt(call)) {
+        (call_has(call, HANDLER_WITHOUT_MODEL) ? call->handler->run : run_on_model)(call);
+        call_commit_rest(call);
+        settle_failure_after_commit(call);
+    }
+    if (call_changes(call))
+        call_sync_before_reply(call);
+    if (!named->store && !had_model)
+        g_clear_pointer(&named->model, model_free);
+    named_model_publish(named);
+    if (call->target)
+        named_model_publish(call->target);
+}
+
+void call_run(Call *call)
+{
+    if (call->handler->lane == LANE_LOOP || call->handler->lane == LANE_DISK) {
+        call->is_postponed = false;
+        call->handler->run(call);
+        return;
+    }
+    call_split(call);
+    if (!task_ok(call->task))
+        return;
+    if (call->progress) {
+        call->task->on_step = on_step;
+        call->task->on_aside = on_aside;
+    }
+    take_locks(call);
+    run_with_locks(call);
+    if (task_ok(call->task))
+        call_answer(call);
+    give_locks(call);
 }

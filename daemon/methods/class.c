@@ -56,8 +56,8 @@ static void handle_class(Call *call)
 }
 
 const Handler class_handlers[] = {
-    {"classes", handle_classes},
-    {"class", handle_class},
-    {"tag", handle_tag},
+    {"classes", handle_classes, LANE_QUERY, 0},
+    {"class", handle_class, LANE_QUERY, 0},
+    {"tag", handle_tag, LANE_QUERY, 0},
     {0},
 };

@@ -62,11 +62,3 @@ bool call_needs_text(Call *call)
         task_fail(call->task, ERROR_NOT_READY, "this model has no text yet: submit some first");
     return task_ok(call->task);
 }
-
-void call_note(Call *call, const char *note)
-{
-    pack_array(call->result, "notes");
-    if (note)
-        pack_string(call->result, NULL, note);
-    pack_end(call->result);
-}

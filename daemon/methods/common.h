@@ -18,6 +18,3 @@ Page call_page(Call *call, uint64_t total);
 
 /* Fails with ERROR_NOT_READY unless the model has text. Returns task_ok. */
 bool call_needs_text(Call *call);
-
-/* Packs `notes`, which clients show as warnings: this one, or none for NULL. */
-void call_note(Call *call, const char *note);

@@ -55,7 +55,7 @@ static void pack_piece(const Piece *piece, void *result)
 
 static void pieces(Call *call)
 {
-    Store *store = call_store(call);
+    Store *store = call->named->store;
     pack_array(call->result, "pieces");
     if (store)
         store_visit_pieces(store, field_string(call->params, "source"), pack_piece, call->result,
@@ -66,7 +66,7 @@ static void pieces(Call *call)
 }
 
 const Handler corpus_handlers[] = {
-    {"submit", submit},
-    {"pieces", pieces},
+    {"submit", submit, LANE_CHANGE, 0},
+    {"pieces", pieces, LANE_QUERY, HANDLER_AFTER_CHANGES},
     {0},
 };

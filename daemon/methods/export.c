@@ -47,6 +47,8 @@ static void handle_open(Call *call)
     if (!tables)
         return;
 
+    if (g_strv_contains(names, "sections") || g_strv_contains(names, "vectors"))
+        call_note_coverage(call, HANDLER_READS_SECTIONS);
     pack_model_state(call->result, call->model);
     pack_map(call->result, "tables");
     GHashTableIter iterator;
@@ -85,8 +87,8 @@ static void handle_close(Call *call)
 }
 
 const Handler export_handlers[] = {
-    {"export_open", handle_open},
-    {"export_read", handle_read},
-    {"export_close", handle_close},
+    {"export_open", handle_open, LANE_QUERY, 0},
+    {"export_read", handle_read, LANE_QUERY, 0},
+    {"export_close", handle_close, LANE_QUERY, 0},
     {0},
 };

@@ -122,7 +122,13 @@ static void handle_undo(Call *call)
 }
 
 const Handler grammar_handlers[] = {
-    {"learn", handle_learn},           {"rounds", handle_rounds}, {"cluster", handle_cluster},
-    {"substitute", handle_substitute}, {"undo", handle_undo},     {"pair", handle_pair},
-    {"sections", handle_sections},     {"parse", handle_parse},   {0},
+    {"learn", handle_learn, LANE_JOB, 0},
+    {"rounds", handle_rounds, LANE_QUERY, 0},
+    {"cluster", handle_cluster, LANE_JOB, 0},
+    {"substitute", handle_substitute, LANE_JOB, 0},
+    {"undo", handle_undo, LANE_CHANGE, HANDLER_HOLDS_LEARNING},
+    {"pair", handle_pair, LANE_QUERY, 0},
+    {"sections", handle_sections, LANE_QUERY, HANDLER_READS_SECTIONS},
+    {"parse", handle_parse, LANE_QUERY, 0},
+    {0},
 };

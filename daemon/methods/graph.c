@@ -48,9 +48,11 @@ static void handle_graph(Call *call)
     pack_string(call->result, "weight", weight);
     pack_nodes(call, graph);
     pack_edges(call->result, graph);
+    if (strcmp(weight, "cosine") == 0)
+        call_note_coverage(call, HANDLER_READS_SECTIONS);
 }
 
 const Handler graph_handlers[] = {
-    {"graph", handle_graph},
+    {"graph", handle_graph, LANE_QUERY, 0},
     {0},
 };

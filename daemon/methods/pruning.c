@@ -36,7 +36,7 @@ void call_reserve_pairs(Call *call, uint64_t more)
                   "%s. Up to %lu new pairs come at once, too many even for --prune: raise "
                   "--memory-budget, or use a smaller --batch-size or smaller shards",
                   cause.message, more);
-    } else if (!call->prune) {
+    } else if (!call->settings.prune) {
         task_fail(task, ERROR_MEMORY,
                   "%s. Raise lgd's --memory-budget, or give it --prune to drop rare pairs",
                   cause.message);

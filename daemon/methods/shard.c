@@ -1,9 +1,9 @@
 /* The handler of `merge`. A shard commits in one piece with the grammar that it changes. */
 #include "daemon/learn/shards/merge.h"
 #include "daemon/learn/shards/merged_sections.h"
+#include "daemon/methods/backup.h"
 #include "daemon/methods/common.h"
 #include "daemon/methods/pruning.h"
-#include "daemon/server/jobs.h"
 
 static EntryKind entry_kind(const Call *call)
 {
@@ -73,12 +73,11 @@ static void describe(Call *call, const Shard *shard, bool is_merged)
 
 static void handle_merge(Call *call)
 {
-    Request *request = (Request *)call;
     const Value *params = call->params;
-    job_leave_device(request->job);
-    g_autoptr(GBytes) bytes = take_upload(request);
+    call_leave_device(call);
+    g_autoptr(GBytes) bytes = take_upload(call);
     g_autoptr(Shard) shard = bytes ? shard_read(bytes, &call->task->error) : NULL;
-    job_resume(request->job, "read");
+    call_return_to_device(call, "read");
     if (!shard)
         return;
 
@@ -99,6 +98,6 @@ static void handle_merge(Call *call)
 }
 
 const Handler shard_handlers[] = {
-    {"merge", handle_merge},
+    {"merge", handle_merge, LANE_JOB, 0},
     {0},
 };

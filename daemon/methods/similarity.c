@@ -155,11 +155,11 @@ static void handle_why(Call *call)
 }
 
 const Handler similarity_handlers[] = {
-    {"similar", handle_similar},
-    {"neighbours", handle_neighbours},
-    {"why", handle_why},
-    {"cooccur", handle_cooccur},
-    {"cooccur_partners", handle_cooccur_partners},
-    {"cooccur_matrix", handle_cooccur_matrix},
+    {"similar", handle_similar, LANE_QUERY, HANDLER_READS_SECTIONS},
+    {"neighbours", handle_neighbours, LANE_QUERY, HANDLER_READS_SECTIONS},
+    {"why", handle_why, LANE_QUERY, HANDLER_READS_SECTIONS},
+    {"cooccur", handle_cooccur, LANE_QUERY, HANDLER_READS_DOCUMENTS},
+    {"cooccur_partners", handle_cooccur_partners, LANE_QUERY, HANDLER_READS_DOCUMENTS},
+    {"cooccur_matrix", handle_cooccur_matrix, LANE_QUERY, HANDLER_READS_DOCUMENTS},
     {0},
 };

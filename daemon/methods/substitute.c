@@ -80,12 +80,8 @@ static void report_given(Call *call, const GivenClasses *given)
         given->conflicts);
     g_autofree char *namesakes = g_strdup_printf(
         "words that are not listed, but have a class's name, and joined it: %u", given->namesakes);
-    pack_array(call->result, "notes");
-    if (given->conflicts)
-        pack_string(call->result, NULL, conflicts);
-    if (given->namesakes)
-        pack_string(call->result, NULL, namesakes);
-    pack_end(call->result);
+    call_note(call, given->conflicts ? conflicts : NULL);
+    call_note(call, given->namesakes ? namesakes : NULL);
 }
 
 static Classes *given_classes(Call *call, const Value *words, const Value *names)

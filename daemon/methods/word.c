@@ -211,9 +211,9 @@ static void handle_examples(Call *call)
 }
 
 const Handler word_handlers[] = {
-    {"vocab", handle_vocab},
-    {"colloc", handle_colloc},
-    {"pairs", handle_pairs},
-    {"examples", handle_examples},
+    {"vocab", handle_vocab, LANE_QUERY, 0},
+    {"colloc", handle_colloc, LANE_QUERY, 0},
+    {"pairs", handle_pairs, LANE_QUERY, 0},
+    {"examples", handle_examples, LANE_QUERY, HANDLER_READS_TEXT},
     {0},
 };

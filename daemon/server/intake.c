@@ -1,46 +1,52 @@
-/* The way in. Small requests are decoded on the loop. Large ones are decoded, split and encoded on
- * the pool, many at once; changes still leave here in the order in which they came. */
-#include <string.h>
+#include "daemon/server/intake.h"
 
-#include "daemon/server/jobs.h"
+#include "daemon/methods/table.h"
+#include "daemon/server/host_methods.h"
+#include "daemon/server/lanes.h"
+#include "daemon/server/waits.h"
 
 enum { LARGE_BYTES = 32 << 10 };
 
 static void decode(Request *request)
 {
+    Call *call = request->call;
     g_autoptr(GBytes) bytes = g_steal_pointer(&request->bytes);
-    if (!frame_decode(&request->frame, bytes, &request->task.error))
+    if (!frame_decode(&call->frame, bytes, &call->task->error))
         return;
-    const char *method = request->frame.method->name;
-    request->call.params = message_root(request->frame.params);
-    if (request->read_only && (request_changes(request) || strcmp(method, "cancel") == 0))
-        task_fail(&request->task, ERROR_DENIED, "this address is read-only, and refuses %s",
-                  method);
+    const Method *method = call->frame.method;
+    const Handler *handler = handler_of(method, host_handlers);
+    if (!handler) {
+        task_fail(call->task, ERROR_INTERNAL, "%s has no handler", method->name);
+        return;
+    }
+    call_bind(call, handler);
+    if (request->read_only && (call_changes(call) || call_has(call, HANDLER_CONTROLS)))
+        task_fail(call->task, ERROR_DENIED, "this address is read-only, and refuses %s",
+                  method->name);
 }
 
 static bool keeps_its_place(const Request *request)
 {
-    return task_ok(&request->task) && request_changes(request);
+    return task_ok(request->call->task) && call_changes(request->call);
 }
 
 static void dispatch(Request *request)
 {
-    if (!task_ok(&request->task))
+    if (!task_ok(request->call->task))
         request_finish(request);
-    else if (request->frame.method->kind == METHOD_INSTANT)
-        instant_serve(request);
-    else if (request->frame.method->kind == METHOD_JOB)
-        jobs_admit(request);
+    else if (request->call->handler->lane == LANE_LOOP)
+        waits_serve(request);
     else
         lanes_admit(request);
 }
 
 static void advance(Server *server);
 
-static void prepare(void *request)
+static void prepare(void *data)
 {
+    Request *request = data;
     decode(request);
-    request_split(request);
+    call_split(request->call);
 }
 
 static void on_prepared(void *data)
@@ -71,7 +77,7 @@ static void advance(Server *server)
             continue;
         request->stage = REQUEST_PREPARING;
         server->preparing++;
-        server_work(server, prepare, on_prepared, request);
+        pool_run(server, prepare, on_prepared, request);
     }
 }
 

@@ -1,4 +1,3 @@
-/* The list of jobs, and their numbers, which no later run of the daemon gives out again. */
 #include "daemon/server/jobs.h"
 
 #include <inttypes.h>
@@ -11,8 +10,8 @@ enum { ENDED_JOBS_KEPT = 1000, NUMBERS_AHEAD = 1000 };
 
 struct Jobs {
     Server *server;
-    GQueue all, queued; /* Job */
-    Waits *waits;
+    GQueue all; /* Job */
+    unsigned ended;
 
     /* Numbers below the limit are reserved on the disk, ahead of need. */
     uint64_t next_number, number_limit;
@@ -24,7 +23,7 @@ static void reserve_numbers(void *data)
 {
     Jobs *jobs = data;
     jobs->reserve_error = (Error){0};
-    directory_set_job_limit(jobs->server->directory, jobs->number_limit + NUMBERS_AHEAD,
+    directory_set_job_limit(jobs->server->engine->directory, jobs->number_limit + NUMBERS_AHEAD,
                             &jobs->reserve_error);
 }
 
@@ -41,7 +40,7 @@ static uint64_t take_number(Jobs *jobs, Error *error)
 {
     if (jobs->number_limit - jobs->next_number < NUMBERS_AHEAD / 2 && !jobs->is_reserving) {
         jobs->is_reserving = true;
-        server_work(jobs->server, reserve_numbers, on_reserved, jobs);
+        pool_run(jobs->server, reserve_numbers, on_reserved, jobs);
     }
     if (jobs->next_number < jobs->number_limit)
         return jobs->next_number++;
@@ -54,24 +53,16 @@ Jobs *jobs_new(Server *server)
 {
     Jobs *jobs = g_new0(Jobs, 1);
     jobs->server = server;
-    jobs->waits = waits_new(&server->loop);
-    jobs->next_number = jobs->number_limit = directory_job_limit(server->directory);
+    jobs->next_number = jobs->number_limit = directory_job_limit(server->engine->directory);
     reserve_numbers(jobs);
     on_reserved(jobs);
     return jobs;
 }
 
-void jobs_close(Jobs *jobs)
-{
-    waits_close(jobs->waits);
-}
-
 static void job_free(void *data)
 {
     Job *job = data;
-    g_mutex_clear(&job->lock);
-    g_ptr_array_unref(job->events);
-    g_array_unref(job->stages);
+    progress_free(job->progress);
     g_bytes_unref(job->result);
     g_free(job->model);
     g_free(job->id);
@@ -81,25 +72,7 @@ static void job_free(void *data)
 void jobs_free(Jobs *jobs)
 {
     g_queue_clear_full(&jobs->all, job_free);
-    g_free(jobs->waits);
     g_free(jobs);
-}
-
-static Job *job_new(Jobs *jobs, Request *request, uint64_t number)
-{
-    Job *job = g_new0(Job, 1);
-    g_mutex_init(&job->lock);
-    job->number = number;
-    job->method = request->frame.method;
-    job->model = g_strdup(request->frame.model);
-    job->id = g_strdup(request->frame.id);
-    memcpy(job->hash, request->frame.hash, sizeof job->hash);
-    job->is_background = !request->exchange;
-    job->wake = waits_wake(jobs->waits);
-    job->request = request;
-    job->events = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    job->stages = g_array_new(FALSE, FALSE, sizeof(Stage));
-    return job;
 }
 
 /* A failed job may be tried again. One from before a restart finds its receipt when it runs. */
@@ -114,70 +87,71 @@ static const Job *find_twin(const Jobs *jobs, const Frame *frame)
     return NULL;
 }
 
-static void answer_as_twin(Request *request, const Job *twin)
+static void reply_with_number(Request *request, const Job *job, bool is_repeated)
 {
-    if (memcmp(twin->hash, request->frame.hash, sizeof twin->hash) != 0)
-        task_fail(&request->task, ERROR_CONFLICT, "the id \"%s\" was used for another request",
-                  twin->id);
-    pack_uint(request->call.result, "job", twin->number);
-    pack_bool(request->call.result, "repeated", true);
-    request_finish(request);
+    g_autoptr(Packer) packer = packer_new();
+    pack_uint(packer, "job", job->number);
+    if (is_repeated)
+        pack_bool(packer, "repeated", true);
+    g_autoptr(GBytes) result = packer_finish(packer);
+    request_reply(request, result);
 }
 
-void jobs_admit(Request *request)
+bool jobs_answer_twin(Jobs *jobs, Request *request)
 {
-    Server *server = request->server;
-    Jobs *jobs = server->jobs;
-    const Job *twin = server->stopping ? NULL : find_twin(jobs, &request->frame);
-    if (twin) {
-        answer_as_twin(request, twin);
-        return;
-    }
-    if (request_refuse_if_busy(request, jobs->queued.length, "jobs"))
-        return;
-    uint64_t number = take_number(jobs, &request->task.error);
+    Call *call = request->call;
+    const Job *twin = call->engine->stopping ? NULL : find_twin(jobs, &call->frame);
+    if (!twin)
+        return false;
+    if (memcmp(twin->hash, call->frame.hash, sizeof twin->hash) != 0)
+        task_fail(call->task, ERROR_CONFLICT, "the id \"%s\" was used for another request",
+                  twin->id);
+    reply_with_number(request, twin, true);
+    request_free(request);
+    return true;
+}
+
+bool jobs_add(Jobs *jobs, Request *request)
+{
+    Call *call = request->call;
+    uint64_t number = take_number(jobs, &call->task->error);
     if (number == 0) {
         request_finish(request);
-        return;
+        return false;
     }
-    request_bind(request);
-    background_yield(server, request);
-    request->lane = LANE_LONG;
-    request->job = job_new(jobs, request, number);
-    g_queue_push_tail(&jobs->all, request->job);
-    g_queue_push_tail(&jobs->queued, request->job);
-    if (request->exchange)
-        pack_uint(request->call.result, "job", number);
-    request_reply(request);
-    lanes_advance(server);
+    Job *job = request->job = g_new0(Job, 1);
+    job->number = number;
+    job->method = call->frame.method;
+    job->model = g_strdup(call->frame.model);
+    job->id = g_strdup(call->frame.id);
+    memcpy(job->hash, call->frame.hash, sizeof job->hash);
+    job->is_background = call->is_background;
+    job->request = request;
+    job->progress = call->progress = progress_new();
+    g_queue_push_tail(&jobs->all, job);
+    reply_with_number(request, job, false);
+    return true;
 }
 
-Request *jobs_take(Jobs *jobs, bool (*may_start)(const Request *request))
+void job_start(Job *job)
 {
-    for (GList *item = jobs->queued.head; item; item = item->next) {
-        Job *job = item->data;
-        if (!may_start(job->request))
-            continue;
-        g_queue_delete_link(&jobs->queued, item);
-        job->state = JOB_RUNNING;
-        job->started_at = g_get_monotonic_time();
-        job->request->slot->job = job;
-        log_line(LEVEL_INFO, "job %" PRIu64 " started: %s on %s%s", job->number, job->method->name,
-                 job->model, job->is_background ? ", in the background" : "");
-        return job->request;
-    }
-    return NULL;
+    job->state = JOB_RUNNING;
+    job->started_at = g_get_monotonic_time();
+    job->request->call->named->job = job->number;
+    log_line(LEVEL_INFO, "job %" PRIu64 " started: %s on %s%s", job->number, job->method->name,
+             job->model, job->is_background ? ", in the background" : "");
 }
 
 static void forget_old_jobs(Jobs *jobs, const Job *spared)
 {
-    for (GList *item = jobs->all.head, *next = NULL;
-         item && jobs->all.length > jobs->queued.length + ENDED_JOBS_KEPT; item = next) {
+    for (GList *item = jobs->all.head, *next = NULL; item && jobs->ended > ENDED_JOBS_KEPT;
+         item = next) {
         Job *job = item->data;
         next = item->next;
         if (!job->request && job != spared) {
             g_queue_delete_link(&jobs->all, item);
             job_free(job);
+            jobs->ended--;
         }
     }
 }
@@ -186,66 +160,37 @@ void job_end(Job *job)
 {
     Request *request = g_steal_pointer(&job->request);
     Server *server = request->server;
-    ErrorCode code = request->task.error.code;
+    Call *call = request->call;
+    if (job->state == JOB_RUNNING)
+        call->named->job = 0;
     job->ended_at = g_get_monotonic_time();
-    job->state = code == ERROR_NONE        ? JOB_DONE
-                 : code == ERROR_CANCELLED ? JOB_CANCELLED
-                                           : JOB_FAILED;
-    job->error = request->task.error;
-    job->result = g_steal_pointer(&request->result);
+    job->error = call->task->error;
+    job->state = job->error.code == ERROR_NONE        ? JOB_DONE
+                 : job->error.code == ERROR_CANCELLED ? JOB_CANCELLED
+                                                      : JOB_FAILED;
+    job->result = job->state == JOB_DONE ? g_bytes_ref(call_answer(call)) : NULL;
     log_line(job->state == JOB_FAILED ? LEVEL_WARNING : LEVEL_INFO, "job %" PRIu64 " %s%s%s",
              job->number, job_state_name(job->state), job->state == JOB_FAILED ? ": " : "",
              job->state == JOB_FAILED ? job->error.message : "");
     metrics_count_job(server->metrics, job_state_name(job->state));
-
-    if (request->slot->job == job)
-        request->slot->job = NULL;
-    if (job->is_background)
-        background_note_end(request->slot, job->state == JOB_DONE, job->yielded);
     request_free(request);
-    waits_answer(server->jobs->waits);
+    server->jobs->ended++;
     forget_old_jobs(server->jobs, job);
+    uv_async_send(&server->news);
 }
 
-void job_cancel(Job *job)
+void jobs_forget_ids(Jobs *jobs, const char *model)
 {
-    job->cancelled = true;
-    if (job->state != JOB_QUEUED)
-        return;
-    g_queue_remove(&job->request->server->jobs->queued, job);
-    task_fail(&job->request->task, ERROR_CANCELLED, "the job was cancelled");
-    job_end(job);
-}
-
-void jobs_cancel_all(Server *server, const Slot *slot)
-{
-    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
-    for (const GList *item = server->jobs->all.head; item; item = item->next) {
+    for (const GList *item = jobs->all.head; item; item = item->next) {
         Job *job = item->data;
-        if (slot && strcmp(job->model, slot->name) != 0)
-            continue;
-        /* The ids of a dropped model are free again. */
-        g_clear_pointer(&job->id, g_free);
-        if (job->request)
-            g_ptr_array_add(chosen, job);
+        if (strcmp(job->model, model) == 0)
+            g_clear_pointer(&job->id, g_free);
     }
-    for (guint i = 0; i < chosen->len; i++)
-        job_cancel(chosen->pdata[i]);
 }
 
 const GQueue *jobs_all(const Jobs *jobs)
 {
     return &jobs->all;
-}
-
-unsigned jobs_queued(const Jobs *jobs)
-{
-    return jobs->queued.length;
-}
-
-Waits *jobs_waits(const Jobs *jobs)
-{
-    return jobs->waits;
 }
 
 Job *jobs_find(const Jobs *jobs, uint64_t number, Error *error)
@@ -257,4 +202,10 @@ Job *jobs_find(const Jobs *jobs, uint64_t number, Error *error)
               "there is no job %" PRIu64 "; a daemon knows the last %d since its start", number,
               ENDED_JOBS_KEPT);
     return NULL;
+}
+
+const char *job_state_name(JobState state)
+{
+    static const char *const names[] = {"queued", "running", "done", "failed", "cancelled"};
+    return names[state];
 }

@@ -1,186 +1,329 @@
-/* Decides what runs next. A model has one writer at a time: a job starts after the changes that
- * came before it, and a change waits while a job runs on its model. Queries wait for neither,
- * but for `pieces`. */
-#include <string.h>
+#include "daemon/server/lanes.h"
 
-#include "daemon/server/jobs.h"
-#include "daemon/server/journal.h"
+#include "daemon/server/syncs.h"
 
-enum { REST_MICROSECONDS = 2 * G_USEC_PER_SEC };
+/* After giving way so often, a background job runs to its end, so that it does not starve. */
+enum { MOST_WAYS_GIVEN = 3 };
 
-static bool is_named(const Request *request, const char *method)
+static const struct {
+    const char *requests;
+    unsigned threads, threads_a_model;
+} lane_rules[LANE_COUNT] = {
+    [LANE_DISK] = {"transfers", 1, 1},
+    [LANE_QUERY] = {"queries", 1, 1},
+    [LANE_CHANGE] = {"changes", 1, 1},
+    [LANE_JOB] = {"jobs", 1, 1},
+};
+
+struct Lanes {
+    Server *server;
+    GHashTable *queues; /* NamedModel -> ModelQueue, while the model exists or has requests */
+    GQueue busy;        /* those with requests, the one that was served longest ago first */
+    unsigned unfinished[LANE_COUNT], running[LANE_COUNT];
+    int64_t ended_at;
+};
+
+Lanes *lanes_new(Server *server)
 {
-    return strcmp(request->frame.method->name, method) == 0;
+    Lanes *lanes = g_new0(Lanes, 1);
+    lanes->server = server;
+    lanes->queues = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    return lanes;
 }
 
-/* A slow disk holds changes back after their lane. */
-static size_t unanswered_changes(const Server *server)
+void lanes_free(Lanes *lanes)
 {
-    const Request *running = server->running[LANE_SHORT];
-    return server->changes.length + (running && request_changes(running)) +
-           journal_waiting(server->journal);
+    g_hash_table_unref(lanes->queues);
+    g_free(lanes);
 }
 
-void lanes_admit(Request *request)
+unsigned lanes_threads(void)
 {
-    Server *server = request->server;
-    bool is_transfer = is_named(request, "backup") || is_named(request, "upload");
-    bool is_change = !is_transfer && request_changes(request);
-    GQueue *queue = is_transfer ? &server->transfers
-                    : is_change ? &server->changes
-                                : &server->queries;
-    size_t waiting = is_change ? unanswered_changes(server) : queue->length;
-    if (request_refuse_if_busy(request, waiting, is_change ? "changes" : "queries"))
-        return;
+    unsigned threads = 0;
+    for (Lane lane = 0; lane < LANE_COUNT; lane++)
+        threads += lane_rules[lane].threads;
+    return threads;
+}
 
-    request_bind(request);
-    request->lane = is_transfer ? LANE_DISK : LANE_SHORT;
-    g_queue_push_tail(queue, request);
-    if (is_change) {
-        request->slot->waiting_changes++;
-        background_yield(server, request);
-        if (is_named(request, "drop") && !drop_is_repeated(request))
-            jobs_cancel_all(server, request->slot);
+unsigned lanes_unfinished(const Lanes *lanes, Lane lane)
+{
+    return lanes->unfinished[lane];
+}
+
+unsigned lanes_running(const Lanes *lanes, Lane lane)
+{
+    return lanes->running[lane];
+}
+
+int64_t lanes_idle_since(const Lanes *lanes)
+{
+    return lanes->busy.length > 0 ? 0 : lanes->ended_at;
+}
+
+ModelQueue *lanes_queue(Lanes *lanes, NamedModel *named)
+{
+    ModelQueue *queue = g_hash_table_lookup(lanes->queues, named);
+    if (!queue) {
+        queue = g_new0(ModelQueue, 1);
+        queue->named = engine_acquire(lanes->server->engine, named->name);
+        queue->changed_at = g_get_monotonic_time();
+        g_hash_table_insert(lanes->queues, named, queue);
     }
-    lanes_advance(server);
+    return queue;
 }
+
+static Lane lane_of(const Request *request)
+{
+    return request->call->handler->lane;
+}
+
+static bool is_writer(const Request *request)
+{
+    return lane_of(request) == LANE_CHANGE || lane_of(request) == LANE_JOB;
+}
+
+static bool is_empty(const ModelQueue *queue)
+{
+    return queue->readers.length + queue->writers.length == 0;
+}
+
+static void join(Lanes *lanes, NamedModel *named, Request *request)
+{
+    ModelQueue *queue = lanes_queue(lanes, named);
+    if (is_empty(queue))
+        g_queue_push_tail(&lanes->busy, queue);
+    g_queue_push_tail(is_writer(request) ? &queue->writers : &queue->readers, request);
+    queue->unfinished[lane_of(request)]++;
+}
+
+static void leave(Lanes *lanes, NamedModel *named, Request *request)
+{
+    ModelQueue *queue = lanes_queue(lanes, named);
+    g_queue_remove(is_writer(request) ? &queue->writers : &queue->readers, request);
+    queue->unfinished[lane_of(request)]--;
+    if (!is_empty(queue))
+        return;
+    g_queue_remove(&lanes->busy, queue);
+    if (!named_model_status(named).exists) {
+        g_hash_table_remove(lanes->queues, named);
+        engine_release(lanes->server->engine, named);
+    }
+}
+
+/* What a writer's end means for background learning. */
+static void note_writer(ModelQueue *queue, const Request *request)
+{
+    const Call *call = request->call;
+    if (call->is_background) {
+        bool gave_way = request->job->gave_way && !task_ok(call->task);
+        queue->due_since = 0;
+        queue->ways_given = gave_way ? queue->ways_given + 1 : 0;
+        queue->holds_learning = !task_ok(call->task) && !gave_way;
+    } else if (lane_of(request) == LANE_CHANGE) {
+        queue->changed_at = g_get_monotonic_time();
+        queue->holds_learning = call_has(call, HANDLER_HOLDS_LEARNING);
+    }
+}
+
+static void conclude(Lanes *lanes, Request *request)
+{
+    Call *call = request->call;
+    note_writer(lanes_queue(lanes, call->named), request);
+    leave(lanes, call->named, request);
+    if (call->target)
+        leave(lanes, call->target, request);
+    lanes->unfinished[lane_of(request)]--;
+    lanes->ended_at = g_get_monotonic_time();
+    if (request->job)
+        job_end(request->job);
+    else if (call->store_to_sync)
+        syncs_acknowledge(lanes->server->syncs, request);
+    else
+        request_finish(request);
+}
+
+static void advance(Lanes *lanes);
 
 static void run(void *request)
 {
-    call_run(request);
+    call_run(((Request *)request)->call);
 }
 
 static void on_run(void *data)
 {
     Request *request = data;
     Server *server = request->server;
-    server->running[request->lane] = NULL;
-    server->idle_since = g_get_monotonic_time();
-    if (request->lane == LANE_SHORT && request_changes(request)) {
-        request->slot->waiting_changes--;
-        request->slot->changed_at = g_get_monotonic_time();
-        /* Background learning would only redo what was undone. */
-        request->slot->learning_held = is_named(request, "undo");
+    Lanes *lanes = server->lanes;
+    lanes->running[lane_of(request)]--;
+    lanes_queue(lanes, request->call->named)->running[lane_of(request)]--;
+    if (device_is_lost(server->engine->device) && server->failure.code == ERROR_NONE) {
+        server->failure = request->call->task->error;
+        error_set(&server->failure, ERROR_DEVICE, "an OpenCL call failed");
+        error_prefix(&server->failure, "the device is lost; a restart brings every model back");
+        uv_async_send(&server->news);
     }
-    Error error = request->task.error;
-    if (request->job)
-        job_end(request->job);
-    else if (request->store_to_sync)
-        journal_acknowledge(server->journal, request);
-    else
-        request_finish(request);
-
-    if (device_is_lost(server->device)) {
-        error_set(&error, ERROR_DEVICE, "an OpenCL call failed");
-        error_prefix(&error, "the device is lost; a restart brings every model back");
-        server_fail(server, &error);
-    }
-    lanes_advance(server);
+    conclude(lanes, request);
+    advance(lanes);
 }
 
-static void start(Server *server, Request *request)
+static bool has_thread(const Lanes *lanes, const ModelQueue *queue, Lane lane)
 {
-    if (!request)
-        return;
-    server->running[request->lane] = request;
-    server_work(server, run, on_run, request);
-}
-
-static Request *take_first(GQueue *queue, bool (*must_wait)(const Request *))
-{
-    for (GList *item = queue->head; item; item = item->next) {
-        Request *request = item->data;
-        if (!must_wait(request)) {
-            g_queue_delete_link(queue, item);
-            return request;
-        }
-    }
-    return NULL;
-}
-
-static bool awaits_job(const Request *change)
-{
-    return change->slot->job != NULL;
+    return lanes->running[lane] < lane_rules[lane].threads &&
+           queue->running[lane] < lane_rules[lane].threads_a_model;
 }
 
 /* A killed client can leave pieces waiting behind a job. Its next run must hear of them. */
-static bool awaits_pieces(const Request *query)
+static bool has_change_before(const ModelQueue *queue, const Request *reader)
 {
-    if (!is_named(query, "pieces"))
-        return false;
-    const char *source = field_string(query->call.params, "source");
-    for (const GList *item = query->server->changes.head; item; item = item->next) {
-        const Request *change = item->data;
-        if (change->arrival < query->arrival &&
-            strcmp(change->frame.model, query->frame.model) == 0 &&
-            g_strcmp0(field_string(change->call.params, "source"), source) == 0)
+    for (const GList *item = queue->writers.head; item; item = item->next) {
+        const Request *writer = item->data;
+        if (lane_of(writer) == LANE_CHANGE && writer->arrival < reader->arrival)
             return true;
     }
     return false;
 }
 
-/* Queries and changes alternate, so that a stream of one does not hold up the other. */
-static Request *take_short(Server *server)
+static Request *next_reader(const Lanes *lanes, const ModelQueue *queue)
 {
-    Request *request = server->prefers_change ? take_first(&server->changes, awaits_job) : NULL;
-    if (!request)
-        request = take_first(&server->queries, awaits_pieces);
-    if (!request)
-        request = take_first(&server->changes, awaits_job);
-    server->prefers_change = !request || !request_changes(request);
-    return request;
-}
-
-static bool may_start(const Request *job)
-{
-    const Server *server = job->server;
-    const Request *running = server->running[LANE_SHORT];
-    if (running && running->slot == job->slot && request_changes(running))
-        return false;
-    for (const GList *item = server->changes.head; item; item = item->next) {
-        const Request *change = item->data;
-        if (change->slot == job->slot && change->arrival < job->arrival)
-            return false;
+    for (const GList *item = queue->readers.head; item; item = item->next) {
+        Request *reader = item->data;
+        if (reader->stage != REQUEST_RUNNING && has_thread(lanes, queue, lane_of(reader)) &&
+            !(call_has(reader->call, HANDLER_AFTER_CHANGES) && has_change_before(queue, reader)))
+            return reader;
     }
-    return true;
+    return NULL;
 }
 
-void lanes_advance(Server *server)
+static Request *next_writer(Lanes *lanes, ModelQueue *queue)
 {
-    if (!server->running[LANE_LONG])
-        start(server, jobs_take(server->jobs, may_start));
-    if (!server->running[LANE_SHORT])
-        start(server, take_short(server));
-    if (!server->running[LANE_DISK])
-        start(server, g_queue_pop_head(&server->transfers));
+    Request *writer = g_queue_peek_head(&queue->writers);
+    if (!writer || writer->stage == REQUEST_RUNNING || writer->call->named != queue->named ||
+        !has_thread(lanes, queue, lane_of(writer)))
+        return NULL;
+    NamedModel *target = writer->call->target;
+    return !target || g_queue_peek_head(&lanes_queue(lanes, target)->writers) == writer ? writer
+                                                                                        : NULL;
 }
 
-static void release_spares(void *data)
+static void start(Lanes *lanes, ModelQueue *queue, Request *request)
 {
-    Server *server = data;
-    turn_take(&server->turn);
-    device_release_spares(server->device);
-    turn_give(&server->turn);
+    request->stage = REQUEST_RUNNING;
+    lanes->running[lane_of(request)]++;
+    queue->running[lane_of(request)]++;
+    if (request->job)
+        job_start(request->job);
+    pool_run(lanes->server, run, on_run, request);
 }
 
-static void on_released(void *server)
+static void advance(Lanes *lanes)
 {
-    (void)server;
-}
-
-void lanes_tick(Server *server)
-{
-    if (!server->idle_since || server->running[LANE_SHORT] || server->running[LANE_LONG] ||
-        g_get_monotonic_time() - server->idle_since < REST_MICROSECONDS)
+    if (lanes->server->failure.code != ERROR_NONE)
         return;
-    server->idle_since = 0;
-    server_work(server, release_spares, on_released, server);
+    for (GList *item = lanes->busy.head; item;) {
+        ModelQueue *queue = item->data;
+        Request *request = next_writer(lanes, queue);
+        if (!request && !(request = next_reader(lanes, queue))) {
+            item = item->next;
+            continue;
+        }
+        start(lanes, queue, request);
+        g_queue_unlink(&lanes->busy, item);
+        g_queue_push_tail_link(&lanes->busy, item);
+        item = lanes->busy.head;
+    }
 }
 
-void lanes_refuse_waiting(Server *server)
+static void cancel_job(Job *job)
 {
-    GQueue *queues[] = {&server->queries, &server->changes, &server->transfers};
-    for (size_t i = 0; i < G_N_ELEMENTS(queues); i++)
-        while (queues[i]->length > 0)
-            request_refuse(g_queue_pop_head(queues[i]), ERROR_BUSY, "the daemon is stopping");
+    if (!job->request)
+        return;
+    job->request->call->cancelled = true;
+    if (job->state != JOB_QUEUED)
+        return;
+    task_fail(job->request->call->task, ERROR_CANCELLED, "the job was cancelled");
+    conclude(job->request->server->lanes, job->request);
+}
+
+void lanes_cancel_job(Job *job)
+{
+    Lanes *lanes = job->request ? job->request->server->lanes : NULL;
+    cancel_job(job);
+    if (lanes)
+        advance(lanes);
+}
+
+static void cancel_jobs(Lanes *lanes, ModelQueue *queue)
+{
+    jobs_forget_ids(lanes->server->jobs, queue->named->name);
+    g_autoptr(GList) writers = g_list_copy(queue->writers.head);
+    for (const GList *item = writers; item; item = item->next)
+        if (((Request *)item->data)->job)
+            cancel_job(((Request *)item->data)->job);
+}
+
+/* A background job gives way to a change of its model, and to any client's job. */
+static void clear_way_for(Lanes *lanes, const Request *writer)
+{
+    for (const GList *item = lanes->busy.head; item; item = item->next) {
+        ModelQueue *queue = item->data;
+        const Request *first = g_queue_peek_head(&queue->writers);
+        if (first && first != writer && first->call->is_background && !first->call->cancelled &&
+            (writer->job || writer->call->named == queue->named) &&
+            queue->ways_given < MOST_WAYS_GIVEN) {
+            first->job->gave_way = true;
+            first->call->cancelled = true;
+        }
+    }
+}
+
+static bool refuse_if_full(Lanes *lanes, Request *request)
+{
+    Lane lane = lane_of(request);
+    /* A slow disk holds changes back after their lane. */
+    size_t waiting = lane == LANE_CHANGE
+                         ? lanes->unfinished[lane] + syncs_waiting(lanes->server->syncs, NULL)
+                         : lanes_waiting(lanes, lane);
+    return request_refuse_if_busy(request, waiting, lane_rules[lane].requests);
+}
+
+void lanes_admit(Request *request)
+{
+    Server *server = request->server;
+    Lanes *lanes = server->lanes;
+    Call *call = request->call;
+    bool is_job = lane_of(request) == LANE_JOB;
+    if ((is_job && jobs_answer_twin(server->jobs, request)) || refuse_if_full(lanes, request) ||
+        (is_job && !jobs_add(server->jobs, request)))
+        return;
+    lanes->unfinished[lane_of(request)]++;
+    join(lanes, call->named, request);
+    if (call->target)
+        join(lanes, call->target, request);
+    if (is_writer(request))
+        clear_way_for(lanes, request);
+    if (call_has(call, HANDLER_DROPS) && !call_repeats_drop(call))
+        cancel_jobs(lanes, lanes_queue(lanes, call->named));
+    advance(lanes);
+}
+
+void lanes_stop(Lanes *lanes)
+{
+    g_autoptr(GPtrArray) requests = g_ptr_array_new();
+    for (const GList *busy = lanes->busy.head; busy; busy = busy->next) {
+        const ModelQueue *queue = busy->data;
+        for (const GList *item = queue->readers.head; item; item = item->next)
+            g_ptr_array_add(requests, item->data);
+        for (const GList *item = queue->writers.head; item; item = item->next)
+            if (((Request *)item->data)->call->named == queue->named)
+                g_ptr_array_add(requests, item->data);
+    }
+    for (guint i = 0; i < requests->len; i++) {
+        Request *request = requests->pdata[i];
+        if (request->job) {
+            cancel_job(request->job);
+        } else if (request->stage != REQUEST_RUNNING) {
+            task_fail(request->call->task, ERROR_BUSY, "the daemon is stopping");
+            conclude(lanes, request);
+        }
+    }
 }

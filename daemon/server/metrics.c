@@ -4,9 +4,7 @@
 
 #include <inttypes.h>
 #include <string.h>
-
-#include "daemon/server/jobs.h"
-#include "daemon/server/journal.h"
+#include <uv.h>
 
 struct Metrics {
     int64_t started_at;
@@ -96,24 +94,24 @@ static void write_gauge(GString *text, const char *name, const char *help, uint6
     g_string_append_printf(text, "%s %" PRIu64 "\n", name, value);
 }
 
-static void write_models(GString *text, GTree *slots)
+static void write_models(GString *text, Engine *engine)
 {
-    Slot *slot = NULL;
+    g_autoptr(ModelList) models = engine_models(engine);
     write_heading(text, "lgd_model_up", "gauge", "Whether the model is loaded");
-    FOR_EACH_SLOT (slot, slots) {
-        SlotView view = slot_view(slot);
-        if (view.exists)
-            g_string_append_printf(text, "lgd_model_up{model=\"%s\"} %d\n", slot->name,
-                                   view.error.code == ERROR_NONE);
+    for (unsigned model = 0; model < models->count; model++) {
+        ModelStatus status = named_model_status(models->items[model]);
+        g_string_append_printf(text, "lgd_model_up{model=\"%s\"} %d\n", models->items[model]->name,
+                               status.error.code == ERROR_NONE);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(model_gauges); i++) {
         write_heading(text, model_gauges[i].name, "gauge", model_gauges[i].help);
-        FOR_EACH_SLOT (slot, slots) {
-            SlotView view = slot_view(slot);
-            if (view.exists && view.error.code == ERROR_NONE)
+        for (unsigned model = 0; model < models->count; model++) {
+            ModelStatus status = named_model_status(models->items[model]);
+            if (status.error.code == ERROR_NONE)
                 g_string_append_printf(
-                    text, "%s{model=\"%s\"} %" PRIu64 "\n", model_gauges[i].name, slot->name,
-                    G_STRUCT_MEMBER(uint64_t, &view.summary, model_gauges[i].offset));
+                    text, "%s{model=\"%s\"} %" PRIu64 "\n", model_gauges[i].name,
+                    models->items[model]->name,
+                    G_STRUCT_MEMBER(uint64_t, &status.summary, model_gauges[i].offset));
         }
     }
 }
@@ -128,30 +126,28 @@ static void write_information(GString *text, const DeviceInfo *device)
                            LGD_VERSION, name->str, device->is_gpu ? "true" : "false");
 }
 
-char *metrics_text(const Server *server)
+char *metrics_text(const Metrics *metrics, Engine *engine, QueueLengths waiting)
 {
-    const Metrics *metrics = server->metrics;
     GString *text = g_string_new(NULL);
     size_t resident = 0;
     uv_resident_set_memory(&resident);
 
-    write_information(text, device_info(server->device));
+    write_information(text, device_info(engine->device));
     write_gauge(text, "process_start_time_seconds", "When the daemon started",
                 metrics->started_at / G_USEC_PER_SEC);
     write_gauge(text, "process_resident_memory_bytes", "Host memory in use", resident);
     write_gauge(text, "lgd_device_memory_used_bytes", "Device memory in use",
-                device_memory_used(server->device));
+                device_memory_used(engine->device));
     write_gauge(text, "lgd_device_memory_budget_bytes", "Device memory allowed",
-                device_memory_budget(server->device));
-    write_gauge(text, "lgd_waiting_queries", "Queries that wait", server->queries.length);
-    write_gauge(text, "lgd_waiting_changes", "Changes that wait",
-                server->changes.length + server->intake.length + journal_waiting(server->journal));
-    write_gauge(text, "lgd_waiting_jobs", "Jobs that wait", jobs_queued(server->jobs));
-    write_gauge(text, "lgd_running_jobs", "Jobs that run", server->running[LANE_LONG] != NULL);
+                device_memory_budget(engine->device));
+    write_gauge(text, "lgd_waiting_queries", "Queries that wait", waiting.queries);
+    write_gauge(text, "lgd_waiting_changes", "Changes that wait", waiting.changes);
+    write_gauge(text, "lgd_waiting_jobs", "Jobs that wait", waiting.jobs);
+    write_gauge(text, "lgd_running_jobs", "Jobs that run", waiting.running_jobs);
     write_counters(text, "lgd_requests_total", "Requests answered", metrics->requests);
     write_counters(text, "lgd_request_seconds_total", "Time from arrival to answer",
                    metrics->seconds);
     write_counters(text, "lgd_jobs_total", "Jobs ended", metrics->jobs);
-    write_models(text, server->slots);
+    write_models(text, engine);
     return g_string_free(text, FALSE);
 }

@@ -11,5 +11,9 @@ void metrics_count_request(Metrics *metrics, const Method *method, ErrorCode out
                            double seconds);
 void metrics_count_job(Metrics *metrics, const char *state);
 
+typedef struct {
+    unsigned queries, changes, jobs, running_jobs;
+} QueueLengths;
+
 /* The caller frees it. */
-char *metrics_text(const Server *server);
+char *metrics_text(const Metrics *metrics, Engine *engine, QueueLengths waiting);

@@ -1,4 +1,5 @@
-/* The service manager's protocol. Without $NOTIFY_SOCKET these calls do nothing. */
+#include "daemon/server/notify.h"
+
 #include <inttypes.h>
 #include <systemd/sd-daemon.h>
 
@@ -16,24 +17,26 @@ uint64_t notify_interval_milliseconds(void)
 
 static char *status_text(const Server *server)
 {
-    unsigned models = 0, failed = 0;
+    g_autoptr(ModelList) list = engine_models(server->engine);
+    unsigned models = list->count, failed = 0;
     uint64_t tokens = 0;
-    Slot *slot = NULL;
-    FOR_EACH_SLOT (slot, server->slots) {
-        SlotView view = slot_view(slot);
-        models += view.exists;
-        failed += view.error.code != ERROR_NONE;
-        tokens += view.summary.tokens;
+    for (unsigned i = 0; i < models; i++) {
+        ModelStatus status = named_model_status(list->items[i]);
+        failed += status.error.code != ERROR_NONE;
+        tokens += status.summary.tokens;
     }
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "%s: %u model%s, %" PRIu64 " tokens", device_info(server->device)->name,
-                    models, models == 1 ? "" : "s", tokens);
+    g_string_printf(text, "%s: %u model%s, %" PRIu64 " tokens",
+                    device_info(server->engine->device)->name, models, models == 1 ? "" : "s",
+                    tokens);
     if (failed > 0)
         g_string_append_printf(text, "; %u out of service", failed);
-    const Request *running = server->running[LANE_LONG];
-    if (running)
-        g_string_append_printf(text, "; job %" PRIu64 ": %s on %s", running->job->number,
-                               running->job->method->name, running->job->model);
+    for (const GList *item = jobs_all(server->jobs)->head; item; item = item->next) {
+        const Job *job = item->data;
+        if (job->state == JOB_RUNNING)
+            g_string_append_printf(text, "; job %" PRIu64 ": %s on %s", job->number,
+                                   job->method->name, job->model);
+    }
     return g_string_free(text, FALSE);
 }
 
@@ -42,7 +45,7 @@ void notify_tick(Server *server)
     /* It comes from the loop, so it shows that requests are being answered. */
     if (sd_watchdog_enabled(0, NULL) > 0)
         sd_notify(0, "WATCHDOG=1");
-    if (server->stopping)
+    if (server->engine->stopping)
         return;
     if (!server->is_ready) {
         sd_notify(0, "STATUS=Loading the models\nEXTEND_TIMEOUT_USEC=30000000");

@@ -8,82 +8,62 @@
 #include <unistd.h>
 
 #include "daemon/base/log.h"
-#include "daemon/server/jobs.h"
-#include "daemon/server/journal.h"
+#include "daemon/server/intake.h"
+#include "daemon/server/lanes.h"
 #include "daemon/server/metrics.h"
+#include "daemon/server/notify.h"
+#include "daemon/server/syncs.h"
+#include "daemon/server/upkeep.h"
+#include "daemon/server/waits.h"
 
 enum {
-    /* Beside those that split text: three lanes, a sync, a checkpoint, a sweep, job numbers. */
-    FURTHER_THREADS = 7,
+    UPKEEP_THREADS = 5,       /* a sync, a checkpoint, a sweep, job numbers, spare memory */
     LINGER_MILLISECONDS = 20, /* for the last replies to leave */
 };
 
-typedef struct {
-    uv_work_t handle;
-    Server *server;
-    void (*work)(void *data), (*done)(void *data);
-    void *data;
-} Work;
-
-static void run_work(uv_work_t *handle)
-{
-    const Work *work = handle->data;
-    work->work(work->data);
-}
-
-static void close_handles(uv_timer_t *tick)
+/* Two ticks in a row with no work on the pool end the loop. */
+static void close_if_idle(uv_timer_t *tick)
 {
     Server *server = tick->data;
-    if (server->pool_work > 0)
+    bool was_idle = server->is_lingering;
+    server->is_lingering = server->pool_work == 0;
+    notify_tick(server);
+    if (!was_idle || !server->is_lingering)
         return;
-    jobs_close(server->jobs);
+    waits_close(server->waits);
     listeners_close(server->listeners);
+    uv_close((uv_handle_t *)&server->news, NULL);
     uv_close((uv_handle_t *)&server->signals, NULL);
     uv_close((uv_handle_t *)tick, NULL);
-}
-
-static void close_if_idle(Server *server)
-{
-    if (server->stopping && server->pool_work == 0)
-        uv_timer_start(&server->tick, close_handles, LINGER_MILLISECONDS, 0);
-}
-
-static void end_work(uv_work_t *handle, int status)
-{
-    (void)status;
-    g_autofree Work *work = handle->data;
-    work->done(work->data);
-    work->server->pool_work--;
-    close_if_idle(work->server);
-}
-
-void server_work(Server *server, void (*work)(void *data), void (*done)(void *data), void *data)
-{
-    Work *item = g_new(Work, 1);
-    *item = (Work){.handle.data = item, .server = server, .work = work, .done = done, .data = data};
-    server->pool_work++;
-    uv_queue_work(&server->loop, &item->handle, run_work, end_work);
 }
 
 /* What runs goes on to its end, or a job to its next step. All that waits is refused as busy. */
 static void stop(Server *server)
 {
-    if (server->stopping)
+    if (server->engine->stopping)
         return;
-    server->stopping = true;
+    server->engine->stopping = true;
     log_line(LEVEL_INFO, "stopping");
     notify_stopping();
-    lanes_refuse_waiting(server);
-    jobs_cancel_all(server, NULL);
-    close_if_idle(server);
+    lanes_stop(server->lanes);
+    uv_timer_start(&server->tick, close_if_idle, 0, LINGER_MILLISECONDS);
 }
 
-void server_fail(Server *server, const Error *error)
+/* Stops with a status that has the service manager start us again. */
+static void stop_if_failed(Server *server)
 {
-    if (server->exit_status == EXIT_SUCCESS)
-        log_line(LEVEL_ERROR, "%s", error->message);
+    if (server->failure.code == ERROR_NONE || server->exit_status != EXIT_SUCCESS)
+        return;
+    log_line(LEVEL_ERROR, "%s", server->failure.message);
     server->exit_status = EXIT_FAILURE;
     stop(server);
+}
+
+static void on_news(uv_async_t *news)
+{
+    Server *server = news->data;
+    stop_if_failed(server);
+    waits_answer(server->waits);
 }
 
 static void set_log_level(const char *name)
@@ -103,7 +83,7 @@ static void reload(Server *server)
     if (fresh) {
         config_update(server->config, fresh);
         set_log_level(server->config->log_level);
-        device_set_memory_budget(server->device, server->config->memory_budget);
+        device_set_memory_budget(server->engine->device, server->config->memory_budget);
         log_line(LEVEL_INFO, "reloaded the configuration");
     } else {
         log_line(LEVEL_ERROR, "the configuration stays as it was: %s", error.message);
@@ -120,7 +100,7 @@ static void on_signal(uv_poll_t *signals, int status, int events)
     while (read(server->signal_file, &received, sizeof received) == sizeof received) {
         if (received.ssi_signo != SIGHUP)
             stop(server);
-        else if (!server->stopping)
+        else if (!server->engine->stopping)
             reload(server);
     }
 }
@@ -147,15 +127,22 @@ static void on_tick(uv_timer_t *tick)
 {
     Server *server = tick->data;
     notify_tick(server);
-    if (!server->is_ready || server->stopping)
-        return;
-    background_consider(server);
-    journal_tick(server->journal);
-    lanes_tick(server);
+    if (server->is_ready)
+        upkeep_tick(server->upkeep);
 }
 
-static void on_loaded(Server *server)
+static void load(void *data)
 {
+    Server *server = data;
+    engine_load(server->engine, &server->failure);
+}
+
+static void on_loaded(void *data)
+{
+    Server *server = data;
+    stop_if_failed(server);
+    if (server->engine->stopping)
+        return;
     server->is_ready = true;
     listeners_start(server->listeners, &server->loop, intake_receive, server);
     log_line(LEVEL_INFO, "ready");
@@ -165,43 +152,44 @@ static void on_loaded(Server *server)
 static void serve(Server *server)
 {
     uv_loop_init(&server->loop);
-    server->slots = slots_new();
-    server->drops = drops_load(server->config->state);
     server->metrics = metrics_new();
-    server->journal = journal_new(server);
+    server->lanes = lanes_new(server);
     server->jobs = jobs_new(server);
-
+    server->waits = waits_new(&server->loop);
+    server->syncs = syncs_new(server);
+    server->upkeep = upkeep_new(server);
+    uv_async_init(&server->loop, &server->news, on_news);
     uv_poll_init(&server->loop, &server->signals, server->signal_file);
     uv_timer_init(&server->loop, &server->tick);
-    server->signals.data = server->tick.data = server;
+    server->news.data = server->signals.data = server->tick.data = server;
     uv_poll_start(&server->signals, UV_READABLE, on_signal);
     uv_timer_start(&server->tick, on_tick, 0, notify_interval_milliseconds());
-    startup_load(server, on_loaded);
+    pool_run(server, load, on_loaded, server);
+
     uv_run(&server->loop, UV_RUN_DEFAULT);
 
     uv_loop_close(&server->loop);
     jobs_free(server->jobs);
-    journal_free(server->journal);
+    lanes_free(server->lanes);
     metrics_free(server->metrics);
-    slots_free(server->slots);
-    drops_free(server->drops);
+    g_free(server->upkeep);
+    g_free(server->syncs);
+    g_free(server->waits);
     g_free(server->notified_status);
 }
 
 static bool open_all(Server *server, Error *error)
 {
     const Config *config = server->config;
-    g_autofree char *threads = g_strdup_printf("%u", g_get_num_processors() + FURTHER_THREADS);
-    g_autofree char *cache = g_build_filename(config->state, "cache", NULL);
+    g_autofree char *threads =
+        g_strdup_printf("%u", g_get_num_processors() + lanes_threads() + UPKEEP_THREADS);
     g_setenv("UV_THREADPOOL_SIZE", threads, TRUE);
-    if (!(server->directory = directory_open(config->state, error)))
+    if (!(server->engine = engine_open(config->state, error)) ||
+        !(server->listeners = listeners_open(config, error)) ||
+        !engine_open_device(server->engine, config->device, config->memory_budget, error))
         return false;
-    device_fallback_cache(cache);
-    if (!(server->listeners = listeners_open(config, error)) ||
-        !(server->device = device_open(config->device, config->memory_budget, error)))
-        return false;
-    server->devices = device_list();
-    const DeviceInfo *device = device_info(server->device);
+
+    const DeviceInfo *device = device_info(server->engine->device);
     log_line(LEVEL_INFO, "lgd %s on %s (%s, %s), with its state in %s", LGD_VERSION, device->name,
              device->is_gpu ? "a GPU" : "no GPU", device->platform, config->state);
     return true;
@@ -214,14 +202,12 @@ int server_run(const Flags *flags, Config *config)
     set_log_level(config->log_level);
     if (open_all(&server, &error)) {
         serve(&server);
-        g_array_unref(server.devices);
     } else {
         log_line(LEVEL_ERROR, "%s", error.message);
         server.exit_status = error.code == ERROR_USAGE ? EXIT_USAGE : EXIT_FAILURE;
     }
     listeners_free(server.listeners);
-    device_close(server.device);
-    directory_close(server.directory);
+    engine_close(server.engine);
     close(server.signal_file);
     return server.exit_status;
 }

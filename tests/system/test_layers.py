@@ -1,23 +1,33 @@
 """Includes run one way, and each library is called from one part of the daemon."""
 
+import graphlib
 import re
 import subprocess
 
 import pytest
 from harness import BUILD, ROOT
 
-SHARED = {"daemon/base", "proto", "kernels"}
+PROTO = {"proto", "proto/methods", "proto/wire"}
+SHARED = {"daemon/base", "kernels", *PROTO}
+PARTS = {"daemon/learn", "daemon/store", "daemon/text", *SHARED}
 MAY_INCLUDE = {
-    "daemon": {"daemon/server", *SHARED},
-    "daemon/server": {"daemon/learn", "daemon/store", "daemon/text", *SHARED},
+    "daemon": {"daemon/server", "daemon/server/net", *SHARED},
+    "daemon/server": {"daemon/server/net", "daemon/methods", "daemon/engine", "daemon/settings",
+                      *SHARED},
+    "daemon/server/net": {"daemon/settings", "daemon/store", *SHARED},
+    "daemon/methods": {"daemon/engine", *PARTS},
+    "daemon/engine": PARTS,
+    "daemon/settings": SHARED,
     "daemon/learn": {"daemon/device", *SHARED},
     "daemon/device": SHARED,
     "daemon/store": SHARED,
     "daemon/text": SHARED,
     "daemon/base": SHARED,
-    "client": {"client/lib", "proto"},
-    "client/lib": {"proto"},
-    "proto": set(),
+    "client": {"client/lib", *PROTO},
+    "client/lib": PROTO,
+    "proto": PROTO,
+    "proto/methods": {"proto/wire"},
+    "proto/wire": {"proto/methods"},
     "kernels": set(),
 }
 
@@ -44,11 +54,29 @@ def test_includes_run_one_way():
 @pytest.mark.parametrize("symbol, callers", [
     ("cl[A-Z]", {"daemon/device"}),
     ("sqlite3_", {"daemon/store"}),
-    ("uv_", {"daemon/server"}),
-    ("nng_", {"daemon/server", "client/lib"}),
+    ("uv_", {"daemon/server", "daemon/server/net"}),
+    ("nng_", {"daemon/server/net", "client/lib"}),
 ])
 def test_a_library_is_called_from_its_own_layer_only(symbol, callers):
     objects = [source.removesuffix(".c") + ".o" for source in sources("*.c")]
     needs = subprocess.check_output(["nm", "--undefined-only", "--print-file-name", *objects],
                                     cwd=BUILD / "objects", text=True)
     assert set(map(layer_of, re.findall(rf"^(\S+): +U {symbol}", needs, re.M))) == callers
+
+
+def symbols(folder, flag):
+    """Each object file's symbols of one kind."""
+    objects = [source.removesuffix(".c") + ".o" for source in sources("*.c")
+               if source.startswith(folder)]
+    listing = subprocess.check_output(["nm", flag, "--extern-only", "--print-file-name", *objects],
+                                      cwd=BUILD / "objects", text=True)
+    return re.findall(r"^(\S+?):.* (\S+)$", listing, re.M)
+
+
+def test_the_servers_files_call_each_other_one_way():
+    homes = {symbol: file for file, symbol in symbols("daemon/server", "--defined-only")}
+    calls = graphlib.TopologicalSorter()
+    for file, symbol in symbols("daemon/server", "--undefined-only"):
+        if symbol in homes:
+            calls.add(file, homes[symbol])
+    assert list(calls.static_order())[-1] == "daemon/server/server.o"

@@ -1,0 +1,41 @@
+/* One row of the method table: what runs a method, where, and under which rules. The engine and its
+ * host read nothing else about a method, and never compare its name. */
+#pragma once
+
+typedef struct Call Call;
+
+typedef enum {
+    LANE_LOOP,   /* answered at once from the models' published figures, without the device */
+    LANE_DISK,   /* reads or writes scratch files, without the device */
+    LANE_QUERY,  /* reads a model on the device */
+    LANE_CHANGE, /* changes a model in one step */
+    LANE_JOB,    /* a long change, which lets queries in at each task_step */
+    LANE_COUNT,
+} Lane;
+
+enum {
+    /* It gets no call->model, and works on call->named. */
+    HANDLER_WITHOUT_MODEL = 1 << 0,
+    /* It removes the model: it cancels the model's jobs, runs even if the model is out of service,
+     * and commits nothing. */
+    HANDLER_DROPS = 1 << 1,
+    /* The parameter `to` names a second model, call->target, which is held and queued for too. */
+    HANDLER_HAS_TARGET = 1 << 2,
+    /* A read-only address refuses it, though it changes no model. */
+    HANDLER_CONTROLS = 1 << 3,
+    /* A query that waits for the model's changes that came before it. */
+    HANDLER_AFTER_CHANGES = 1 << 4,
+    /* Background learning would only redo what it did, and so waits for the next change. */
+    HANDLER_HOLDS_LEARNING = 1 << 5,
+    /* What the answer rests on, of which a merged model may have only a sample. */
+    HANDLER_READS_TEXT = 1 << 6,
+    HANDLER_READS_DOCUMENTS = 1 << 7,
+    HANDLER_READS_SECTIONS = 1 << 8,
+};
+
+typedef struct {
+    const char *method; /* NULL ends a list */
+    void (*run)(Call *call);
+    Lane lane;
+    unsigned flags;
+} Handler;

@@ -1,0 +1,62 @@
+#include "daemon/engine/named_model.h"
+
+#include <string.h>
+
+NamedModel *named_model_new(const char *name, char *path)
+{
+    NamedModel *named = g_new0(NamedModel, 1);
+    g_mutex_init(&named->status_lock);
+    named->name = g_strdup(name);
+    named->path = path;
+    return named;
+}
+
+void named_model_free(NamedModel *named)
+{
+    named_model_unload(named, NULL);
+    g_mutex_clear(&named->status_lock);
+    g_free(named->name);
+    g_free(named->path);
+    g_free(named);
+}
+
+void named_model_publish(NamedModel *named)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&named->status_lock);
+    named->status = (ModelStatus){
+        .exists = named->store || named->error.code != ERROR_NONE,
+        .summary = named->store ? model_summary(named->model) : (ModelSummary){0},
+        .error = named->error,
+    };
+    named->shared_store = named->store;
+}
+
+void named_model_unload(NamedModel *named, const Error *error)
+{
+    g_autoptr(Store) store = g_steal_pointer(&named->store);
+    g_clear_pointer(&named->model, model_free);
+    named->error = error ? *error : (Error){0};
+    named_model_publish(named);
+}
+
+ModelStatus named_model_status(NamedModel *named)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&named->status_lock);
+    return named->status;
+}
+
+Store *named_model_store(NamedModel *named)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&named->status_lock);
+    return named->shared_store ? store_ref(named->shared_store) : NULL;
+}
+
+bool model_is_default(const char *name)
+{
+    return strcmp(name, FRAME_DEFAULT_MODEL) == 0;
+}
+
+bool model_fail_unknown(const char *name, Error *error)
+{
+    return error_set(error, ERROR_UNKNOWN_NAME, "there is no model \"%s\"", name);
+}

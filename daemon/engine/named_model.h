@@ -1,0 +1,50 @@
+/* A model's name and what stands behind it: the model on the device, and its store. It lasts while
+ * the model exists or a call names it.
+ *
+ * Only a thread that holds `lock` and then the engine's device lock may touch the model. Every
+ * other thread reads a copy of its figures, which the holder renews after each change. */
+#pragma once
+
+#include "daemon/engine/fair_lock.h"
+#include "daemon/learn/model.h"
+#include "daemon/store/store.h"
+
+/* What is known of a model without the device. */
+typedef struct {
+    bool exists; /* it has a file */
+    ModelSummary summary;
+    Error error; /* why it is out of service */
+} ModelStatus;
+
+typedef struct {
+    char *name, *path;
+
+    FairLock lock;
+    Model *model; /* without a store, it lives only for the call that made it */
+    Store *store;
+    Error error;
+
+    GMutex status_lock;
+    ModelStatus status;
+    Store *shared_store;
+
+    _Atomic uint64_t job; /* the number of the job that runs on it, or 0 */
+    unsigned users;       /* under the engine's table lock */
+} NamedModel;
+
+/* Takes `path` over. */
+NamedModel *named_model_new(const char *name, char *path);
+void named_model_free(NamedModel *named);
+
+/* With the locks: shows other threads the model, store and error as they are now. */
+void named_model_publish(NamedModel *named);
+/* With the locks: frees the model and closes the store. `error` may be NULL. */
+void named_model_unload(NamedModel *named, const Error *error);
+
+ModelStatus named_model_status(NamedModel *named);
+/* A reference to the store, or NULL. */
+Store *named_model_store(NamedModel *named);
+
+bool model_is_default(const char *name);
+/* Fails with ERROR_UNKNOWN_NAME. */
+bool model_fail_unknown(const char *name, Error *error);

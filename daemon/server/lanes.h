@@ -1,0 +1,44 @@
+/* Decides what runs next. Each model has a queue of readers and a queue of writers, and each lane
+ * has a few threads, which the models take in turns.
+ *
+ * A model's writers, which are its changes and jobs, run one at a time in the order in which they
+ * came. Its readers wait for no writer. The engine's locks keep those that run at once apart. */
+#pragma once
+
+#include "daemon/server/jobs.h"
+
+/* Times are g_get_monotonic_time's. */
+typedef struct {
+    NamedModel *named;
+    GQueue readers, writers; /* Request, by arrival; running ones too */
+    unsigned unfinished[LANE_COUNT], running[LANE_COUNT];
+    int64_t changed_at;
+
+    /* For background learning. */
+    int64_t due_since;   /* when it came to have enough new text */
+    unsigned ways_given; /* by its background jobs in a row, to a client */
+    bool holds_learning; /* until the next change */
+} ModelQueue;
+
+Lanes *lanes_new(Server *server);
+void lanes_free(Lanes *lanes);
+/* The most that the lanes use at once. */
+unsigned lanes_threads(void);
+
+/* Queues the request, or refuses it. A job is answered with its number. */
+void lanes_admit(Request *request);
+void lanes_cancel_job(Job *job);
+/* Refuses all that waits, and cancels the jobs. */
+void lanes_stop(Lanes *lanes);
+
+/* The queue of a model that exists. */
+ModelQueue *lanes_queue(Lanes *lanes, NamedModel *named);
+unsigned lanes_unfinished(const Lanes *lanes, Lane lane);
+unsigned lanes_running(const Lanes *lanes, Lane lane);
+/* When the last request ended; 0 while one is queued or runs. */
+int64_t lanes_idle_since(const Lanes *lanes);
+
+static inline unsigned lanes_waiting(const Lanes *lanes, Lane lane)
+{
+    return lanes_unfinished(lanes, lane) - lanes_running(lanes, lane);
+}
