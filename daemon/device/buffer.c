@@ -62,9 +62,16 @@ static Buffer *allocate(Device *device, size_t allocated)
     return buffer;
 }
 
+void device_set_reclaimer(Device *device, bool (*reclaim)(void))
+{
+    device->reclaim = reclaim;
+}
+
 static bool check_budget(Task *task, size_t allocated)
 {
     const Device *device = task->device;
+    while (device->used + allocated > device->budget && device->reclaim && device->reclaim())
+        continue;
     if (device->used + allocated > device->budget)
         return task_fail(task, ERROR_MEMORY,
                          "the memory budget is full: %.1f MiB more are needed, and %.1f of %.1f "
@@ -101,15 +108,29 @@ Buffer *buffer_new(Task *task, size_t size)
         return NULL;
     }
     buffer->size = size;
+    buffer->references = 1;
     device->used += allocated;
     if (device->poisons)
         buffer_fill(task, buffer, 0, allocated, POISON);
     return buffer;
 }
 
+Buffer *buffer_ref(Buffer *buffer)
+{
+    if (buffer)
+        buffer->references++;
+    return buffer;
+}
+
+void buffer_own(Task *task, Buffer **buffer)
+{
+    if (*buffer && (*buffer)->references > 1)
+        buffer_resize(task, buffer, (*buffer)->size);
+}
+
 void buffer_free(Buffer *buffer)
 {
-    if (!buffer)
+    if (!buffer || --buffer->references > 0)
         return;
     Device *device = buffer->device;
     device->used -= buffer->allocated;

@@ -10,9 +10,14 @@ typedef struct Buffer Buffer;
 Buffer *buffer_new(Task *task, size_t size);
 Buffer *buffer_zeroed(Task *task, size_t size);
 Buffer *buffer_from(Task *task, const void *data, size_t size);
-/* Safe while launches that use the buffer are still queued. */
+/* Gives up one reference. Safe while launches that use the buffer are still queued. */
 void buffer_free(Buffer *buffer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Buffer, buffer_free)
+
+/* One more reference, for buffer_free. Takes NULL. */
+Buffer *buffer_ref(Buffer *buffer);
+/* Before a write: replaces *buffer by a copy if it has other references. */
+void buffer_own(Task *task, Buffer **buffer);
 
 size_t buffer_size(const Buffer *buffer);
 

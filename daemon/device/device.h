@@ -38,6 +38,9 @@ const DeviceInfo *device_info(const Device *device);
 uint64_t device_memory_used(const Device *device);
 uint64_t device_memory_budget(const Device *device);
 void device_set_memory_budget(Device *device, uint64_t memory_budget);
+/* When a buffer does not fit, `reclaim` is called until it does. It frees some buffer that can be
+ * made again, or returns false. */
+void device_set_reclaimer(Device *device, bool (*reclaim)(void));
 /* Gives the driver the freed buffers that were kept for reuse. They never count as used. */
 void device_release_spares(Device *device);
 

@@ -29,6 +29,7 @@ struct Device {
     _Atomic uint64_t budget, used;
     GQueue spare_buffers; /* freed and ready for reuse, newest first */
     uint64_t spare_bytes;
+    bool (*reclaim)(void);
     Staging staging;
 
     GHashTable *programs; /* file name -> cl_program */
@@ -40,6 +41,7 @@ struct Buffer {
     Device *device;
     cl_mem memory;
     size_t size, allocated;
+    unsigned references;
 };
 
 /* The chosen device's id and description. */

@@ -27,12 +27,12 @@ static inline bool task_ok(const Task *task)
 
 #define task_fail(task, ...) error_set(&(task)->error, __VA_ARGS__)
 
-/* Long work calls this every 20 ms or so of GPU time. Queries may run inside it; the task's model
- * does not change. `stage` is a string literal. Returns task_ok. */
+/* Long work calls this every 20 ms or so of GPU time. Other requests may run inside it, so the
+ * work reads a snapshot of its model. `stage` is a string literal. Returns task_ok. */
 bool task_step(Task *task, const char *stage, uint64_t done, uint64_t total);
 
-/* Does long work that needs no device, also if the task has failed. Queries run meanwhile, so the
- * work may only read the model, and not its caches. */
+/* Does long work that needs no device, also if the task has failed. Other requests run meanwhile,
+ * so the work may only read its snapshot, and derive nothing. */
 void task_aside(Task *task, const char *stage, void (*work)(void *data), void *data);
 
 /* Waits for all that was launched. Returns task_ok. */

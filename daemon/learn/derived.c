@@ -1,72 +1,268 @@
-/* What follows from a model's counts and grammar, computed when first asked for. */
-#include "daemon/learn/scorer.h"
-#include "daemon/learn/shards/merged_sections.h"
-#include "daemon/learn/substitution.h"
+#include "daemon/learn/derived.h"
 
-const Classes *model_classes(Task *task, Model *model)
+/* Room for the published grammar, a draft or a pinned one, and their linkers' classes. */
+enum { MOST_OF_A_KIND = 4 };
+
+struct Shelf {
+    unsigned references;
+};
+
+typedef struct {
+    const DerivedKind *kind;
+    void *data;
+    Shelf *shelf; /* NULL once it is off the shelf, and lives only for its holders */
+
+    uint64_t lineage;
+    Grammar *grammar;
+    GPtrArray *section_shards;
+    uint32_t origin;    /* the corpus's sentences when it was begun */
+    uint32_t sentences; /* those that it covers */
+
+    unsigned holders;
+    uint32_t ceiling; /* no holder has fewer sentences, so it may follow the text this far */
+    bool is_spoilt;   /* following failed half way, or was refused */
+} Item;
+
+/* The items of all shelves, the last used first, since all models share the device's memory. */
+static GQueue shelved = G_QUEUE_INIT;
+
+static uint32_t sentences_of(const Model *model)
 {
-    if (!model->grammar->classes)
-        task_fail(task, ERROR_NOT_READY, "this model has no classes yet: run `learn` first");
-    if (!task_ok(task))
-        return NULL;
-    const Classes *classes = model_cached(model, "classes");
-    return classes ? classes
-                   : model_cache(model, "classes", CACHE_OF_GRAMMAR,
-                                 classes_extend(task, model->counts, model->grammar->classes),
-                                 (GDestroyNotify)classes_unref);
+    return model->counts->corpus->sentence_count;
 }
 
-const Scorer *model_scorer(Task *task, Model *model)
+static void free_if_unused(Item *item)
 {
-    if (!task_ok(task))
-        return NULL;
-    const Scorer *scorer = model_cached(model, "scorer");
-    return scorer ? scorer
-                  : model_cache(model, "scorer", CACHE_OF_LINKER,
-                                scorer_new(task, model->counts, &model->grammar->linker),
-                                (GDestroyNotify)scorer_free);
+    if (item->shelf || item->holders > 0)
+        return;
+    item->kind->free(item->data);
+    grammar_unref(item->grammar);
+    g_clear_pointer(&item->section_shards, g_ptr_array_unref);
+    g_free(item);
 }
 
-static SectionPool *count_sections(Task *task, Model *model)
+static void unshelve(Item *item)
 {
-    bool has_shards = model_has_section_shards(model);
-    g_autoptr(SectionCounter) counter = section_counter_new(task);
-    scorer_count_sections(task, model_scorer(task, model), counter, !has_shards);
-    if (has_shards)
-        count_section_shards(task, model, counter);
-    return section_counter_finish(task, counter);
+    g_queue_remove(&shelved, item);
+    item->shelf = NULL;
+    free_if_unused(item);
 }
 
-const SectionPool *model_sections(Task *task, Model *model)
+static void release(void *held)
 {
-    if (!task_ok(task))
-        return NULL;
-    const SectionPool *sections = model_cached(model, SECTIONS_CACHE);
-    return sections ? sections
-                    : model_cache(model, SECTIONS_CACHE, CACHE_OF_LINKER,
-                                  count_sections(task, model), (GDestroyNotify)section_pool_free);
+    Item *item = held;
+    item->holders--;
+    free_if_unused(item);
 }
 
-const PairPool *model_class_pairs(Task *task, Model *model)
+static void hold(Model *model, Item *item)
 {
-    const Classes *classes = model_classes(task, model);
-    if (!classes)
-        return NULL;
-    const PairPool *pairs = model_cached(model, "class pairs");
-    return pairs ? pairs
-                 : model_cache(model, "class pairs", CACHE_OF_GRAMMAR,
-                               substitute_pairs(task, model->counts, classes),
-                               (GDestroyNotify)pair_pool_free);
+    uint32_t sentences = sentences_of(model);
+    item->ceiling = item->holders++ == 0 ? sentences : MIN(item->ceiling, sentences);
+    g_ptr_array_add(model->held, item);
+    if (g_queue_remove(&shelved, item))
+        g_queue_push_head(&shelved, item);
 }
 
-const SectionPool *model_class_sections(Task *task, Model *model)
+static bool is_of_grammar(const Item *item, const Model *model)
 {
-    const Classes *classes = model_classes(task, model);
-    if (!classes)
+    return !item->kind->is_alike || item->kind->is_alike(item->grammar, model->grammar);
+}
+
+/* Whether the item is of the model's text, or can stand for it or be brought up to it. */
+static bool is_of_text(const Item *item, const Model *model)
+{
+    const DerivedKind *kind = item->kind;
+    if (item->is_spoilt || item->lineage != model->counts->lineage ||
+        item->section_shards != model->section_shards ||
+        MAX(item->origin, item->sentences) > sentences_of(model))
+        return false;
+    if (item->origin == sentences_of(model))
+        return true;
+    return kind->is_current ? kind->is_current(model, item->origin) : kind->follow != NULL;
+}
+
+static Item *find_held(const Model *model, const DerivedKind *kind)
+{
+    for (guint i = 0; i < model->held->len; i++)
+        if (((Item *)model->held->pdata[i])->kind == kind)
+            return model->held->pdata[i];
+    return NULL;
+}
+
+static Item *find_shelved(const Model *model, const DerivedKind *kind)
+{
+    for (const GList *link = shelved.head; link; link = link->next) {
+        Item *item = link->data;
+        if (item->shelf == model->shelf && item->kind == kind && is_of_grammar(item, model) &&
+            is_of_text(item, model))
+            return item;
+    }
+    return NULL;
+}
+
+/* Makes room for a new item of the model's, by dropping those that it outdates and the stalest. */
+static void clear_place(const Model *model, const DerivedKind *kind)
+{
+    unsigned kept = 0;
+    for (const GList *link = shelved.head, *next = NULL; link; link = next) {
+        Item *item = link->data;
+        next = link->next;
+        if (item->shelf != model->shelf || item->kind != kind)
+            continue;
+        bool is_outdated = is_of_grammar(item, model) && item->sentences <= sentences_of(model);
+        if (is_outdated || ++kept >= MOST_OF_A_KIND)
+            unshelve(item);
+    }
+}
+
+static Item *shelve(Model *model, const DerivedKind *kind, void *data, uint32_t origin,
+                    uint32_t sentences)
+{
+    if (!data)
         return NULL;
-    const SectionPool *sections = model_cached(model, CLASS_SECTIONS_CACHE);
-    return sections ? sections
-                    : model_cache(model, CLASS_SECTIONS_CACHE, CACHE_OF_GRAMMAR,
-                                  substitute_sections(task, model_sections(task, model), classes),
-                                  (GDestroyNotify)section_pool_free);
+    clear_place(model, kind);
+    Item *item = g_new(Item, 1);
+    *item = (Item){.kind = kind,
+                   .data = data,
+                   .shelf = model->shelf,
+                   .lineage = model->counts->lineage,
+                   .grammar = kind->is_alike ? grammar_ref(model->grammar) : NULL,
+                   .origin = origin,
+                   .sentences = sentences};
+    if (model->section_shards)
+        item->section_shards = g_ptr_array_ref(model->section_shards);
+    g_queue_push_head(&shelved, item);
+    hold(model, item);
+    return item;
+}
+
+static Item *obtain(Task *task, Model *model, const DerivedKind *kind)
+{
+    Item *item = find_shelved(model, kind);
+    if (item) {
+        hold(model, item);
+        return item;
+    }
+    clear_place(model, kind);
+    uint32_t sentences = sentences_of(model);
+    void *empty = kind->start ? kind->start(task, model) : NULL;
+    if (empty || !task_ok(task))
+        return shelve(model, kind, empty, sentences, 0);
+    return shelve(model, kind, kind->make(task, model), sentences, sentences);
+}
+
+/* Another holder has less text, and keeps the item as it is. */
+static Item *part_ways(Task *task, Model *model, Item *item)
+{
+    const DerivedKind *kind = item->kind;
+    Item *copy = shelve(model, kind, kind->copy(task, item->data), item->origin, item->sentences);
+    g_ptr_array_remove(model->held, item);
+    return copy;
+}
+
+/* The item is between two states meanwhile, so no other request may run. */
+static void follow(Task *task, Model *model, Item *item)
+{
+    Task alone = {.device = task->device};
+    uint32_t count = item->kind->follow(&alone, model, item->data, item->sentences, item->ceiling);
+    task->error = alone.error;
+    item->is_spoilt = count == 0 || !task_ok(task);
+    item->sentences += item->is_spoilt ? 0 : count;
+    if (item->is_spoilt)
+        unshelve(item);
+}
+
+static bool is_behind(const Item *item, const Model *model)
+{
+    return item->kind->follow && item->sentences < sentences_of(model);
+}
+
+/* Takes the model's item one move toward its text. Returns the item that it then holds, or NULL. */
+static Item *advance(Task *task, Model *model, Item *item)
+{
+    if (item->is_spoilt) {
+        g_ptr_array_remove(model->held, item);
+        return NULL;
+    }
+    if (item->holders == 1)
+        item->ceiling = sentences_of(model);
+    if (item->sentences == item->ceiling)
+        return part_ways(task, model, item);
+    follow(task, model, item);
+    if (is_behind(item, model))
+        task_step(task, item->kind->stage, item->sentences, sentences_of(model));
+    return item;
+}
+
+const void *model_derive(Task *task, Model *model, const DerivedKind *kind)
+{
+    Item *item = find_held(model, kind);
+    while (task_ok(task) && (!item || is_behind(item, model)))
+        item = item ? advance(task, model, item) : obtain(task, model, kind);
+    return task_ok(task) && item ? item->data : NULL;
+}
+
+const void *model_peek(const Model *model, const DerivedKind *kind, uint32_t *sentences)
+{
+    const Item *item = find_shelved(model, kind);
+    if (!item || item->sentences < item->origin)
+        return NULL;
+    *sentences = item->sentences;
+    return item->data;
+}
+
+void derived_open(Model *model, const Model *origin)
+{
+    model->shelf = origin ? origin->shelf : g_new0(Shelf, 1);
+    model->shelf->references++;
+    model->held = g_ptr_array_new_with_free_func(release);
+}
+
+void derived_release(Model *model)
+{
+    g_ptr_array_set_size(model->held, 0);
+}
+
+/* Keeps the items of the model's shelf that pass the test; none for NULL. */
+static void keep_only(Model *model, bool (*is_kept)(const Item *item, const Model *model))
+{
+    derived_release(model);
+    for (const GList *link = shelved.head, *next = NULL; link; link = next) {
+        Item *item = link->data;
+        next = link->next;
+        if (item->shelf == model->shelf && !(is_kept && is_kept(item, model)))
+            unshelve(item);
+    }
+}
+
+void derived_sweep(Model *model)
+{
+    keep_only(model, is_of_text);
+}
+
+void derived_sweep_grammars(Model *model)
+{
+    keep_only(model, is_of_grammar);
+}
+
+void derived_close(Model *model)
+{
+    if (--model->shelf->references == 0) {
+        keep_only(model, NULL);
+        g_free(model->shelf);
+    }
+    g_ptr_array_unref(model->held);
+}
+
+bool derived_reclaim(void)
+{
+    for (const GList *link = shelved.tail; link; link = link->prev) {
+        Item *item = link->data;
+        if (item->holders == 0) {
+            unshelve(item);
+            return true;
+        }
+    }
+    return false;
 }

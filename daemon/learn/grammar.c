@@ -3,7 +3,7 @@
 
 Grammar *grammar_new(void)
 {
-    Grammar *grammar = g_new0(Grammar, 1);
+    Grammar *grammar = g_atomic_rc_box_new0(Grammar);
     grammar->linker = (Linker){.parser = PARSER_PLANAR, .distance_weight = DEFAULT_DISTANCE_WEIGHT};
     grammar->rounds = g_array_new(FALSE, FALSE, sizeof(Round));
     return grammar;
@@ -11,7 +11,8 @@ Grammar *grammar_new(void)
 
 Grammar *grammar_copy(const Grammar *grammar)
 {
-    Grammar *copy = g_memdup2(grammar, sizeof *grammar);
+    Grammar *copy = g_atomic_rc_box_new(Grammar);
+    *copy = *grammar;
     classes_ref(copy->linker.classes);
     link_model_ref(copy->linker.model);
     classes_ref(copy->classes);
@@ -22,15 +23,67 @@ Grammar *grammar_copy(const Grammar *grammar)
     return copy;
 }
 
-void grammar_free(Grammar *grammar)
+static void grammar_clear(void *data)
 {
-    if (!grammar)
-        return;
+    Grammar *grammar = data;
     classes_unref(grammar->linker.classes);
     link_model_unref(grammar->linker.model);
     classes_unref(grammar->classes);
     classes_unref(grammar->proposal);
     g_array_unref(grammar->rounds);
     g_bytes_unref(grammar->settings);
-    g_free(grammar);
+}
+
+Grammar *grammar_ref(Grammar *grammar)
+{
+    return g_atomic_rc_box_acquire(grammar);
+}
+
+void grammar_unref(Grammar *grammar)
+{
+    if (grammar)
+        g_atomic_rc_box_release_full(grammar, grammar_clear);
+}
+
+static void replace_classes(Classes **place, Classes *classes)
+{
+    classes_ref(classes);
+    classes_unref(*place);
+    *place = classes;
+}
+
+void grammar_set_classes(Grammar *draft, Classes *classes)
+{
+    replace_classes(&draft->classes, classes);
+}
+
+void grammar_set_proposal(Grammar *draft, Classes *classes)
+{
+    replace_classes(&draft->proposal, classes);
+}
+
+void grammar_set_linker(Grammar *draft, Linker linker)
+{
+    classes_ref(linker.classes);
+    link_model_ref(linker.model);
+    classes_unref(draft->linker.classes);
+    link_model_unref(draft->linker.model);
+    draft->linker = linker;
+}
+
+bool grammar_tags_alike(const Grammar *one, const Grammar *other)
+{
+    return one->classes == other->classes;
+}
+
+bool grammar_parses_alike(const Grammar *one, const Grammar *other)
+{
+    const Linker *first = &one->linker, *second = &other->linker;
+    return first->parser == second->parser && first->distance_weight == second->distance_weight &&
+           first->classes == second->classes && first->model == second->model;
+}
+
+bool grammar_tags_and_parses_alike(const Grammar *one, const Grammar *other)
+{
+    return grammar_tags_alike(one, other) && grammar_parses_alike(one, other);
 }

@@ -1,5 +1,8 @@
 /* What a model has learned. It is all that the journal keeps beside the text: sections and class
- * pools are functions of the counts and the grammar. A published grammar never changes. */
+ * pools are functions of the counts and the grammar.
+ *
+ * A grammar is counted by reference, and so is each of its parts. It is a draft, which its maker
+ * may change, until it is published or given to a snapshot. After that it never changes. */
 #pragma once
 
 #include "daemon/learn/links/link_model.h"
@@ -35,9 +38,34 @@ typedef struct {
 
 /* Nothing learned: the planar parser, by MI between words. */
 Grammar *grammar_new(void);
+/* A draft that shares the grammar's parts. */
 Grammar *grammar_copy(const Grammar *grammar);
-void grammar_free(Grammar *grammar);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Grammar, grammar_free)
+Grammar *grammar_ref(Grammar *grammar);
+void grammar_unref(Grammar *grammar); /* takes NULL */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Grammar, grammar_unref)
+#define grammar_free grammar_unref
+
+/* These change a draft. Each takes its own references, and takes NULL. */
+void grammar_set_classes(Grammar *draft, Classes *classes);
+void grammar_set_proposal(Grammar *draft, Classes *classes);
+void grammar_set_linker(Grammar *draft, Linker linker);
+
+/* Whether two grammars give every token the same class; every sentence the same links; or both.
+ * Derived data is shared on their word, so a part that bears on the result is compared here. */
+bool grammar_tags_alike(const Grammar *one, const Grammar *other);
+bool grammar_parses_alike(const Grammar *one, const Grammar *other);
+bool grammar_tags_and_parses_alike(const Grammar *one, const Grammar *other);
+
+/* The class that a word has most often. NO_ID if it has none, or `classes` is NULL. */
+static inline uint32_t commonest_class(const Classes *classes, uint32_t word)
+{
+    return classes && word < classes->word_count ? classes->word_classes[word] : NO_ID;
+}
+
+static inline const Round *grammar_last_round(const Grammar *grammar)
+{
+    return &g_array_index(grammar->rounds, Round, grammar->rounds->len - 1);
+}
 
 /* The stored form. Decoding checks it, and fails with ERROR_STORE. */
 GBytes *grammar_encode(const Grammar *grammar);

@@ -1,16 +1,24 @@
-/* A model: counts, a grammar, and what follows from the two. That is computed when it is first
- * asked for, belongs to the model, and stays valid until the model next changes. */
+/* A model: counts, a grammar, and what follows from the two.
+ *
+ * A snapshot is a Model too. It is what the model was when it was taken, under any grammar of that
+ * model, and it never changes: text may be added and grammars published meanwhile, and the model
+ * may be freed. Whatever calls task_step reads a snapshot. A model and its snapshots share their
+ * derived data (derived.h). All of this is for the thread that has the device. */
 #pragma once
 
 #include "daemon/learn/grammar.h"
 #include "daemon/learn/sections/section_pool.h"
 
+typedef struct Shelf Shelf;
+
 typedef struct {
     Counts *counts;
     Grammar *grammar;
     uint64_t version;          /* grows at every change */
-    GPtrArray *section_shards; /* of Shard, never empty; or NULL */
-    GHashTable *caches;        /* private */
+    GPtrArray *section_shards; /* private to shards/merged_sections.c; or NULL */
+    /* Private to derived.c. */
+    Shelf *shelf;
+    GPtrArray *held;
 } Model;
 
 /* What `status` tells: plain figures, so that the loop can keep a copy. */
@@ -25,14 +33,28 @@ Model *model_new(Task *task, uint32_t window);
 void model_free(Model *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_free)
 
+/* Takes no time and no memory. `grammar` is NULL for the model's own. The pair table is copied if
+ * text comes while a snapshot with pairs lives, so long work that needs none says so. */
+Model *model_snapshot(const Model *model, Grammar *grammar, bool with_pairs);
+
 ModelSummary model_summary(const Model *model);
 
 /* As counts_reserve and counts_add. */
 void model_reserve(Task *task, Model *model, const Batch *batch);
 void model_add(Task *task, Model *model, const Batch *batch);
 
-/* Takes the grammar over. */
+/* For code that has changed the counts or the section shards by other means. */
+void model_changed(Model *model);
+
+/* Takes a reference over. */
 void model_publish(Model *model, Grammar *grammar);
+
+/* The grammar applied to text (analysis.c). Every token's class comes from model_tag, as a uint:
+ * NO_ID only from a partial map. It fails with ERROR_NOT_READY if there are no classes. */
+Buffer *model_tag(Task *task, Model *model, const Passage *passage);
+Parses *model_parse(Task *task, Model *model, const Passage *passage, Parser parser);
+
+/* What follows is derived data. It belongs to the model, and is valid until that changes. */
 
 /* The classes, over today's vocabulary. Fails with ERROR_NOT_READY if there are none. */
 const Classes *model_classes(Task *task, Model *model);
@@ -46,16 +68,3 @@ const PairPool *model_class_pairs(Task *task, Model *model);
 const SectionPool *model_class_sections(Task *task, Model *model);
 /* A word's folded spelling, or a class's name. */
 const char *model_symbol_name(const Model *model, uint32_t symbol);
-
-/* A place for other modules' derived data. `name` is a string literal. An entry is destroyed when
- * text is added and, unless it is CACHE_OF_COUNTS, when a grammar is published. */
-typedef enum { CACHE_OF_COUNTS, CACHE_OF_LINKER, CACHE_OF_GRAMMAR } CacheScope;
-void *model_cached(const Model *model, const char *name);
-/* Returns `data`; NULL is not kept. If a query has filled the entry meanwhile, it is replaced. */
-void *model_cache(Model *model, const char *name, CacheScope scope, void *data,
-                  GDestroyNotify destroy);
-/* Destroys the entries of that scope, and of the narrower ones after it. */
-void model_forget(Model *model, CacheScope scope);
-
-#define SECTIONS_CACHE "sections"
-#define CLASS_SECTIONS_CACHE "class sections"

@@ -1,39 +1,21 @@
-/* One round of learning. A round builds its result beside the published grammar, so cancelling or
- * rejecting it changes nothing. */
+/* Learning in rounds. It reads a snapshot of the model, so text may be added meanwhile, and builds
+ * each round's grammar beside the published one, so cancelling or rejecting a round changes
+ * nothing. The sections that a round counts are derived data, which the model finds once it has the
+ * grammar.
+ */
 #pragma once
 
-#include "daemon/learn/model.h"
+#include "daemon/learn/recipes/recipe.h"
 
-typedef enum { RECIPE_EXCHANGE, RECIPE_COSINE } Recipe;
+/* The snapshot of a model that learning with these settings reads. */
+Model *snapshot_to_learn(Task *task, Model *model, const LearnSettings *settings);
 
-typedef struct {
-    Recipe recipe;
-    uint32_t class_count; /* from 2 to the number of words */
-    Parser parser;
-    float distance_weight;
-    bool content_heads;
-    bool keeps_classes; /* learn links only, for the classes that the model has */
-} LearnSettings;
+/* Is given each round's grammar, whose last Round is that round. To stop, it fails the task. */
+typedef void PublishRound(const Grammar *grammar, void *context);
 
-typedef struct {
-    Grammar *grammar; /* its last Round is this one */
-    SectionPool *sections, *class_sections;
-} Outcome;
+/* Runs the recipe until it or the limit stops it. Returns the reason, or NULL on failure. */
+const char *rounds_run(Task *task, const Model *snapshot, const LearnSettings *settings,
+                       PublishRound *publish, void *context);
 
-void outcome_free(Outcome *outcome);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outcome, outcome_free)
-
-/* Whether a round after the first `done` could change anything. */
-bool round_is_useful(const LearnSettings *settings, uint32_t done);
-
-/* The first round (`done` is 0) starts afresh; a later one starts from the model's grammar. */
-Outcome *round_run(Task *task, Model *model, const LearnSettings *settings, uint32_t done);
-
-/* The model's grammar with new classes proposed, and nothing substituted. */
-Outcome *round_propose(Task *task, Model *model, const LearnSettings *settings);
-
-/* The model's grammar with these classes substituted. The parses stay as they are. */
-Outcome *round_substitute(Task *task, Model *model, Classes *classes);
-
-/* Once the outcome's grammar is published: hands its pools to the model. */
-void outcome_keep_pools(Outcome *outcome, Model *model);
+/* A draft of the snapshot's grammar with new classes proposed, and nothing substituted. */
+Grammar *round_propose(Task *task, Model *snapshot, const LearnSettings *settings);

@@ -25,7 +25,7 @@ PairPool *substitute_pairs(Task *task, const Counts *counts, const Classes *clas
         return NULL;
     uint32_t in_use = classes->class_count;
     for (uint32_t word = 0; word < classes->word_count; word++)
-        in_use += classes->word_classes[word] == NO_ID;
+        in_use += commonest_class(classes, word) == NO_ID;
     g_autoptr(Buffer) symbols = word_symbols(task, classes);
     return pair_pool_project(task, counts->pairs, symbols,
                              classes->word_count + classes->class_count, in_use);
@@ -57,8 +57,8 @@ uint64_t classes_words_moved(const Classes *before, const Classes *after)
     uint64_t classed = 0, kept_of_old = 0, kept_of_new = 0;
 
     for (uint32_t word = 0; word < after->word_count; word++) {
-        uint32_t old = before && word < before->word_count ? before->word_classes[word] : NO_ID;
-        uint32_t new = after->word_classes[word];
+        uint32_t old = commonest_class(before, word);
+        uint32_t new = commonest_class(after, word);
         classed += old != NO_ID || new != NO_ID;
         if (old == NO_ID || new == NO_ID)
             continue;

@@ -2,8 +2,7 @@
  * totals are made beside them. The classes cover the vocabulary. */
 #pragma once
 
-#include "daemon/learn/classes/classes.h"
-#include "daemon/learn/sections/section_pool.h"
+#include "daemon/learn/model.h"
 
 PairPool *substitute_pairs(Task *task, const Counts *counts, const Classes *classes);
 SectionPool *substitute_sections(Task *task, const SectionPool *sections, const Classes *classes);

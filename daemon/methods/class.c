@@ -11,13 +11,12 @@ static void handle_classes(Call *call)
     uint32_t groups = field_uint(call->params, "groups");
     if (groups == 0 || groups > classes->class_count)
         groups = classes->class_count;
-    pack_class_list(call, "classes", classes, groups, call_page(call, groups),
+    pack_class_list(call, call->model->counts, "classes", classes, groups, call_page(call, groups),
                     field_uint(call->params, "words"));
 }
 
 /* The class that the word gets as a sentence by itself. */
-static uint32_t guess_class(Call *call, const Classes *classes, const char *spelling,
-                            const char *folded)
+static uint32_t guess_class(Call *call, const char *spelling, const char *folded)
 {
     const Counts *counts = call->model->counts;
     Batch alone = {.form_count = 1,
@@ -27,7 +26,7 @@ static uint32_t guess_class(Call *call, const Classes *classes, const char *spel
                    .tokens = (uint32_t[]){0},
                    .sentence_starts = (uint32_t[]){0, 1}};
     g_autoptr(Passage) passage = passage_from_batch(call->task, counts, &alone, 0, 1);
-    g_autoptr(Buffer) tags = passage ? classes_tag(call->task, counts, classes, passage) : NULL;
+    g_autoptr(Buffer) tags = passage ? model_tag(call->task, call->model, passage) : NULL;
     return buffer_uint(call->task, tags, 0);
 }
 
@@ -47,7 +46,7 @@ static void handle_class(Call *call)
         return;
     }
     uint32_t class_id =
-        word == NO_ID ? guess_class(call, classes, spelling, folded) : classes->word_classes[word];
+        word == NO_ID ? guess_class(call, spelling, folded) : commonest_class(classes, word);
     g_autofree char *path = class_id == NO_ID ? NULL : classes_path(classes, class_id);
     pack_string(call->result, "word", spelling);
     pack_bool(call->result, "known", word != NO_ID);

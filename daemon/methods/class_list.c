@@ -45,11 +45,11 @@ static void pack_group(Packer *result, const Group *group)
     pack_end(result);
 }
 
-void pack_class_list(Call *call, const char *key, const Classes *classes, uint32_t group_count,
-                     Page page, uint32_t word_limit)
+void pack_class_list(Call *call, const Counts *counts, const char *key, const Classes *classes,
+                     uint32_t group_count, Page page, uint32_t word_limit)
 {
-    const Vocabulary *vocabulary = call->model->counts->vocabulary;
-    const Ranking *ranking = counts_ranking(call->task, call->model->counts);
+    const Vocabulary *vocabulary = counts->vocabulary;
+    const Ranking *ranking = counts_ranking(call->task, counts);
     if (!ranking)
         return;
     g_autofree uint32_t *group_of = g_new(uint32_t, classes->class_count);
@@ -64,7 +64,7 @@ void pack_class_list(Call *call, const char *key, const Classes *classes, uint32
     for (uint32_t id = 0; id < classes->class_count; id++)
         add_class(&groups[group_of[id]], classes, id);
     for (uint32_t rank = 0; rank < vocabulary->word_count; rank++) {
-        uint32_t word = ranking->words[rank], class_id = classes->word_classes[word];
+        uint32_t word = ranking->words[rank], class_id = commonest_class(classes, word);
         if (class_id == NO_ID)
             continue;
         Group *group = &groups[group_of[class_id]];

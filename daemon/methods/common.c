@@ -39,9 +39,9 @@ uint32_t call_class_symbol(Call *call, const char *name)
         if (strcmp(classes->names[id], name) == 0)
             return classes->word_count + id;
     uint32_t word = call_word(call, name);
-    if (word == NO_ID || classes->word_classes[word] == NO_ID)
+    if (word == NO_ID || commonest_class(classes, word) == NO_ID)
         return word;
-    return classes->word_count + classes->word_classes[word];
+    return classes->word_count + commonest_class(classes, word);
 }
 
 Page call_page(Call *call, uint64_t total)

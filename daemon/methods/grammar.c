@@ -49,7 +49,7 @@ static const char **class_examples(Call *call)
     const char **examples = g_new0(const char *, classes->class_count);
     for (uint32_t rank = 0, found = 0;
          rank < vocabulary->word_count && found < classes->class_count; rank++) {
-        uint32_t word = ranking->words[rank], class_id = classes->word_classes[word];
+        uint32_t word = ranking->words[rank], class_id = commonest_class(classes, word);
         if (class_id != NO_ID && !examples[class_id]) {
             examples[class_id] = vocabulary_usual_spelling(vocabulary, word);
             found++;

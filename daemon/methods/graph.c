@@ -15,8 +15,8 @@ static void pack_nodes(Call *call, const Graph *graph)
         pack_map(call->result, NULL);
         pack_string(call->result, "name", model_symbol_name(model, symbol));
         pack_uint(call->result, "count", graph->counts[node]);
-        if (classes && symbol < classes->word_count && classes->word_classes[symbol] != NO_ID)
-            pack_string(call->result, "class", classes->names[classes->word_classes[symbol]]);
+        if (classes && commonest_class(classes, symbol) != NO_ID)
+            pack_string(call->result, "class", classes->names[commonest_class(classes, symbol)]);
         pack_end(call->result);
     }
     pack_end(call->result);

@@ -1,15 +1,11 @@
 #include "daemon/methods/learning.h"
 
-#include <string.h>
-
+#include "daemon/learn/rounds.h"
 #include "daemon/learn/substitution.h"
 #include "daemon/methods/class_list.h"
 #include "daemon/methods/common.h"
 
 enum { PROPOSAL_WORDS = 10 };
-
-/* A smaller fall in entropy, in bits a token, is not worth a round. */
-static const double LEAST_GAIN = 0.001;
 
 static bool read_settings(Call *call, LearnSettings *settings)
 {
@@ -17,12 +13,12 @@ static bool read_settings(Call *call, LearnSettings *settings)
     uint32_t words = call->model->counts->vocabulary->word_count;
     uint32_t asked = (uint32_t)field_uint(params, "classes");
     *settings = (LearnSettings){
-        .recipe =
-            strcmp(field_string(params, "recipe"), "cosine") == 0 ? RECIPE_COSINE : RECIPE_EXCHANGE,
+        .recipe = recipe_named(field_string(params, "recipe")),
         .class_count = MIN(asked, words),
         .distance_weight = (float)field_double(params, "distance_weight"),
         .content_heads = !field_bool(params, "no_head_bias"),
         .keeps_classes = field_bool(params, "keep_classes"),
+        .most_rounds = (uint32_t)field_uint(params, "rounds"),
     };
     parser_named(field_string(params, "parser"), &settings->parser);
     if (call->model->counts->is_frozen)
@@ -37,20 +33,6 @@ static bool read_settings(Call *call, LearnSettings *settings)
         asked, words, words);
     call_note(call, asked > words && !settings->keeps_classes ? note : NULL);
     return task_ok(call->task);
-}
-
-bool commit_outcome(Call *call, Outcome *outcome, unsigned flags)
-{
-    if (!task_ok(call->task) ||
-        !call_commit_grammar(call, g_steal_pointer(&outcome->grammar), flags))
-        return false;
-    outcome_keep_pools(outcome, call->model);
-    return true;
-}
-
-static const Round *last_round(const Grammar *grammar)
-{
-    return &g_array_index(grammar->rounds, Round, grammar->rounds->len - 1);
 }
 
 void handle_rounds(Call *call)
@@ -69,7 +51,7 @@ static void report_round(Call *call)
 {
     const Grammar *grammar = call->model->grammar;
     g_autoptr(Packer) packer = packer_new();
-    round_pack(last_round(grammar), grammar->rounds->len, packer);
+    round_pack(grammar_last_round(grammar), grammar->rounds->len, packer);
     g_autoptr(GBytes) event = packer_finish(packer);
     call_report(call, event);
 }
@@ -84,58 +66,51 @@ static GBytes *encoded_params(const Value *params)
     return packer_finish(packer);
 }
 
-/* Publishes each round that helps. Returns why it stopped, or NULL on failure. */
-static const char *run_rounds(Call *call, const LearnSettings *settings)
+static void publish_round(const Grammar *grammar, void *context)
 {
-    Model *model = call->model;
-    counts_trim(call->task, model->counts);
-    for (uint32_t done = 0; round_is_useful(settings, done); done++) {
-        if (done == field_uint(call->params, "rounds"))
-            return "the limit on rounds was reached";
-        g_autoptr(Outcome) outcome = round_run(call->task, model, settings, done);
-        if (!outcome)
-            return NULL;
-        if (done > 0 && last_round(outcome->grammar)->entropy >
-                            last_round(model->grammar)->entropy - LEAST_GAIN)
-            return "the entropy stopped falling";
-        g_bytes_unref(outcome->grammar->settings);
-        outcome->grammar->settings = encoded_params(call->params);
-        if (!commit_outcome(call, outcome, done == 0 ? GRAMMAR_PUSH : 0))
-            return NULL;
+    Call *call = context;
+    Grammar *draft = grammar_copy(grammar);
+    g_bytes_unref(draft->settings);
+    draft->settings = encoded_params(call->params);
+    if (call_commit_grammar(call, draft, grammar->rounds->len == 1 ? GRAMMAR_PUSH : 0))
         report_round(call);
-    }
-    return "a further round would change nothing";
 }
 
 void handle_learn(Call *call)
 {
     LearnSettings settings;
-    const char *stopped = read_settings(call, &settings) ? run_rounds(call, &settings) : NULL;
+    if (!read_settings(call, &settings))
+        return;
+    g_autoptr(Model) snapshot = snapshot_to_learn(call->task, call->model, &settings);
+    const char *stopped = rounds_run(call->task, snapshot, &settings, publish_round, call);
     if (!stopped)
         return;
     const Grammar *grammar = call->model->grammar;
     handle_rounds(call);
     pack_uint(call->result, "classes", grammar->classes->class_count);
     pack_uint(call->result, "sections", grammar->section_count);
-    pack_uint(call->result, "class_sections", last_round(grammar)->class_sections);
-    pack_double(call->result, "entropy", last_round(grammar)->entropy);
-    pack_uint(call->result, "long_sentences", call->model->counts->corpus->long_sentence_count);
+    pack_uint(call->result, "class_sections", grammar_last_round(grammar)->class_sections);
+    pack_double(call->result, "entropy", grammar_last_round(grammar)->entropy);
+    pack_uint(call->result, "long_sentences", snapshot->counts->corpus->long_sentence_count);
     pack_string(call->result, "stopped", stopped);
-    call_commit_grammar(call, grammar_copy(grammar), GRAMMAR_FINAL);
+    Grammar *last = grammar_copy(grammar);
+    last->token_count = snapshot->counts->token_count;
+    call_commit_grammar(call, last, GRAMMAR_FINAL);
 }
 
 void handle_cluster(Call *call)
 {
     LearnSettings settings;
-    g_autoptr(Outcome) outcome =
-        read_settings(call, &settings) ? round_propose(call->task, call->model, &settings) : NULL;
-    if (!outcome)
+    if (!read_settings(call, &settings))
         return;
-    const Classes *proposal = outcome->grammar->proposal;
+    g_autoptr(Model) snapshot = model_snapshot(call->model, NULL, settings.recipe->reads_pairs);
+    Grammar *draft = round_propose(call->task, snapshot, &settings);
+    if (!draft)
+        return;
+    const Classes *proposal = draft->proposal;
     pack_uint(call->result, "classes", proposal->class_count);
-    pack_uint(call->result, "words_moved",
-              classes_words_moved(outcome->grammar->classes, proposal));
-    pack_class_list(call, "proposal", proposal, proposal->class_count,
+    pack_uint(call->result, "words_moved", classes_words_moved(draft->classes, proposal));
+    pack_class_list(call, snapshot->counts, "proposal", proposal, proposal->class_count,
                     (Page){0, proposal->class_count}, PROPOSAL_WORDS);
-    commit_outcome(call, outcome, GRAMMAR_FINAL);
+    call_commit_grammar(call, draft, GRAMMAR_FINAL);
 }

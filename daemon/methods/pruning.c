@@ -10,9 +10,8 @@ static void prune(Call *call, const Pruning *pruning)
     g_autoptr(GBytes) entry = g_bytes_new(&stored, sizeof stored);
     if (!call_commit_entry(call, ENTRY_PRUNING, entry, 0))
         return;
-    model_forget(call->model, CACHE_OF_COUNTS);
     uint32_t dropped = pruning_apply(call->task, call->model->counts, pruning);
-    call->model->version++;
+    model_changed(call->model);
     log_line(LEVEL_WARNING, "the memory budget is full: dropped %u pairs seen fewer than %lu times",
              dropped, pruning->minimum_count);
     pack_uint(call->result, "pruned_pairs", dropped);

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/learn/scorer.h"
 #include "daemon/methods/common.h"
 
 /* Each token's class, on the host; NULL without classes. */
@@ -11,7 +10,7 @@ static uint32_t *tags_of(Call *call, const Classes *classes, const Passage *pass
 {
     if (!classes || !passage)
         return NULL;
-    g_autoptr(Buffer) tags = classes_tag(call->task, call->model->counts, classes, passage);
+    g_autoptr(Buffer) tags = model_tag(call->task, call->model, passage);
     return buffer_download(call->task, tags, passage->token_count * sizeof(uint32_t));
 }
 
@@ -96,15 +95,15 @@ static void pack_links(Packer *result, uint32_t *links, uint32_t count, uint32_t
     pack_bool(result, "too_long", root == NO_ID);
 }
 
-/* Returns how many of the sentences were too long. */
-static uint32_t parse_stretch(Call *call, const Scorer *scorer, Parser parser, uint32_t first,
+/* The links are by the grammar of `parsing`. Returns how many of the sentences were too long. */
+static uint32_t parse_stretch(Call *call, Model *parsing, Parser parser, uint32_t first,
                               uint32_t count)
 {
     Task *task = call->task;
     Model *model = call->model;
     const Classes *classes = model->grammar->classes ? model_classes(task, model) : NULL;
     g_autoptr(Passage) passage = passage_from_batch(task, model->counts, call->batch, first, count);
-    g_autoptr(Parses) parses = scorer_parse(task, scorer, passage, parser);
+    g_autoptr(Parses) parses = model_parse(task, parsing, passage, parser);
     if (!parses)
         return 0;
     g_autofree uint32_t *tags = tags_of(call, classes, passage);
@@ -125,23 +124,32 @@ static uint32_t parse_stretch(Call *call, const Scorer *scorer, Parser parser, u
     return too_long;
 }
 
+/* A distance weight asks for mutual information between words, whatever the model has learned. */
+static Model *model_to_parse_by(const Call *call)
+{
+    const Value *weight = value_field(call->params, "distance_weight");
+    if (!weight)
+        return model_snapshot(call->model, NULL, true);
+    g_autoptr(Grammar) plain = grammar_new();
+    plain->linker.distance_weight = (float)value_double(weight);
+    return model_snapshot(call->model, plain, true);
+}
+
 void handle_parse(Call *call)
 {
     Task *task = call->task;
     const Batch *batch = call->batch;
-    const Value *weight = value_field(call->params, "distance_weight");
-    Linker plain = {.distance_weight = (float)value_double(weight)};
-    parser_named(field_string(call->params, "parser"), &plain.parser);
+    Parser parser = PARSER_PLANAR;
+    parser_named(field_string(call->params, "parser"), &parser);
     call_needs_text(call);
-    g_autoptr(Scorer) by_mi = weight ? scorer_new(task, call->model->counts, &plain) : NULL;
-    const Scorer *scorer = weight ? by_mi : model_scorer(task, call->model);
+    g_autoptr(Model) parsing = model_to_parse_by(call);
 
     uint32_t too_long = 0;
     pack_array(call->result, "sentences");
     for (uint32_t first = 0; first < batch->sentence_count && task_ok(task);) {
         uint32_t count = chart_sentences_that_fit(task, batch->sentence_starts + first,
                                                   batch->sentence_count - first);
-        too_long += parse_stretch(call, scorer, plain.parser, first, count);
+        too_long += parse_stretch(call, parsing, parser, first, count);
         first += count;
     }
     pack_end(call->result);

@@ -36,10 +36,10 @@ static void adopt_counts_and_grammar(Call *call, GBytes *bytes, Shard *shard)
     }
     if (!grammar || !call_commit_entry_and_grammar(call, entry_kind(call), bytes, grammar))
         return;
-    model_forget(call->model, CACHE_OF_COUNTS);
     Counts *empty = call->model->counts;
     call->model->counts = built->counts;
     built->counts = empty;
+    model_changed(call->model);
     model_publish(call->model, g_steal_pointer(&grammar));
 }
 
@@ -56,8 +56,6 @@ static void add_sections(Call *call, GBytes *bytes, Shard **shard)
         return;
     model_keep_section_shard(model, g_steal_pointer(shard));
     model_publish(model, g_steal_pointer(&grammar));
-    model_cache(model, SECTIONS_CACHE, CACHE_OF_LINKER, g_steal_pointer(&sections),
-                (GDestroyNotify)section_pool_free);
 }
 
 static void describe(Call *call, const Shard *shard, bool is_merged)

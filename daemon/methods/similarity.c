@@ -105,8 +105,8 @@ static void pack_class_of(Call *call, const char *key, uint32_t word)
 {
     const Classes *classes =
         call->model->grammar->classes ? model_classes(call->task, call->model) : NULL;
-    bool has_class = classes && classes->word_classes[word] != NO_ID;
-    pack_string(call->result, key, has_class ? classes->names[classes->word_classes[word]] : NULL);
+    uint32_t class_id = commonest_class(classes, word);
+    pack_string(call->result, key, classes && class_id != NO_ID ? classes->names[class_id] : NULL);
 }
 
 static void pack_shared_features(Call *call, uint32_t word, uint32_t other)

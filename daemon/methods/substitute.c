@@ -84,9 +84,10 @@ static void report_given(Call *call, const GivenClasses *given)
     call_note(call, given->namesakes ? namesakes : NULL);
 }
 
-static Classes *given_classes(Call *call, const Value *words, const Value *names)
+static Classes *given_classes(Call *call, const Counts *counts, const Value *words,
+                              const Value *names)
 {
-    const Vocabulary *vocabulary = call->model->counts->vocabulary;
+    const Vocabulary *vocabulary = counts->vocabulary;
     if (value_length(words) != value_length(names))
         task_fail(call->task, ERROR_USAGE, "there are %zu words but %zu names", value_length(words),
                   value_length(names));
@@ -113,7 +114,7 @@ static Classes *given_classes(Call *call, const Value *words, const Value *names
                   value_length(words));
 
     /* Numbered by their commonest words, the classes do not depend on the order of the lines. */
-    const Ranking *ranking = counts_ranking(call->task, call->model->counts);
+    const Ranking *ranking = counts_ranking(call->task, counts);
     if (!ranking)
         return NULL;
     for (uint32_t rank = 0; rank < vocabulary->word_count; rank++) {
@@ -123,39 +124,48 @@ static Classes *given_classes(Call *call, const Value *words, const Value *names
     }
     report_given(call, &given);
     complete |= given.listed + given.namesakes == vocabulary->word_count;
-    return classes_from_map(call->task, call->model->counts, word_classes, class_names->len,
+    return classes_from_map(call->task, counts, word_classes, class_names->len,
                             (const char *const *)class_names->pdata, complete);
 }
 
-static Classes *classes_to_substitute(Call *call)
+static Classes *classes_to_substitute(Call *call, const Model *snapshot)
 {
     const Value *words = value_field(call->params, "words");
     const Value *names = value_field(call->params, "names");
-    Classes *proposal = call->model->grammar->proposal;
+    Classes *proposal = snapshot->grammar->proposal;
     if (words || names)
-        return given_classes(call, words, names);
+        return given_classes(call, snapshot->counts, words, names);
     if (proposal)
-        return classes_extend(call->task, call->model->counts, proposal);
+        return classes_extend(call->task, snapshot->counts, proposal);
     task_fail(call->task, ERROR_NOT_READY,
               "no classes are proposed: run `cluster` first, or give a file of classes");
     return NULL;
 }
 
+/* The parses stay as they are. */
 void handle_substitute(Call *call)
 {
     Task *task = call->task;
-    Model *model = call->model;
-    g_autoptr(Classes) classes = call_needs_text(call) ? classes_to_substitute(call) : NULL;
-    g_autoptr(Outcome) outcome = round_substitute(task, model, classes);
-    g_autoptr(PairPool) pairs = substitute_pairs(task, model->counts, classes);
-    if (!classes || !outcome || !pairs)
+    g_autoptr(Model) before = model_snapshot(call->model, NULL, true);
+    g_autoptr(Classes) classes = call_needs_text(call) ? classes_to_substitute(call, before) : NULL;
+    const SectionPool *of_words = model_sections(task, before);
+    if (!classes || !of_words)
+        return;
+    g_autoptr(Grammar) grammar = grammar_copy(before->grammar);
+    grammar_set_classes(grammar, classes);
+    grammar_set_proposal(grammar, NULL);
+    grammar->section_count = of_words->count;
+    g_autoptr(Model) after = model_snapshot(before, grammar, true);
+    const SectionPool *sections = model_class_sections(task, after);
+    const PairPool *pairs = model_class_pairs(task, after);
+    if (!sections || !pairs)
         return;
 
-    uint32_t word_pairs = model->counts->pairs->table.distinct;
-    uint64_t word_sections = outcome->grammar->section_count;
-    const SectionPool *sections = outcome->class_sections;
+    uint32_t word_pairs = before->counts->pairs->table.distinct;
+    uint64_t word_sections = of_words->count;
     pack_uint(call->result, "classes", classes->class_count);
-    pack_uint(call->result, "words_changed", classes_words_moved(model->grammar->classes, classes));
+    pack_uint(call->result, "words_changed",
+              classes_words_moved(before->grammar->classes, classes));
     pack_uint(call->result, "pairs_before", word_pairs);
     pack_uint(call->result, "pairs_after", pairs->table.distinct);
     pack_uint(call->result, "pairs_merged", word_pairs - pairs->table.distinct);
@@ -164,5 +174,5 @@ void handle_substitute(Call *call)
     pack_uint(call->result, "sections_after", sections->count);
     pack_uint(call->result, "sections_merged", word_sections - sections->count);
     pack_uint(call->result, "section_total", sections->total);
-    commit_outcome(call, outcome, GRAMMAR_PUSH | GRAMMAR_FINAL);
+    call_commit_grammar(call, grammar_copy(grammar), GRAMMAR_PUSH | GRAMMAR_FINAL);
 }

@@ -25,7 +25,7 @@ static uint32_t class_wanted(Call *call, const Classes *classes, const char *nam
 static void pack_word(Call *call, const Classes *classes, uint32_t word)
 {
     const Vocabulary *vocabulary = call->model->counts->vocabulary;
-    uint32_t class_id = classes ? classes->word_classes[word] : NO_ID;
+    uint32_t class_id = commonest_class(classes, word);
     pack_map(call->result, NULL);
     pack_string(call->result, "word", vocabulary_usual_spelling(vocabulary, word));
     pack_string(call->result, "folded", vocabulary->words[word].spelling);
@@ -55,7 +55,7 @@ static void handle_vocab(Call *call)
     for (uint32_t rank = 0; rank < vocabulary->word_count; rank++) {
         uint32_t word = ranking->words[rank];
         if ((least > 1 && vocabulary->words[word].count < least) ||
-            (class_name && classes && classes->word_classes[word] != class_id) ||
+            (class_name && commonest_class(classes, word) != class_id) ||
             (prefix && !g_str_has_prefix(vocabulary->words[word].spelling, prefix)))
             continue;
         if (total >= first && total < end)

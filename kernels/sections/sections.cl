@@ -184,16 +184,32 @@ tally(__global const ulong *counts, uint first, uint count, __global const uint 
         atom_add(total, weight);
 }
 
+static inline void insert_slot(__global ulong *slots, uint capacity, ulong slot)
+{
+    uint at = UNSIGNED_HIGH((uint)(slot >> 32), capacity);
+    while (atom_cmpxchg(&slots[at], EMPTY_KEY, slot) != EMPTY_KEY)
+        at = at + 1 == capacity ? 0 : at + 1;
+}
+
 KERNEL(GROUP)
 rehash(__global const ulong *old_slots, uint old_capacity, __global ulong *slots, uint capacity)
 {
     size_t from = get_global_id(0);
-    if (from >= old_capacity || old_slots[from] == EMPTY_KEY)
+    if (from < old_capacity && old_slots[from] != EMPTY_KEY)
+        insert_slot(slots, capacity, old_slots[from]);
+}
+
+/* Fills an empty table from a pool, whose sections are distinct. */
+KERNEL(GROUP)
+index_pool(__global const uint *heads, __global const uint *starts, __global const uint *connectors,
+           uint count, __global ulong *slots, uint capacity)
+{
+    uint place = get_global_id(0);
+    if (place >= count)
         return;
-    ulong slot = old_slots[from];
-    uint at = UNSIGNED_HIGH((uint)(slot >> 32), capacity);
-    while (atom_cmpxchg(&slots[at], EMPTY_KEY, slot) != EMPTY_KEY)
-        at = at + 1 == capacity ? 0 : at + 1;
+    Section section;
+    view_section(&section, heads, starts, connectors, 0, place);
+    insert_slot(slots, capacity, (ulong)hash_section(section) << 32 | place);
 }
 
 /* Adds up count * log2(count), times 65,536. */

@@ -1,7 +1,6 @@
 #include <math.h>
 
 #include "daemon/learn/explore/word_sections.h"
-#include "daemon/learn/scorer.h"
 #include "daemon/learn/substitution.h"
 #include "tests/support/pool_tallies.h"
 

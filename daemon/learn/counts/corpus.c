@@ -5,27 +5,45 @@
 /* Token offsets are 32 bits; kernels add a little to them. */
 static const uint64_t MAX_TOKENS = 4000000000;
 
-static void segment_clear(void *item)
-{
-    Segment *segment = item;
-    g_free(segment->forms);
-    g_free(segment->link_starts);
-    g_free(segment->links);
-}
-
 Corpus *corpus_new(void)
 {
     Corpus *corpus = g_new0(Corpus, 1);
     corpus->host_starts = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(uint32_t)), 1);
     corpus->segments = g_array_new(FALSE, FALSE, sizeof(Segment));
-    g_array_set_clear_func(corpus->segments, segment_clear);
+    corpus->blocks = g_ptr_array_new_with_free_func(g_free);
+    corpus->references = 1;
     corpus->document_keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return corpus;
 }
 
+Corpus *corpus_ref(Corpus *corpus)
+{
+    corpus->references++;
+    return corpus;
+}
+
+void corpus_own(Corpus **corpus)
+{
+    Corpus *shared = *corpus;
+    if (shared->references == 1)
+        return;
+    Corpus *copy = *corpus = g_memdup2(shared, sizeof *shared);
+    buffer_ref(copy->words);
+    buffer_ref(copy->marks);
+    buffer_ref(copy->starts);
+    buffer_ref(copy->documents);
+    buffer_ref(copy->form_table);
+    copy->host_starts = g_array_copy(shared->host_starts);
+    copy->segments = g_array_copy(shared->segments);
+    g_hash_table_ref(copy->document_keys);
+    g_ptr_array_ref(copy->blocks);
+    copy->references = 1;
+    shared->references--;
+}
+
 void corpus_free(Corpus *corpus)
 {
-    if (!corpus)
+    if (!corpus || --corpus->references > 0)
         return;
     buffer_free(corpus->words);
     buffer_free(corpus->marks);
@@ -35,6 +53,7 @@ void corpus_free(Corpus *corpus)
     g_array_unref(corpus->host_starts);
     g_array_unref(corpus->segments);
     g_hash_table_unref(corpus->document_keys);
+    g_ptr_array_unref(corpus->blocks);
     g_free(corpus);
 }
 
@@ -151,7 +170,10 @@ static Segment segment_of(const Corpus *corpus, const Batch *batch, const uint32
             g_memdup2(batch->link_starts, (batch->sentence_count + 1) * sizeof(uint32_t));
         segment.links =
             g_memdup2(batch->links, batch->link_starts[batch->sentence_count] * sizeof(uint32_t));
+        g_ptr_array_add(corpus->blocks, segment.link_starts);
+        g_ptr_array_add(corpus->blocks, segment.links);
     }
+    g_ptr_array_add(corpus->blocks, segment.forms);
     return segment;
 }
 
@@ -171,10 +193,9 @@ void corpus_append(Task *task, Corpus *corpus, const Batch *batch, const Vocabul
     corpus->sentence_count += batch->sentence_count;
 }
 
-const uint32_t *corpus_sentence_forms(const Corpus *corpus, uint32_t sentence, uint32_t *length)
+const Segment *corpus_segment(const Corpus *corpus, uint32_t sentence)
 {
     const Segment *segments = (const Segment *)corpus->segments->data;
-    const uint32_t *starts = corpus_starts(corpus);
     uint32_t low = 0, high = corpus->segments->len;
     while (high - low > 1) {
         uint32_t middle = low + (high - low) / 2;
@@ -183,6 +204,13 @@ const uint32_t *corpus_sentence_forms(const Corpus *corpus, uint32_t sentence, u
         else
             high = middle;
     }
+    return &segments[low];
+}
+
+const uint32_t *corpus_sentence_forms(const Corpus *corpus, uint32_t sentence, uint32_t *length)
+{
+    const Segment *segment = corpus_segment(corpus, sentence);
+    const uint32_t *starts = corpus_starts(corpus);
     *length = starts[sentence + 1] - starts[sentence];
-    return segments[low].forms + (starts[sentence] - starts[segments[low].first_sentence]);
+    return segment->forms + (starts[sentence] - starts[segment->first_sentence]);
 }

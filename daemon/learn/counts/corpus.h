@@ -1,4 +1,7 @@
-/* Every sentence of a model, on the device, since each round parses them again. */
+/* Every sentence of a model, on the device, since each round parses them again.
+ *
+ * Text is only ever appended. So a copy of a corpus shares its buffers and its segments' arrays:
+ * the original reads no further than its own counts, and only the copy is appended to. */
 #pragma once
 
 #include "daemon/base/batch.h"
@@ -31,10 +34,16 @@ typedef struct {
     GArray *segments;             /* Segment */
     GHashTable *document_keys;
     Buffer *form_table; /* where a batch's forms are turned into words */
+    GPtrArray *blocks;  /* owns what the segments point to */
+    unsigned references;
 } Corpus;
 
 Corpus *corpus_new(void);
+Corpus *corpus_ref(Corpus *corpus);
+/* Gives up one reference. */
 void corpus_free(Corpus *corpus);
+/* Before a change: replaces *corpus by a copy if it has other references. */
+void corpus_own(Corpus **corpus);
 
 void corpus_reserve(Task *task, Corpus *corpus, const Batch *batch);
 void corpus_trim(Task *task, Corpus *corpus);
@@ -47,6 +56,8 @@ static inline const uint32_t *corpus_starts(const Corpus *corpus)
 {
     return (const uint32_t *)corpus->host_starts->data;
 }
+
+const Segment *corpus_segment(const Corpus *corpus, uint32_t sentence);
 
 /* The form ids of one sentence's tokens. */
 const uint32_t *corpus_sentence_forms(const Corpus *corpus, uint32_t sentence, uint32_t *length);

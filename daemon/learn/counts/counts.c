@@ -5,6 +5,12 @@
 /* A connector spends one bit on its side, and classes take the ids after the words'. */
 enum { MAX_WORDS = 1 << 30 };
 
+static uint64_t new_lineage(void)
+{
+    static _Atomic uint64_t last;
+    return ++last;
+}
+
 Counts *counts_new(Task *task, uint32_t window)
 {
     g_autoptr(Counts) counts = g_new0(Counts, 1);
@@ -12,7 +18,8 @@ Counts *counts_new(Task *task, uint32_t window)
     counts->vocabulary = vocabulary_new();
     counts->corpus = corpus_new();
     counts->pairs = g_new0(PairPool, 1);
-    counts->ranking = g_new0(Ranking, 1);
+    counts->ranking = ranking_new();
+    counts->lineage = new_lineage();
     counts->merged_parts = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     counts->digest_sum = buffer_zeroed(task, sizeof(uint64_t));
     counts_reserve(task, counts, &(Batch){0});
@@ -28,11 +35,34 @@ void counts_free(Counts *counts)
     pair_pool_free(counts->pairs);
     buffer_free(counts->word_hashes);
     buffer_free(counts->digest_sum);
-    ranking_clear(counts->ranking);
-    g_free(counts->ranking);
+    ranking_unref(counts->ranking);
     pair_table_clear(&counts->merged_bigrams);
     g_array_unref(counts->merged_parts);
     g_free(counts);
+}
+
+Counts *counts_snapshot(const Counts *counts, bool with_pairs)
+{
+    Counts *snapshot = g_memdup2(counts, sizeof *counts);
+    vocabulary_ref(snapshot->vocabulary);
+    corpus_ref(snapshot->corpus);
+    snapshot->pairs = pair_pool_share(counts->pairs);
+    if (!with_pairs)
+        g_clear_pointer(&snapshot->pairs->table.slots, buffer_free);
+    buffer_ref(snapshot->word_hashes);
+    snapshot->digest_sum = NULL;
+    ranking_ref(snapshot->ranking);
+    snapshot->merged_bigrams = pair_table_share(&counts->merged_bigrams);
+    snapshot->merged_parts = g_array_copy(counts->merged_parts);
+    return snapshot;
+}
+
+/* The word hashes are only appended to, like the corpus's buffers. */
+void counts_own(Task *task, Counts *counts)
+{
+    vocabulary_own(&counts->vocabulary);
+    corpus_own(&counts->corpus);
+    pair_pool_own(task, counts->pairs);
 }
 
 static uint64_t pairs_in(const Batch *batch, uint32_t window)
@@ -62,6 +92,7 @@ void counts_reserve_room(Task *task, Counts *counts, uint32_t more_words, uint64
 
 void counts_reserve(Task *task, Counts *counts, const Batch *batch)
 {
+    counts_own(task, counts);
     corpus_reserve(task, counts->corpus, batch);
     if (!counts->is_frozen) {
         counts_reserve_room(task, counts, batch->form_count, counts_pair_bound(counts, batch));
@@ -77,6 +108,7 @@ void counts_reserve(Task *task, Counts *counts, const Batch *batch)
 
 void counts_trim(Task *task, Counts *counts)
 {
+    corpus_own(&counts->corpus);
     corpus_trim(task, counts->corpus);
     pair_table_trim(task, &counts->pairs->table);
 }
@@ -90,13 +122,15 @@ void counts_upload_words(Task *task, Counts *counts)
         hashes[i] = vocabulary->words[first + i].hash;
     buffer_write(task, counts->word_hashes, first * sizeof *hashes, count * sizeof *hashes, hashes);
     counts->pairs->symbol_count = vocabulary->word_count;
-    ranking_clear(counts->ranking);
+    ranking_unref(counts->ranking);
+    counts->ranking = ranking_new();
 }
 
 /* The digest is a sum with a term for each token and each pair, so order and batching cannot show
  * in it, and a batch only adds its own terms. */
 void counts_add(Task *task, Counts *counts, const Batch *batch)
 {
+    counts_own(task, counts);
     if (!task_ok(task))
         return;
     Corpus *corpus = counts->corpus;
@@ -123,7 +157,7 @@ void counts_add(Task *task, Counts *counts, const Batch *batch)
     counts->digest = buffer_ulong(task, counts->digest_sum, 0);
 }
 
-void counts_recompute_digest(Task *task, Counts *counts)
+void counts_rewritten(Task *task, Counts *counts)
 {
     const Vocabulary *vocabulary = counts->vocabulary;
     const PairTable *table = &counts->pairs->table;
@@ -135,4 +169,5 @@ void counts_recompute_digest(Task *task, Counts *counts)
     launch(task, "counts/count.digest_table", table->capacity, table->slots, table->capacity,
            counts->word_hashes, counts->digest_sum);
     counts->digest = buffer_ulong(task, counts->digest_sum, 0);
+    counts->lineage = new_lineage();
 }

@@ -1,4 +1,8 @@
-/* What a model has read: its words, its sentences and its pair counts. */
+/* What a model has read: its words, its sentences and its pair counts.
+ *
+ * A snapshot of the counts shares all their parts by reference, and so costs nothing to take. The
+ * counts pay instead, and only if they change while a snapshot lives: they then copy the parts that
+ * they would overwrite. A snapshot is never changed. */
 #pragma once
 
 #include "daemon/learn/counts/corpus.h"
@@ -15,6 +19,8 @@ typedef struct {
     uint32_t window;
     uint64_t token_count, sentence_count; /* merged shards included, so more than the corpus's */
     uint64_t digest;
+    /* Counts of one lineage differ only by sentences appended to the corpus, and counted. */
+    uint64_t lineage;
     Vocabulary *vocabulary;
     Corpus *corpus;
     PairPool *pairs;
@@ -36,6 +42,9 @@ Counts *counts_new(Task *task, uint32_t window);
 void counts_free(Counts *counts);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Counts, counts_free)
 
+/* Without pairs, the snapshot's pair table has its figures but no slots, and is never copied. */
+Counts *counts_snapshot(const Counts *counts, bool with_pairs);
+
 /* Adding has two steps, with the journal's commit between them. Reserving takes all the memory that
  * the batch can need and changes no count; after it, only a lost device can make adding fail. */
 void counts_reserve(Task *task, Counts *counts, const Batch *batch);
@@ -47,15 +56,20 @@ void counts_trim(Task *task, Counts *counts);
 /* The most new pairs that the batch can bring. */
 uint64_t counts_pair_bound(const Counts *counts, const Batch *batch);
 
-/* For code that adds counts by other means: makes room; tells the device of the words that the
- * vocabulary has gained; and works the digest out afresh from the tables. */
+/* For code that changes counts by other means: parts them from their snapshots; makes room; tells
+ * the device of the words that the vocabulary has gained; and, last, works the digest out afresh
+ * from the tables and begins a new lineage. */
+void counts_own(Task *task, Counts *counts);
 void counts_reserve_room(Task *task, Counts *counts, uint32_t more_words, uint64_t more_pairs);
 void counts_upload_words(Task *task, Counts *counts);
-void counts_recompute_digest(Task *task, Counts *counts);
+void counts_rewritten(Task *task, Counts *counts);
 
 /* Owned by the counts, and valid until they change. */
 const Ranking *counts_ranking(Task *task, const Counts *counts);
-void ranking_clear(Ranking *ranking);
+/* A ranking is counted by reference, and is empty until counts_ranking fills it. */
+Ranking *ranking_new(void);
+Ranking *ranking_ref(const Ranking *ranking);
+void ranking_unref(Ranking *ranking);
 
 /* Neighbouring words. The sentence boundary, before and after each sentence, is the symbol
  * vocabulary->word_count. */

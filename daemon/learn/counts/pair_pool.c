@@ -12,6 +12,22 @@ void pair_pool_free(PairPool *pool)
     g_free(pool);
 }
 
+PairPool *pair_pool_share(const PairPool *pool)
+{
+    PairPool *copy = g_memdup2(pool, sizeof *pool);
+    copy->table = pair_table_share(&pool->table);
+    buffer_ref(copy->left_totals);
+    buffer_ref(copy->right_totals);
+    return copy;
+}
+
+void pair_pool_own(Task *task, PairPool *pool)
+{
+    pair_table_own(task, &pool->table);
+    buffer_own(task, &pool->left_totals);
+    buffer_own(task, &pool->right_totals);
+}
+
 static void reserve_totals(Task *task, Buffer **totals, uint32_t symbol_count)
 {
     size_t old_size = buffer_size(*totals);

@@ -17,6 +17,10 @@ typedef struct {
 void pair_pool_free(PairPool *pool);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PairPool, pair_pool_free)
 
+/* As pair_table_share and pair_table_own. */
+PairPool *pair_pool_share(const PairPool *pool);
+void pair_pool_own(Task *task, PairPool *pool);
+
 /* Makes room for `more_pairs` new pairs and for marginals up to `symbol_count`. */
 void pair_pool_reserve(Task *task, PairPool *pool, uint64_t more_pairs, uint32_t symbol_count);
 

@@ -56,6 +56,19 @@ void pair_table_clear(PairTable *table)
     *table = (PairTable){0};
 }
 
+PairTable pair_table_share(const PairTable *table)
+{
+    buffer_ref(table->slots);
+    buffer_ref(table->tally);
+    return *table;
+}
+
+void pair_table_own(Task *task, PairTable *table)
+{
+    buffer_own(task, &table->slots);
+    buffer_own(task, &table->tally);
+}
+
 void pair_table_settle(Task *task, PairTable *table)
 {
     uint32_t distinct = buffer_uint(task, table->tally, 0);

@@ -22,6 +22,10 @@ void pair_table_reserve(Task *task, PairTable *table, uint64_t more);
 /* Gives up the room for more, if the budget has room for the copy. */
 void pair_table_trim(Task *task, PairTable *table);
 void pair_table_clear(PairTable *table);
+/* The same table, with one more reference to its buffers. Whichever is to change must first own
+ * them. */
+PairTable pair_table_share(const PairTable *table);
+void pair_table_own(Task *task, PairTable *table);
 
 /* After a kernel has added pairs: brings `distinct` up to date. */
 void pair_table_settle(Task *task, PairTable *table);

@@ -30,12 +30,13 @@ void pruning_free(Pruning *pruning)
 
 uint32_t pruning_apply(Task *task, Counts *counts, const Pruning *pruning)
 {
+    counts_own(task, counts);
     if (!task_ok(task))
         return 0;
     PairTable *table = &counts->pairs->table;
     uint32_t before = table->distinct;
     pair_table_prune(task, table, pruning->staging, pruning->minimum_count);
-    counts_recompute_digest(task, counts);
+    counts_rewritten(task, counts);
     counts->pruned_pairs += before - table->distinct;
     return before - table->distinct;
 }

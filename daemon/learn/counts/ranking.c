@@ -6,13 +6,30 @@
 #include "daemon/device/primitives.h"
 #include "daemon/learn/counts/counts.h"
 
-void ranking_clear(Ranking *ranking)
+static void ranking_clear(void *data)
 {
+    Ranking *ranking = data;
     g_free(ranking->words);
     g_free(ranking->ranks);
     buffer_free(ranking->device_words);
     buffer_free(ranking->device_ranks);
     *ranking = (Ranking){0};
+}
+
+Ranking *ranking_new(void)
+{
+    return g_rc_box_new0(Ranking);
+}
+
+Ranking *ranking_ref(const Ranking *ranking)
+{
+    return g_rc_box_acquire((Ranking *)ranking);
+}
+
+void ranking_unref(Ranking *ranking)
+{
+    if (ranking)
+        g_rc_box_release_full(ranking, ranking_clear);
 }
 
 static int by_spelling(const void *one, const void *other, void *all_words)

@@ -28,6 +28,13 @@ static SpellingIndex *index_new(void)
     return index;
 }
 
+static SpellingIndex *index_copy(const SpellingIndex *index)
+{
+    SpellingIndex *copy = g_memdup2(index, sizeof *index);
+    copy->entries = g_memdup2(index->entries, (index->mask + 1) * sizeof(IndexEntry));
+    return copy;
+}
+
 static void index_free(SpellingIndex *index)
 {
     g_free(index->entries);
@@ -68,17 +75,45 @@ Vocabulary *vocabulary_new(void)
     Vocabulary *vocabulary = g_new0(Vocabulary, 1);
     vocabulary->word_index = index_new();
     vocabulary->form_index = index_new();
-    vocabulary->strings = g_string_chunk_new(1 << 16);
+    vocabulary->strings = g_rc_box_new(GStringChunk *);
+    *vocabulary->strings = g_string_chunk_new(1 << 16);
+    vocabulary->references = 1;
     return vocabulary;
+}
+
+Vocabulary *vocabulary_ref(Vocabulary *vocabulary)
+{
+    vocabulary->references++;
+    return vocabulary;
+}
+
+void vocabulary_own(Vocabulary **vocabulary)
+{
+    Vocabulary *shared = *vocabulary;
+    if (shared->references == 1)
+        return;
+    Vocabulary *copy = *vocabulary = g_memdup2(shared, sizeof *shared);
+    copy->words = g_memdup2(shared->words, shared->word_room * sizeof(Word));
+    copy->forms = g_memdup2(shared->forms, shared->form_room * sizeof(Form));
+    copy->word_index = index_copy(shared->word_index);
+    copy->form_index = index_copy(shared->form_index);
+    copy->strings = g_rc_box_acquire(shared->strings);
+    copy->references = 1;
+    shared->references--;
+}
+
+static void strings_clear(void *strings)
+{
+    g_string_chunk_free(*(GStringChunk **)strings);
 }
 
 void vocabulary_free(Vocabulary *vocabulary)
 {
-    if (!vocabulary)
+    if (!vocabulary || --vocabulary->references > 0)
         return;
     index_free(vocabulary->word_index);
     index_free(vocabulary->form_index);
-    g_string_chunk_free(vocabulary->strings);
+    g_rc_box_release_full(vocabulary->strings, strings_clear);
     g_free(vocabulary->words);
     g_free(vocabulary->forms);
     g_free(vocabulary);
@@ -129,7 +164,7 @@ static uint32_t intern_word(Vocabulary *vocabulary, const char *folded, const Fo
     *word = (Word){
         .spelling = strcmp(folded, first_form->spelling) == 0
                         ? first_form->spelling
-                        : g_string_chunk_insert(vocabulary->strings, folded),
+                        : g_string_chunk_insert(*vocabulary->strings, folded),
         .hash = hash_of(folded),
         .usual_form = (uint32_t)(first_form - vocabulary->forms),
     };
@@ -149,7 +184,7 @@ static uint32_t intern_form(Vocabulary *vocabulary, const char *spelling, const 
     }
     uint32_t id = vocabulary->form_count++;
     Form *form = &vocabulary->forms[id];
-    *form = (Form){.spelling = g_string_chunk_insert(vocabulary->strings, spelling),
+    *form = (Form){.spelling = g_string_chunk_insert(*vocabulary->strings, spelling),
                    .marks = spelling_marks(spelling)};
     form->word = intern_word(vocabulary, folded, form);
     index_insert(vocabulary->form_index, (IndexEntry){form->spelling, hash, id});

@@ -33,11 +33,16 @@ typedef struct {
     /* Private. */
     uint32_t word_room, form_room;
     SpellingIndex *word_index, *form_index;
-    GStringChunk *strings;
+    GStringChunk **strings; /* counted by reference: copies add to the same chunk */
+    unsigned references;
 } Vocabulary;
 
 Vocabulary *vocabulary_new(void);
+Vocabulary *vocabulary_ref(Vocabulary *vocabulary);
+/* Gives up one reference. */
 void vocabulary_free(Vocabulary *vocabulary);
+/* Before a change: replaces *vocabulary by a copy if it has other references. */
+void vocabulary_own(Vocabulary **vocabulary);
 
 /* The id of a folded spelling, or NO_ID. */
 uint32_t vocabulary_find(const Vocabulary *vocabulary, const char *folded);

@@ -2,6 +2,7 @@
 #include "daemon/learn/documents/postings.h"
 
 #include "daemon/device/primitives.h"
+#include "daemon/learn/derived.h"
 
 static void postings_free(Postings *postings)
 {
@@ -47,13 +48,13 @@ static Postings *postings_new(Task *task, const Corpus *corpus, uint32_t word_co
     return task_ok(task) ? g_steal_pointer(&postings) : NULL;
 }
 
+static void *make_postings(Task *task, Model *model)
+{
+    return postings_new(task, model->counts->corpus, model->counts->vocabulary->word_count);
+}
+
 const Postings *model_postings(Task *task, Model *model)
 {
-    const Postings *cached = model_cached(model, "postings");
-    if (cached || !task_ok(task))
-        return task_ok(task) ? cached : NULL;
-    const Counts *counts = model->counts;
-    return model_cache(model, "postings", CACHE_OF_COUNTS,
-                       postings_new(task, counts->corpus, counts->vocabulary->word_count),
-                       (GDestroyNotify)postings_free);
+    static const DerivedKind kind = {.make = make_postings, .free = (GDestroyNotify)postings_free};
+    return model_derive(task, model, &kind);
 }

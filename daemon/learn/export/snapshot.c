@@ -66,7 +66,7 @@ static void number_symbols(Source *source, const Classes *classes)
         add_symbol(source, symbol);
     for (uint32_t rank = 0; rank < word_count; rank++) {
         uint32_t word = source->ranking->words[rank];
-        uint32_t place = classes ? classes->word_classes[word] : NO_ID;
+        uint32_t place = commonest_class(classes, word);
         source->places[word] = NO_ID;
         if (place == NO_ID)
             place = add_symbol(source, word);

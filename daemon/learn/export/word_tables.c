@@ -41,7 +41,7 @@ GBytes *table_word_classes(const Source *source)
     uint32_t word_count = source->vocabulary->word_count;
     uint32_t *ranked = g_new(uint32_t, word_count);
     for (uint32_t rank = 0; rank < word_count; rank++)
-        ranked[rank] = classes->word_classes[source->ranking->words[rank]];
+        ranked[rank] = commonest_class(classes, source->ranking->words[rank]);
     return g_bytes_new_take(ranked, word_count * sizeof *ranked);
 }
 

@@ -53,8 +53,8 @@ static void choose_classes(Task *task, Model *model, uint32_t size, Graph *graph
     for (uint32_t id = 0; id < classes->class_count; id++)
         candidates[id] = (Candidate){vocabulary->word_count + id, 0, classes->names[id]};
     for (uint32_t word = 0; word < vocabulary->word_count; word++)
-        if (classes->word_classes[word] != NO_ID)
-            candidates[classes->word_classes[word]].count += vocabulary->words[word].count;
+        if (commonest_class(classes, word) != NO_ID)
+            candidates[commonest_class(classes, word)].count += vocabulary->words[word].count;
     qsort(candidates, classes->class_count, sizeof *candidates, commonest_first);
 
     allocate_nodes(graph, MIN(size, classes->class_count));

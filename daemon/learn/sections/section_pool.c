@@ -27,7 +27,7 @@ void section_pool_free(SectionPool *pool)
     g_free(pool);
 }
 
-/* Applies buffer_reserve or buffer_resize to each of the pool's arrays. */
+/* Applies buffer_reserve, buffer_resize or buffer_trim to each of the pool's arrays. */
 static void size_pool(Task *task, SectionPool *pool, size_t sections, size_t connectors,
                       void (*size_buffer)(Task *, Buffer **, size_t))
 {
@@ -59,6 +59,36 @@ void section_counter_free(SectionCounter *counter)
     g_free(counter);
 }
 
+const SectionPool *section_counter_pool(const SectionCounter *counter)
+{
+    return counter ? counter->pool : NULL;
+}
+
+SectionCounter *section_counter_copy(Task *task, const SectionCounter *counter)
+{
+    g_autoptr(SectionCounter) copy = g_memdup2(counter, sizeof *counter);
+    SectionPool *pool = copy->pool = g_memdup2(counter->pool, sizeof *pool);
+    Buffer **buffers[] = {&pool->heads,      &pool->counts, &pool->starts,
+                          &pool->connectors, &copy->slots,  &copy->total};
+    for (size_t i = 0; i < G_N_ELEMENTS(buffers); i++) {
+        buffer_ref(*buffers[i]);
+        buffer_own(task, buffers[i]);
+    }
+    return task_ok(task) ? g_steal_pointer(&copy) : NULL;
+}
+
+void section_counter_rest(Task *task, SectionCounter *counter)
+{
+    /* Memory is short unless this many more such tables would fit. */
+    enum { SPARE_TABLES = 8 };
+    if (!task_ok(task) || buffer_room(task) / SPARE_TABLES >= buffer_size(counter->slots))
+        return;
+    g_clear_pointer(&counter->slots, buffer_free);
+    counter->capacity = 0;
+    size_pool(task, counter->pool, counter->pool->count, counter->pool->connector_count,
+              buffer_trim);
+}
+
 static void reserve_slots(Task *task, SectionCounter *counter, uint32_t more)
 {
     uint64_t sections = (uint64_t)counter->pool->count + more;
@@ -69,8 +99,13 @@ static void reserve_slots(Task *task, SectionCounter *counter, uint32_t more)
     uint32_t capacity = (uint32_t)sections * 2 + 1;
     g_autoptr(Buffer) slots = buffer_new(task, capacity * sizeof(uint64_t));
     buffer_fill(task, slots, 0, capacity * sizeof(uint64_t), UINT32_MAX);
-    launch(task, "sections/sections.rehash", counter->capacity, counter->slots, counter->capacity,
-           slots, capacity);
+    const SectionPool *pool = counter->pool;
+    if (counter->slots)
+        launch(task, "sections/sections.rehash", counter->capacity, counter->slots,
+               counter->capacity, slots, capacity);
+    else
+        launch(task, "sections/sections.index_pool", pool->count, pool->heads, pool->starts,
+               pool->connectors, pool->count, slots, capacity);
     buffer_free(counter->slots);
     counter->slots = g_steal_pointer(&slots);
     counter->capacity = capacity;
@@ -103,6 +138,7 @@ static void add_sections(Task *task, SectionCounter *counter, const SectionPool 
            counter->slots);
     launch(task, "sections/sections.tally", count, source->counts, first, count, homes,
            counter->slots, pool->counts, counter->total);
+    pool->total = buffer_ulong(task, counter->total, 0);
     pool->count = (uint32_t)sections;
     pool->connector_count = (uint32_t)connectors;
 }
@@ -147,7 +183,6 @@ SectionPool *section_counter_finish(Task *task, SectionCounter *counter)
         return NULL;
     SectionPool *pool = counter->pool;
     g_clear_pointer(&counter->slots, buffer_free);
-    pool->total = buffer_ulong(task, counter->total, 0);
     size_pool(task, pool, pool->count, pool->connector_count, buffer_resize);
     return task_ok(task) ? g_steal_pointer(&counter->pool) : NULL;
 }

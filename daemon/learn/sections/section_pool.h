@@ -29,6 +29,12 @@ void section_counter_add_parses(Task *task, SectionCounter *counter, const Passa
 /* Adds a pool's sections, with every symbol replaced by symbols[symbol] unless that is NULL. */
 void section_counter_add_pool(Task *task, SectionCounter *counter, const SectionPool *pool,
                               const Buffer *symbols);
+/* The sections so far. The pool is the counter's, and changes with it. */
+const SectionPool *section_counter_pool(const SectionCounter *counter);
+SectionCounter *section_counter_copy(Task *task, const SectionCounter *counter);
+/* Says that few more sections will come. If memory is short, the counter gives up its spare room
+ * and its hash table, which it makes again when they do. */
+void section_counter_rest(Task *task, SectionCounter *counter);
 /* Hands over the pool. After it, the counter can only be freed. */
 SectionPool *section_counter_finish(Task *task, SectionCounter *counter);
 

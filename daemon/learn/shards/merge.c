@@ -91,14 +91,20 @@ void merge_free(Merge *merge)
     g_free(merge);
 }
 
+static void own_counts(Task *task, Model *model)
+{
+    counts_own(task, model->counts);
+    pair_table_own(task, &model->counts->merged_bigrams);
+}
+
 Merge *merge_reserve(Task *task, Model *model, Shard *shard, bool frozen)
 {
     g_autoptr(Merge) merge = g_new0(Merge, 1);
     Counts *counts = model->counts;
     merge->shard = shard;
     merge->frozen = frozen;
+    own_counts(task, model);
     if (task_ok(task)) {
-        model_forget(model, CACHE_OF_COUNTS);
         merge->staging = pair_list_new(task, CLAMP(shard->pairs.count / 8, 1024, STAGING_ROWS));
         merge->ids = buffer_new(task, shard->word_count * sizeof(uint32_t));
         merge->left_totals = buffer_new(task, shard->word_count * sizeof(uint64_t));
@@ -172,16 +178,16 @@ static void add_counts(Task *task, Counts *counts, Merge *merge)
     counts->sentence_count += shard->sentence_count;
     counts->pruned_pairs += shard->pruned_pairs;
     counts->is_frozen = merge->frozen;
-    counts_recompute_digest(task, counts);
+    counts_rewritten(task, counts);
 }
 
 void merge_apply(Task *task, Model *model, Merge *merge)
 {
+    own_counts(task, model);
     if (!task_ok(task))
         return;
-    model_forget(model, CACHE_OF_COUNTS);
     add_counts(task, model->counts, merge);
-    model->version++;
+    model_changed(model);
 }
 
 void merge_counts(Task *task, Model *model, Shard *shard, bool frozen)

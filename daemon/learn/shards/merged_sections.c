@@ -2,27 +2,30 @@
 
 #include <xxhash.h>
 
-#include "daemon/learn/scorer.h"
+#include "daemon/learn/derived.h"
+#include "daemon/learn/sections/model_sections.h"
 
-/* Cached, since queries ask for it and the linker has a class for every word. */
-uint64_t model_parse_basis(const Model *model)
+static void *hash_parse_basis(Task *task G_GNUC_UNUSED, Model *model)
 {
-    const uint64_t *cached = model_cached(model, "parse basis");
-    if (cached)
-        return *cached;
-    g_autoptr(GArray) no_rounds = g_array_new(FALSE, FALSE, sizeof(Round));
-    g_autoptr(GBytes) encoded =
-        grammar_encode(&(Grammar){.linker = model->grammar->linker, .rounds = no_rounds});
+    g_autoptr(Grammar) bare = grammar_new();
+    grammar_set_linker(bare, model->grammar->linker);
+    g_autoptr(GBytes) encoded = grammar_encode(bare);
     uint64_t basis = XXH3_64bits_withSeed(g_bytes_get_data(encoded, NULL),
                                           g_bytes_get_size(encoded), model->counts->digest);
-    model_cache((Model *)model, "parse basis", CACHE_OF_LINKER, g_memdup2(&basis, sizeof basis),
-                g_free);
-    return basis;
+    return g_memdup2(&basis, sizeof basis);
+}
+
+/* It is kept, since queries ask for it and the linker has a class for every word. */
+uint64_t model_parse_basis(const Model *model)
+{
+    static const DerivedKind kind = {
+        .is_alike = grammar_parses_alike, .make = hash_parse_basis, .free = g_free};
+    return *(const uint64_t *)model_derive(&(Task){0}, (Model *)model, &kind);
 }
 
 static const Shard *shard_at(const Model *model, guint index)
 {
-    return model->section_shards->pdata[index];
+    return *(Shard **)model->section_shards->pdata[index];
 }
 
 bool model_has_section_shards(const Model *model)
@@ -66,15 +69,26 @@ uint64_t model_sentences_in_sections(const Model *model)
     return count;
 }
 
+static void clear_shard(void *box)
+{
+    shard_free(*(Shard **)box);
+}
+
+static void release_shard(void *box)
+{
+    g_rc_box_release_full(box, clear_shard);
+}
+
+/* Snapshots share the list, so it is replaced and not changed. */
 void model_keep_section_shard(Model *model, Shard *shard)
 {
-    model_forget(model, CACHE_OF_LINKER);
-    model->version++;
-    if (model->section_shards && shard_at(model, 0)->basis != shard->basis)
-        g_clear_pointer(&model->section_shards, g_ptr_array_unref);
-    if (!model->section_shards)
-        model->section_shards = g_ptr_array_new_with_free_func((GDestroyNotify)shard_free);
-    g_ptr_array_add(model->section_shards, shard);
+    g_autoptr(GPtrArray) old = model->section_shards;
+    bool is_same_basis = old && shard_at(model, 0)->basis == shard->basis;
+    model->section_shards = g_ptr_array_new_with_free_func(release_shard);
+    for (guint i = 0; is_same_basis && i < old->len; i++)
+        g_ptr_array_add(model->section_shards, g_rc_box_acquire(old->pdata[i]));
+    g_ptr_array_add(model->section_shards, g_rc_box_dup(sizeof(Shard *), &shard));
+    model_changed(model);
 }
 
 static Buffer *upload(Task *task, GArray *array)
@@ -111,7 +125,7 @@ SectionPool *count_with_section_shard(Task *task, Model *model, const Shard *sha
         const SectionPool *so_far = model_sections(task, model);
         section_counter_add_pool(task, counter, so_far, NULL);
     } else {
-        scorer_count_sections(task, model_scorer(task, model), counter, false);
+        count_own_sections(task, model, counter);
     }
     count_shard(task, model->counts->vocabulary, shard, counter);
     return section_counter_finish(task, counter);

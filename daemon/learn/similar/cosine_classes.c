@@ -42,9 +42,8 @@ static uint32_t *symbols_after(const Classes *classes, uint32_t word_count)
 {
     uint32_t *map = g_new(uint32_t, word_count);
     for (uint32_t word = 0; word < word_count; word++) {
-        bool has_class =
-            classes && word < classes->word_count && classes->word_classes[word] != NO_ID;
-        map[word] = has_class ? word_count + classes->word_classes[word] : word;
+        uint32_t class_id = commonest_class(classes, word);
+        map[word] = class_id == NO_ID ? word : word_count + class_id;
     }
     return map;
 }

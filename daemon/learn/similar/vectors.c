@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "daemon/device/primitives.h"
+#include "daemon/learn/derived.h"
 
 enum { GROUP = 256, ROW_GROUP = 64, CONNECTORS_A_STEP = 1 << 23 };
 
@@ -94,30 +95,34 @@ ConnectorVectors *vectors_new(Task *task, const SectionPool *sections, uint32_t 
     return vectors_from_counts(task, list, symbol_count);
 }
 
+static void *make_word_vectors(Task *task, Model *model)
+{
+    const SectionPool *sections = model_sections(task, model);
+    return vectors_new(task, sections, model->counts->vocabulary->word_count, NULL);
+}
+
 const ConnectorVectors *model_word_vectors(Task *task, Model *model)
 {
-    const ConnectorVectors *cached = model_cached(model, "word vectors");
-    if (cached)
-        return task_ok(task) ? cached : NULL;
-    const SectionPool *sections = model_sections(task, model);
-    return model_cache(model, "word vectors", CACHE_OF_LINKER,
-                       vectors_new(task, sections, model->counts->vocabulary->word_count, NULL),
-                       (GDestroyNotify)vectors_free);
+    static const DerivedKind kind = {.is_alike = grammar_parses_alike,
+                                     .make = make_word_vectors,
+                                     .free = (GDestroyNotify)vectors_free};
+    return model_derive(task, model, &kind);
+}
+
+static void *make_class_vectors(Task *task, Model *model)
+{
+    const Classes *classes = model_classes(task, model);
+    const SectionPool *sections = model_class_sections(task, model);
+    return sections ? vectors_new(task, sections, classes->word_count + classes->class_count, NULL)
+                    : NULL;
 }
 
 const ConnectorVectors *model_class_vectors(Task *task, Model *model)
 {
-    const ConnectorVectors *cached = model_cached(model, "class vectors");
-    if (cached)
-        return task_ok(task) ? cached : NULL;
-    const Classes *classes = model_classes(task, model);
-    if (!classes)
-        return NULL;
-    uint32_t symbol_count = classes->word_count + classes->class_count;
-    const SectionPool *sections = model_class_sections(task, model);
-    return model_cache(model, "class vectors", CACHE_OF_GRAMMAR,
-                       vectors_new(task, sections, symbol_count, NULL),
-                       (GDestroyNotify)vectors_free);
+    static const DerivedKind kind = {.is_alike = grammar_tags_and_parses_alike,
+                                     .make = make_class_vectors,
+                                     .free = (GDestroyNotify)vectors_free};
+    return model_derive(task, model, &kind);
 }
 
 GArray *vectors_commonest_connectors(Task *task, const ConnectorVectors *vectors,

@@ -1,0 +1,23 @@
+/* The list of recipes, and the steps that they share. */
+#include "daemon/learn/recipes/recipe.h"
+
+#include <string.h>
+
+static const Recipe *const recipes[] = {&exchange_recipe, &cosine_recipe};
+
+const Recipe *recipe_named(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(recipes); i++)
+        if (strcmp(recipes[i]->name, name) == 0)
+            return recipes[i];
+    return NULL;
+}
+
+Classes *completed_classes(Task *task, Model *model)
+{
+    Classes *classes = (Classes *)model_classes(task, model);
+    if (!classes || !classes->is_partial)
+        return classes_ref(classes);
+    return classes_from_map(task, model->counts, classes->word_classes, classes->class_count,
+                            (const char *const *)classes->names, true);
+}
