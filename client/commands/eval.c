@@ -18,43 +18,16 @@ typedef struct {
     uint64_t overlinked; /* of those, the predicted ones with more links than a tree */
 } Evaluation;
 
-static void *copy_string(const void *text, void *unused)
-{
-    (void)unused;
-    return g_strdup(text);
-}
-
-static GPtrArray *copy_strings(GPtrArray *strings)
-{
-    GPtrArray *copy = g_ptr_array_new_full(strings->len, g_free);
-    g_ptr_array_extend(copy, strings, copy_string, NULL);
-    return copy;
-}
-
-static void clear_gold(void *item)
-{
-    TreebankSentence *gold = item;
-    g_ptr_array_unref(gold->words);
-    g_ptr_array_unref(gold->tags);
-    g_array_unref(gold->links);
-}
-
 /* The next sentences, and their words as tokenized text. Empty at the end. */
-static GArray *read_batch(Evaluation *evaluation, GString *text)
+static GPtrArray *read_batch(Evaluation *evaluation, GString *text)
 {
-    GArray *batch = g_array_new(FALSE, FALSE, sizeof(TreebankSentence));
-    const TreebankSentence *gold = NULL;
+    GPtrArray *batch = g_ptr_array_new_with_free_func((GDestroyNotify)treebank_sentence_free);
+    TreebankSentence *gold = NULL;
 
-    g_array_set_clear_func(batch, clear_gold);
     while (text->len < BATCH_BYTES &&
-           (gold = treebank_next(evaluation->gold, &evaluation->invocation->error))) {
-        TreebankSentence copy = {.words = copy_strings(gold->words),
-                                 .tags = copy_strings(gold->tags),
-                                 .links = g_array_copy(gold->links)};
-        g_array_append_val(batch, copy);
-        for (guint place = 0; place < gold->words->len; place++)
-            g_string_append_printf(text, "%s%c", (char *)gold->words->pdata[place],
-                                   place + 1 < gold->words->len ? ' ' : '\n');
+           (gold = treebank_take_next(evaluation->gold, &evaluation->invocation->error))) {
+        g_ptr_array_add(batch, gold);
+        treebank_sentence_append_text(gold, text);
     }
     return batch;
 }
@@ -73,17 +46,19 @@ static bool check_length(Evaluation *evaluation, const TreebankSentence *gold, u
 static bool score_parse(Evaluation *evaluation, const TreebankSentence *gold, const Value *parsed)
 {
     g_autoptr(Sentence) sentence = sentence_new(parsed);
-    g_autoptr(GArray) links = g_array_new(FALSE, FALSE, sizeof(TreebankLink));
+    g_autoptr(TreebankSentence) predicted = treebank_sentence_new();
 
     if (!check_length(evaluation, gold, sentence->length))
         return false;
-    for (uint32_t place = 0; sentence->heads && place < sentence->length; place++) {
-        uint32_t head = sentence->heads[place];
-        TreebankLink link = {MIN(place, head - 1), MAX(place, head - 1)};
-        if (head > 0)
-            g_array_append_val(links, link);
+    for (uint32_t place = 0; place < sentence->length; place++) {
+        TreebankLabels labels = {.tag = (char *)sentence_tag(sentence, place),
+                                 .class_name = (char *)sentence->classes[place],
+                                 .relation = (char *)sentence_relation(sentence, place),
+                                 .head =
+                                     sentence->heads ? sentence->heads[place] : TREEBANK_NO_HEAD};
+        treebank_sentence_add(predicted, sentence->words[place], labels);
     }
-    scores_add(evaluation->scores, gold, links, sentence->classes);
+    scores_add(evaluation->scores, gold, predicted);
     return true;
 }
 
@@ -93,7 +68,7 @@ static bool score_model(Evaluation *evaluation)
 
     for (;;) {
         g_autoptr(GString) text = g_string_new(NULL);
-        g_autoptr(GArray) batch = read_batch(evaluation, text);
+        g_autoptr(GPtrArray) batch = read_batch(evaluation, text);
         if (invocation->error.code != ERROR_NONE || batch->len == 0)
             return invocation->error.code == ERROR_NONE;
 
@@ -105,8 +80,7 @@ static bool score_model(Evaluation *evaluation)
             return false;
         const Value *parses = value_field(message_root(result), "sentences");
         for (guint i = 0; i < batch->len; i++)
-            if (!score_parse(evaluation, &g_array_index(batch, TreebankSentence, i),
-                             value_item(parses, i)))
+            if (!score_parse(evaluation, batch->pdata[i], value_item(parses, i)))
                 return false;
         terminal_progress("sentences scored:", evaluation->done, 0);
     }
@@ -130,8 +104,7 @@ static bool score_file(Evaluation *evaluation, const char *path)
         if (!check_length(evaluation, gold, predicted->words->len))
             return false;
         evaluation->overlinked += predicted->links->len >= predicted->words->len;
-        scores_add(evaluation->scores, gold, predicted->links,
-                   predicted->classes->len ? (const char *const *)predicted->classes->pdata : NULL);
+        scores_add(evaluation->scores, gold, predicted);
     }
     return error->code == ERROR_NONE;
 }
@@ -144,6 +117,9 @@ static void print_scores(const Value *result)
         {"crossing", "of the parses have links that cross"},
         {"many_to_one", "of the words have their class's commonest tag"},
         {"v_measure", "agreement of classes and tags"},
+        {"upos", "of the words have the right tag"},
+        {"uas", "have the right head"},
+        {"las", "have the right head and relation"},
     };
 
     terminal_print("%" PRIu64 " sentences, %" PRIu64 " tokens", field_uint(result, "sentences"),

@@ -5,15 +5,25 @@
 #include <math.h>
 #include <string.h>
 
+/* One of the three scores of UD's shared tasks, over the words that have the gold label. */
+typedef struct {
+    uint64_t total, right;
+    bool is_predicted;
+} Accuracy;
+
 struct Scores {
     uint64_t sentences, tokens, unparsed, crossing;
     uint64_t gold_links, found_links, adjacent_links;
     uint64_t tagged_tokens;
+    Accuracy upos, uas, las;
     GHashTable *classes; /* a class -> its tally of tags */
     GHashTable *tags;    /* a tally: a name -> a count */
 };
 
-static const char no_label[] = "_";
+static bool is_given(const char *label)
+{
+    return strcmp(label, TREEBANK_BLANK) != 0;
+}
 
 static GHashTable *tally_new(void)
 {
@@ -47,8 +57,8 @@ void scores_free(Scores *scores)
 /* Without a tag, as in ULL, the spelling tells. */
 static bool is_punctuation(const TreebankSentence *gold, uint32_t place)
 {
-    if (place < gold->tags->len && strcmp(gold->tags->pdata[place], no_label) != 0)
-        return strcmp(gold->tags->pdata[place], "PUNCT") == 0;
+    if (place < gold->labels->len && is_given(treebank_labels(gold, place)->tag))
+        return g_ascii_strcasecmp(treebank_labels(gold, place)->tag, "PUNCT") == 0;
     for (const char *at = gold->words->pdata[place]; *at; at = g_utf8_next_char(at))
         if (!g_unichar_ispunct(g_utf8_get_char(at)))
             return false;
@@ -95,21 +105,48 @@ static void add_links(Scores *scores, const TreebankSentence *gold, const GArray
     scores->unparsed += links->len == 0 && gold->words->len > 1;
 }
 
-void scores_add(Scores *scores, const TreebankSentence *gold, const GArray *links,
-                const char *const *classes)
+static void add_class(Scores *scores, const char *name, const char *tag)
+{
+    GHashTable *tally = g_hash_table_lookup(scores->classes, name);
+    if (!tally)
+        g_hash_table_insert(scores->classes, g_strdup(name), tally = tally_new());
+    tally_add(tally, tag);
+    tally_add(scores->tags, tag);
+    scores->tagged_tokens++;
+}
+
+static void accuracy_add(Accuracy *accuracy, bool has_gold, bool is_predicted, bool is_right)
+{
+    accuracy->total += has_gold;
+    accuracy->right += has_gold && is_right;
+    accuracy->is_predicted |= is_predicted;
+}
+
+/* A subtype, after the colon, does not count. */
+static bool is_same_relation(const char *one, const char *other)
+{
+    size_t length = strcspn(one, ":");
+    return strcspn(other, ":") == length && g_ascii_strncasecmp(one, other, length) == 0;
+}
+
+static void add_labels(Scores *scores, const TreebankLabels *gold, const TreebankLabels *predicted)
+{
+    bool has_head = gold->head != TREEBANK_NO_HEAD, is_attached = gold->head == predicted->head;
+    add_class(scores, predicted->class_name, gold->tag);
+    accuracy_add(&scores->upos, is_given(gold->tag), is_given(predicted->tag),
+                 g_ascii_strcasecmp(gold->tag, predicted->tag) == 0);
+    accuracy_add(&scores->uas, has_head, predicted->head != TREEBANK_NO_HEAD, is_attached);
+    accuracy_add(&scores->las, has_head && is_given(gold->relation), is_given(predicted->relation),
+                 is_attached && is_same_relation(gold->relation, predicted->relation));
+}
+
+void scores_add(Scores *scores, const TreebankSentence *gold, const TreebankSentence *predicted)
 {
     scores->sentences++;
     scores->tokens += gold->words->len;
-    add_links(scores, gold, links);
-    for (guint place = 0; classes && place < gold->tags->len; place++) {
-        const char *name = classes[place] ? classes[place] : no_label;
-        GHashTable *tally = g_hash_table_lookup(scores->classes, name);
-        if (!tally)
-            g_hash_table_insert(scores->classes, g_strdup(name), tally = tally_new());
-        tally_add(tally, gold->tags->pdata[place]);
-        tally_add(scores->tags, gold->tags->pdata[place]);
-        scores->tagged_tokens++;
-    }
+    add_links(scores, gold, predicted->links);
+    for (guint place = 0; place < MIN(gold->labels->len, predicted->labels->len); place++)
+        add_labels(scores, treebank_labels(gold, place), treebank_labels(predicted, place));
 }
 
 typedef struct {
@@ -165,9 +202,15 @@ static void pack_class_scores(const Scores *scores, Packer *packer)
                     apart > 0 ? apart : 1);
 }
 
+static void pack_accuracy(Packer *packer, const char *key, Accuracy accuracy)
+{
+    if (accuracy.total > 0 && accuracy.is_predicted)
+        pack_percentage(packer, key, (double)accuracy.right, (double)accuracy.total);
+}
+
 static bool has_labels(GHashTable *table)
 {
-    return g_hash_table_size(table) > (guint)g_hash_table_contains(table, no_label);
+    return g_hash_table_size(table) > (guint)g_hash_table_contains(table, TREEBANK_BLANK);
 }
 
 void scores_pack(const Scores *scores, Packer *packer)
@@ -185,4 +228,7 @@ void scores_pack(const Scores *scores, Packer *packer)
     }
     if (has_labels(scores->classes) && has_labels(scores->tags))
         pack_class_scores(scores, packer);
+    pack_accuracy(packer, "upos", scores->upos);
+    pack_accuracy(packer, "uas", scores->uas);
+    pack_accuracy(packer, "las", scores->las);
 }

@@ -10,11 +10,10 @@ Scores *scores_new(void);
 void scores_free(Scores *scores);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scores, scores_free)
 
-/* `links` holds TreebankLinks, and is empty for a sentence that was not parsed. `classes` has a
- * name or NULL for each word, or is NULL. Nothing is kept of the arguments. */
-void scores_add(Scores *scores, const TreebankSentence *gold, const GArray *links,
-                const char *const *classes);
+/* The two sentences have as many words. Nothing is kept of them. */
+void scores_add(Scores *scores, const TreebankSentence *gold, const TreebankSentence *predicted);
 
-/* Packs `sentences`, `tokens` and `unparsed`; the link scores if there were gold links; and the
- * class scores if there were both tags and classes. */
+/* Packs `sentences`, `tokens` and `unparsed`; the link scores if there were gold links; the class
+ * scores if there were both tags and classes; and each of `upos`, `uas` and `las` whose column
+ * both sides fill in. */
 void scores_pack(const Scores *scores, Packer *packer);

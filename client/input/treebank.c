@@ -5,30 +5,95 @@
 
 #include "proto/prose.h"
 
-enum { CONLLU_ID, CONLLU_FORM, CONLLU_UPOS = 3, CONLLU_XPOS, CONLLU_HEAD = 6, CONLLU_FIELDS = 10 };
+enum { ID, FORM, UPOS, XPOS, HEAD, DEPREL, COLUMN_COUNT };
+static const char *const COLUMN_NAMES[COLUMN_COUNT] = {"ID",   "FORM", "UPOS",
+                                                       "XPOS", "HEAD", "DEPREL"};
+/* Some tools stop after DEPREL. */
+enum { CONLLU_FIELDS = 10, SHORT_FIELDS = 8 };
 enum { MOST_BLOCK_LINES = 1 << 20 };
 #define WALL "###LEFT-WALL###"
+#define NO_COLUMN UINT_MAX
 
 struct Treebank {
     TextFile *file;
     bool owns_file;
     TreebankFormat format;
-    GPtrArray *lines; /* the block, which starts at sentence.first_line */
-    TreebankSentence sentence;
+    unsigned field_count;           /* of every word's line; 0 until one is read */
+    unsigned columns[COLUMN_COUNT]; /* each one's place among the fields, or NO_COLUMN */
+    GPtrArray *lines;               /* the block, which starts at sentence->first_line */
+    TreebankSentence *sentence;
 };
+
+static void clear_labels(void *item)
+{
+    TreebankLabels *labels = item;
+    g_free(labels->tag);
+    g_free(labels->class_name);
+    g_free(labels->relation);
+}
+
+TreebankSentence *treebank_sentence_new(void)
+{
+    TreebankSentence *sentence = g_new0(TreebankSentence, 1);
+    sentence->words = g_ptr_array_new_with_free_func(g_free);
+    sentence->labels = g_array_new(FALSE, FALSE, sizeof(TreebankLabels));
+    sentence->links = g_array_new(FALSE, FALSE, sizeof(TreebankLink));
+    g_array_set_clear_func(sentence->labels, clear_labels);
+    return sentence;
+}
+
+void treebank_sentence_free(TreebankSentence *sentence)
+{
+    if (!sentence)
+        return;
+    g_ptr_array_unref(sentence->words);
+    g_array_unref(sentence->labels);
+    g_array_unref(sentence->links);
+    g_free(sentence);
+}
+
+/* Places count from 1; 0 is the root or the wall. */
+static void add_link(TreebankSentence *sentence, uint32_t one, uint32_t other)
+{
+    TreebankLink link = {MIN(one, other) - 1, MAX(one, other) - 1};
+    if (one > 0 && other > 0)
+        g_array_append_val(sentence->links, link);
+}
+
+static char *copy_label(const char *label)
+{
+    return g_strdup(label && *label ? label : TREEBANK_BLANK);
+}
+
+void treebank_sentence_add(TreebankSentence *sentence, const char *word, TreebankLabels labels)
+{
+    labels.tag = copy_label(labels.tag);
+    labels.class_name = copy_label(labels.class_name);
+    labels.relation = copy_label(labels.relation);
+    g_ptr_array_add(sentence->words, g_strdup(word));
+    g_array_append_val(sentence->labels, labels);
+    if (labels.head != TREEBANK_NO_HEAD)
+        add_link(sentence, sentence->words->len, labels.head);
+}
+
+void treebank_sentence_append_text(const TreebankSentence *sentence, GString *text)
+{
+    for (guint place = 0; place < sentence->words->len; place++) {
+        g_string_append(text, sentence->words->pdata[place]);
+        g_string_append_c(text, place + 1 < sentence->words->len ? ' ' : '\n');
+    }
+}
 
 Treebank *treebank_new(TextFile *file, TreebankFormat format)
 {
     if (format == TREEBANK_EITHER && text_path_has_extension(text_file_name(file), ".conllu"))
         format = TREEBANK_CONLLU;
     Treebank *treebank = g_new(Treebank, 1);
-    *treebank = (Treebank){.file = file,
-                           .format = format,
-                           .lines = g_ptr_array_new_with_free_func(g_free),
-                           .sentence = {.words = g_ptr_array_new_with_free_func(g_free),
-                                        .tags = g_ptr_array_new_with_free_func(g_free),
-                                        .classes = g_ptr_array_new_with_free_func(g_free),
-                                        .links = g_array_new(FALSE, FALSE, sizeof(TreebankLink))}};
+    *treebank = (Treebank){
+        .file = file,
+        .format = format,
+        .columns = {[ID] = 0, [FORM] = 1, [UPOS] = 3, [XPOS] = 4, [HEAD] = 6, [DEPREL] = 7},
+        .lines = g_ptr_array_new_with_free_func(g_free)};
     return treebank;
 }
 
@@ -49,10 +114,7 @@ void treebank_close(Treebank *treebank)
     if (treebank->owns_file)
         text_file_close(treebank->file);
     g_ptr_array_unref(treebank->lines);
-    g_ptr_array_unref(treebank->sentence.words);
-    g_ptr_array_unref(treebank->sentence.tags);
-    g_ptr_array_unref(treebank->sentence.classes);
-    g_array_unref(treebank->sentence.links);
+    treebank_sentence_free(treebank->sentence);
     g_free(treebank);
 }
 
@@ -73,14 +135,14 @@ static bool read_block(Treebank *treebank, Error *error)
                 break;
             continue;
         }
-        treebank->sentence.last_line = text_file_line_number(treebank->file);
+        treebank->sentence->last_line = text_file_line_number(treebank->file);
         if (treebank->lines->len == 0)
-            treebank->sentence.first_line = treebank->sentence.last_line;
+            treebank->sentence->first_line = treebank->sentence->last_line;
         if (treebank->lines->len == MOST_BLOCK_LINES)
-            return text_file_refuse(treebank->file, treebank->sentence.first_line, error,
+            return text_file_refuse(treebank->file, treebank->sentence->first_line, error,
                                     "no blank line ends this sentence within %d lines",
                                     MOST_BLOCK_LINES);
-        g_ptr_array_add(treebank->lines, g_strstrip(g_strdup(line)));
+        g_ptr_array_add(treebank->lines, g_strchug(g_strdup(line)));
     }
     return treebank->lines->len > 0 && error->code == ERROR_NONE;
 }
@@ -91,7 +153,7 @@ static TreebankFormat format_of(const GPtrArray *lines)
     TreebankFormat format = TREEBANK_EITHER;
     for (unsigned index = 0; index < lines->len; index++) {
         const char *line = lines->pdata[index];
-        if (treebank_is_conllu_line(line))
+        if (treebank_is_conllu_line(line) || (*line == '#' && strstr(line, "global.columns")))
             return TREEBANK_CONLLU;
         if (*line != '#')
             format = TREEBANK_ULL;
@@ -107,14 +169,6 @@ static bool read_number(const char *text, uint32_t largest, uint32_t *number)
     return valid;
 }
 
-/* Places count from 1; 0 is the root or the wall. */
-static void add_link(Treebank *treebank, uint32_t one, uint32_t other)
-{
-    TreebankLink link = {MIN(one, other) - 1, MAX(one, other) - 1};
-    if (one > 0 && other > 0)
-        g_array_append_val(treebank->sentence.links, link);
-}
-
 static char *with_white_space_as(const char *text, char replacement)
 {
     GString *result = g_string_new(NULL);
@@ -126,43 +180,92 @@ static char *with_white_space_as(const char *text, char replacement)
     return g_string_free(result, FALSE);
 }
 
-static bool is_word_line(const char *line)
+/* The columns' names, from CoNLL-U Plus's comment or a spreadsheet's first row; or NULL. */
+static const char *column_names_in(const char *line)
 {
-    return *line != '#' && !strchr("-.", line[strspn(line, "0123456789")]);
+    if (g_ascii_strncasecmp(line, "ID\t", strlen("ID\t")) == 0)
+        return line;
+    const char *equals = strchr(line, '=');
+    return *line == '#' && equals && g_str_has_prefix(line + strspn(line, "# "), "global.columns")
+               ? equals + 1
+               : NULL;
 }
 
-static bool read_conllu_line(Treebank *treebank, unsigned index, uint32_t length, Error *error)
+static bool read_column_names(Treebank *treebank, const char *text, uint64_t line, Error *error)
 {
-    char *line = treebank->lines->pdata[index], *fields[CONLLU_FIELDS] = {0};
-    uint64_t line_number = treebank->sentence.first_line + index;
-    bool is_word = is_word_line(line);
-    unsigned count = 0;
-    for (char *field = NULL; (field = strsep(&line, "\t")); count++)
-        if (count < CONLLU_FIELDS)
-            fields[count] = g_strstrip(field);
-    if (count != CONLLU_FIELDS)
-        return text_file_refuse(treebank->file, line_number, error,
-                                "CoNLL-U has 10 fields separated by tabs, and this line has %u",
-                                count);
-    if (!is_word && g_ascii_isdigit(*fields[CONLLU_ID]))
+    g_auto(GStrv) names = g_strsplit_set(text, " \t", -1);
+    treebank->field_count = 0;
+    for (unsigned column = 0; column < COLUMN_COUNT; column++)
+        treebank->columns[column] = NO_COLUMN;
+    for (char **name = names; *name; name++) {
+        for (unsigned column = 0; column < COLUMN_COUNT; column++)
+            if (g_ascii_strcasecmp(*name, COLUMN_NAMES[column]) == 0)
+                treebank->columns[column] = treebank->field_count;
+        treebank->field_count += **name != '\0';
+    }
+    return (treebank->columns[ID] == 0 && treebank->columns[FORM] != NO_COLUMN) ||
+           text_file_refuse(treebank->file, line, error,
+                            "the columns must start with ID, and include FORM");
+}
+
+/* Cuts the line up, and points `values` at its columns. Empty fields past the last do not count. */
+static bool split_columns(Treebank *treebank, char *text, uint64_t line, char **values,
+                          Error *error)
+{
+    unsigned count = 0, filled = 0;
+    for (char *field = NULL; (field = strsep(&text, "\t")); count++) {
+        filled = field[strspn(field, " ")] ? count + 1 : filled;
+        for (unsigned column = 0; column < COLUMN_COUNT; column++)
+            if (treebank->columns[column] == count)
+                values[column] = field;
+    }
+    if (!treebank->field_count)
+        treebank->field_count = count == SHORT_FIELDS ? SHORT_FIELDS : CONLLU_FIELDS;
+    return (filled <= treebank->field_count && treebank->field_count <= count) ||
+           text_file_refuse(treebank->file, line, error,
+                            "CoNLL-U has %u fields separated by tabs, and this line has %u",
+                            treebank->field_count, count);
+}
+
+static bool is_word_line(const char *line)
+{
+    return g_ascii_isdigit(*line) && !strchr("-.", line[strspn(line, "0123456789")]);
+}
+
+static char *stripped(char *value)
+{
+    return value ? g_strstrip(value) : NULL;
+}
+
+static bool read_conllu_line(Treebank *treebank, char *text, uint64_t line, uint32_t length,
+                             Error *error)
+{
+    char *values[COLUMN_COUNT] = {0};
+    bool is_range_or_empty_node = g_ascii_isdigit(*text) && !is_word_line(text);
+    if (!split_columns(treebank, text, line, values, error))
+        return false;
+    if (is_range_or_empty_node)
         return true;
 
-    uint32_t id = 0, head = 0, expected = treebank->sentence.words->len + 1;
-    if (!read_number(fields[CONLLU_ID], UINT32_MAX, &id) || id != expected)
-        return text_file_refuse(treebank->file, line_number, error,
-                                "the ID is `%s` where %u belongs%s", fields[CONLLU_ID], expected,
+    uint32_t id = 0, head = TREEBANK_NO_HEAD, expected = treebank->sentence->words->len + 1;
+    if (!read_number(stripped(values[ID]), UINT32_MAX, &id) || id != expected)
+        return text_file_refuse(treebank->file, line, error, "the ID is `%s` where %u belongs%s",
+                                values[ID], expected,
                                 id == 1 ? "; a blank line must end each sentence" : "");
-    if (!*fields[CONLLU_FORM])
-        return text_file_refuse(treebank->file, line_number, error, "the FORM is empty");
-    if (strcmp(fields[CONLLU_HEAD], "_") != 0 &&
-        (!read_number(fields[CONLLU_HEAD], length, &head) || head == id))
-        return text_file_refuse(treebank->file, line_number, error,
+    if (!values[FORM] || !*values[FORM])
+        return text_file_refuse(treebank->file, line, error, "the FORM is empty");
+    const char *given_head = stripped(values[HEAD]);
+    if (given_head && *given_head && strcmp(given_head, TREEBANK_BLANK) != 0 &&
+        (!read_number(given_head, length, &head) || head == id))
+        return text_file_refuse(treebank->file, line, error,
                                 "the HEAD `%s` is not 0 or another of the sentence's %u words",
-                                fields[CONLLU_HEAD], length);
-    g_ptr_array_add(treebank->sentence.words, with_white_space_as(fields[CONLLU_FORM], '_'));
-    g_ptr_array_add(treebank->sentence.tags, g_strdup(fields[CONLLU_UPOS]));
-    g_ptr_array_add(treebank->sentence.classes, g_strdup(fields[CONLLU_XPOS]));
-    add_link(treebank, id, head);
+                                given_head, length);
+    /* spaCy writes a run of spaces as a word. */
+    const char *form = stripped(values[FORM]);
+    g_autofree char *word = with_white_space_as(*form ? form : " ", '_');
+    treebank_sentence_add(treebank->sentence, word,
+                          (TreebankLabels){stripped(values[UPOS]), stripped(values[XPOS]),
+                                           stripped(values[DEPREL]), head, line});
     return true;
 }
 
@@ -172,12 +275,16 @@ static bool read_conllu(Treebank *treebank, Error *error)
     for (unsigned index = 0; index < treebank->lines->len; index++)
         length += is_word_line(treebank->lines->pdata[index]);
     for (unsigned index = 0; index < treebank->lines->len; index++) {
-        const char *line = treebank->lines->pdata[index];
-        if (*line == '#') {
-            line += strspn(line, "# ");
-            treebank->sentence.opens_paragraph |=
-                g_str_has_prefix(line, "newdoc") || g_str_has_prefix(line, "newpar");
-        } else if (!read_conllu_line(treebank, index, length, error)) {
+        char *text = treebank->lines->pdata[index];
+        uint64_t line = treebank->sentence->first_line + index;
+        const char *names = column_names_in(text), *comment = text + strspn(text, "# ");
+        if (names) {
+            if (!read_column_names(treebank, names, line, error))
+                return false;
+        } else if (*text == '#') {
+            treebank->sentence->opens_paragraph |=
+                g_str_has_prefix(comment, "newdoc") || g_str_has_prefix(comment, "newpar");
+        } else if (!read_conllu_line(treebank, text, line, length, error)) {
             return false;
         }
     }
@@ -227,7 +334,7 @@ static void remove_brackets(GPtrArray *words, const bool *linked)
 
 static bool read_ull(Treebank *treebank, Error *error)
 {
-    GPtrArray *words = treebank->sentence.words;
+    GPtrArray *words = treebank->sentence->words;
     split_words(treebank->lines->pdata[0], words);
     if (words->len > 0 && strcmp(words->pdata[0], WALL) == 0)
         g_ptr_array_remove_index(words, 0);
@@ -236,7 +343,7 @@ static bool read_ull(Treebank *treebank, Error *error)
         g_autoptr(GPtrArray) fields = g_ptr_array_new_with_free_func(g_free);
         split_words(treebank->lines->pdata[index], fields);
         uint32_t one = 0, other = 0;
-        uint64_t line_number = treebank->sentence.first_line + index;
+        uint64_t line_number = treebank->sentence->first_line + index;
         if (fields->len != 4 && fields->len != 5)
             return text_file_refuse(treebank->file, line_number, error,
                                     "this is neither a ULL link (`1 word 2 word`, perhaps with a "
@@ -248,7 +355,7 @@ static bool read_ull(Treebank *treebank, Error *error)
                                     "each after its place (from 1; 0 is " WALL ")",
                                     words->len);
         linked[one] = linked[other] = true;
-        add_link(treebank, one, other);
+        add_link(treebank->sentence, one, other);
     }
     remove_brackets(words, linked);
     return true;
@@ -256,12 +363,8 @@ static bool read_ull(Treebank *treebank, Error *error)
 
 const TreebankSentence *treebank_next(Treebank *treebank, Error *error)
 {
-    TreebankSentence *sentence = &treebank->sentence;
-    g_ptr_array_set_size(sentence->words, 0);
-    g_ptr_array_set_size(sentence->tags, 0);
-    g_ptr_array_set_size(sentence->classes, 0);
-    g_array_set_size(sentence->links, 0);
-    sentence->opens_paragraph = false;
+    treebank_sentence_free(treebank->sentence);
+    const TreebankSentence *sentence = treebank->sentence = treebank_sentence_new();
     while (sentence->words->len == 0) {
         if (!read_block(treebank, error))
             return NULL;
@@ -271,4 +374,9 @@ const TreebankSentence *treebank_next(Treebank *treebank, Error *error)
             return NULL;
     }
     return sentence;
+}
+
+TreebankSentence *treebank_take_next(Treebank *treebank, Error *error)
+{
+    return treebank_next(treebank, error) ? g_steal_pointer(&treebank->sentence) : NULL;
 }

@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Error error = {0};
     g_autoptr(Treebank) treebank = treebank_open(memory_file(data, size), NULL, &error);
     for (const TreebankSentence *sentence = NULL; (sentence = treebank_next(treebank, &error));) {
-        g_assert(sentence->tags->len == 0 || sentence->tags->len == sentence->words->len);
+        g_assert(sentence->labels->len == 0 || sentence->labels->len == sentence->words->len);
         for (unsigned index = 0; index < sentence->words->len; index++) {
             const char *word = sentence->words->pdata[index];
             g_assert(*word && g_utf8_validate(word, -1, NULL) && !strpbrk(word, " \t\n"));

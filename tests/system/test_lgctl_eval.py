@@ -33,7 +33,21 @@ def test_a_worked_example(score_files):
     # Entropies: tags and joint log 5 = 1.609, classes 1.055; V = 2 x 1.055 / 2.664.
     assert json.loads(score_files(gold, as_conllu([predicted], column=4)).stdout) == {
         "sentences": 1, "tokens": 5, "unparsed": 0, "gold_links": 3, "links": 33.3,
-        "adjacent": 66.7, "crossing": 100, "classes": 3, "many_to_one": 60, "v_measure": 79.2}
+        "adjacent": 66.7, "crossing": 100, "classes": 3, "many_to_one": 60, "v_measure": 79.2,
+        "uas": 60}
+
+
+def test_tags_heads_and_relations_count_where_the_gold_has_them(score_files):
+    def sentence(*rows):
+        return "".join(f"{place}\tw\t_\t{tag}\t_\t_\t{head}\t{relation}\t_\t_\n"
+                       for place, (tag, head, relation) in enumerate(rows, 1))
+
+    gold = sentence(("DET", 2, "det:poss"), ("NOUN", 3, "nsubj"), ("VERB", 0, "root"),
+                    ("_", 3, "obj"), ("PUNCT", "_", "_"))
+    predicted = sentence(("DET", 2, "det"), ("NOUN", 3, "nmod"), ("VERB", 0, "root"),
+                         ("NOUN", 2, "obj"), ("SYM", 3, "punct"))
+    result = json.loads(score_files(gold, predicted).stdout)
+    assert (result["upos"], result["uas"], result["las"]) == (75, 75, 50)
 
 
 def test_one_right_and_one_unparsed_sentence_recall_half(score_files):

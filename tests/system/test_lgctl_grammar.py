@@ -51,7 +51,7 @@ def test_conllu_and_ull_layouts():
     result = parsed(["The", "cat"], [[1, 2]], [2, 0], ["D x", None])
     assert printed(result, "--format", "conllu") == (
         "# sent_id = 1\n# text = The cat\n"
-        "1\tThe\t_\t_\tD_x\t_\t2\tdep\t_\t_\n2\tcat\t_\t_\t_\t_\t0\troot\t_\t_\n\n")
+        "1\tThe\t_\tX\tD_x\t_\t2\tdep\t_\t_\n2\tcat\t_\tX\t_\t_\t0\troot\t_\t_\n\n")
     assert printed(result, "--format", "ull") == "The cat\n1 The 2 cat\n\n"
 
 

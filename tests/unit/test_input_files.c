@@ -118,6 +118,18 @@ Test(treebank, conllu_as_it_really_comes)
     /* clang-format on */
 }
 
+Test(treebank, conllu_as_other_tools_write_it)
+{
+    expect_all(sentences_of(ROW("1", "a", "0") ROW("2", " ", "1")), "a _ 0-1 |");
+    expect_all(sentences_of("1\ta\t_\t_\t_\t_\t2\tdet\n2\tb\t_\t_\t_\t_\t0\troot\n"), "a b 0-1 |");
+    expect_all(sentences_of("# global.columns = ID HEAD FORM MWE\n1\t2\ta\t*\n2\t0\tb\t*\n"),
+               "a b 0-1 |");
+    expect_all(sentences_of("ID\tForm\tLemma\tUPOS\tXPOS\tFeats\tHead\n1\ta\t\t\t\t\t2\t\n"
+                            "2\tb\t\t\t\t\t\n"),
+               "a b 0-1 |");
+    expect_start(sentences_of("# global.columns = FORM ID\n"), "line 1: the columns must start");
+}
+
 Test(treebank, bad_conllu_names_its_line)
 {
     expect_start(sentences_of(ROW("1", "a", "0") "2\tb\n"), "line 2: CoNLL-U has 10 fields");

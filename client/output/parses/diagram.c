@@ -75,7 +75,9 @@ static void append_band(GString *text, const Grid *grid, uint32_t first, uint32_
         end_line(text, line_start);
     }
     append_labels(text, grid, grid->sentence->words, first, end);
-    append_labels(text, grid, grid->sentence->classes, first, end);
+    append_labels(text, grid, sentence_captions(grid->sentence), first, end);
+    if (grid->sentence->relations)
+        append_labels(text, grid, grid->sentence->relations, first, end);
     g_string_append_c(text, '\n');
 }
 

@@ -13,7 +13,7 @@ typedef struct {
 
 void conllu_append(GString *text, const Sentence *sentence, uint64_t number, TreebankStyle style);
 void ull_append(GString *text, const Sentence *sentence, TreebankStyle style);
-/* word/class word/class ... */
+/* word/caption word/caption ... */
 void tagged_append(GString *text, const Sentence *sentence, TreebankStyle style);
 
 typedef struct {

@@ -45,6 +45,15 @@ static void read_arcs(Sentence *sentence, const Value *links)
     stack_arcs(sentence);
 }
 
+/* NULL for no array. */
+static const char **read_labels(const Value *array, uint32_t length)
+{
+    const char **labels = array ? g_new(const char *, length) : NULL;
+    for (uint32_t place = 0; labels && place < length; place++)
+        labels[place] = value_string(value_item(array, place));
+    return labels;
+}
+
 Sentence *sentence_new(const Value *parsed)
 {
     const Value *words = value_field(parsed, "words"), *classes = value_field(parsed, "classes");
@@ -62,6 +71,8 @@ Sentence *sentence_new(const Value *parsed)
         if (heads)
             sentence->heads[place] = (uint32_t)value_uint(value_item(heads, place));
     }
+    sentence->tags = read_labels(value_field(parsed, "upos"), sentence->length);
+    sentence->relations = read_labels(value_field(parsed, "relations"), sentence->length);
     read_arcs(sentence, value_field(parsed, "links"));
     return sentence;
 }
@@ -71,13 +82,30 @@ void sentence_free(Sentence *sentence)
     g_free(sentence->words);
     g_free(sentence->classes);
     g_free(sentence->heads);
+    g_free(sentence->tags);
+    g_free(sentence->relations);
     g_free(sentence->arcs);
     g_free(sentence);
+}
+
+const char *sentence_tag(const Sentence *sentence, uint32_t place)
+{
+    return sentence->tags ? sentence->tags[place] : "X";
+}
+
+const char *sentence_relation(const Sentence *sentence, uint32_t place)
+{
+    if (!sentence->heads)
+        return NULL;
+    if (sentence->relations)
+        return sentence->relations[place];
+    return sentence->heads[place] ? "dep" : "root";
 }
 
 size_t sentence_word_width(const Sentence *sentence, uint32_t place)
 {
     size_t word = terminal_width(sentence->words[place]);
-    size_t class = terminal_width(sentence->classes[place]);
-    return MAX(MAX(word, class), 1);
+    size_t caption = terminal_width(sentence_captions(sentence)[place]);
+    size_t relation = sentence->relations ? terminal_width(sentence->relations[place]) : 0;
+    return MAX(MAX(word, caption), MAX(relation, 1));
 }

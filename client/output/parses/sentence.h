@@ -14,12 +14,24 @@ typedef struct {
     const char **words;
     const char **classes; /* NULL for a word without one */
     uint32_t *heads;      /* counted from 1, with 0 for the root; NULL if too long to parse */
-    Arc *arcs;            /* by left end, then right end */
+    const char **tags, **relations; /* each NULL unless the model was taught them */
+    Arc *arcs;                      /* by left end, then right end */
 } Sentence;
 
 Sentence *sentence_new(const Value *parsed);
 void sentence_free(Sentence *sentence);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sentence, sentence_free)
 
-/* The columns that a word takes, with its class beneath it. */
+/* UPOS and DEPREL. An untaught model gives UD's names for what has no better one. A sentence
+ * without heads has no relations: NULL. */
+const char *sentence_tag(const Sentence *sentence, uint32_t place);
+const char *sentence_relation(const Sentence *sentence, uint32_t place);
+
+/* What drawings and tagged text show with each word: its taught tag, or else its class. */
+static inline const char **sentence_captions(const Sentence *sentence)
+{
+    return sentence->tags ? sentence->tags : sentence->classes;
+}
+
+/* The columns that a word takes, with its caption and taught relation beneath it. */
 size_t sentence_word_width(const Sentence *sentence, uint32_t place);

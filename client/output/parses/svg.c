@@ -39,22 +39,27 @@ static void append_arc(GString *text, const Arc *arc, const double *centres, dou
         baseline);
 }
 
-static void append_word(GString *text, const Sentence *sentence, uint32_t place, double centre,
-                        double baseline)
+static void append_label(GString *text, const char *label, double centre, double baseline)
 {
-    const char *class = sentence->classes[place];
-
-    g_string_append_printf(text, "<text class=\"word\" x=\"%.1f\" y=\"%.1f\">", centre, baseline);
-    markup_append(text, sentence->words[place]);
-    g_string_append(text, "</text>");
-    if (!class)
+    if (!label)
         return;
     g_string_append_printf(text,
                            "<text class=\"tag\" x=\"%.1f\" y=\"%.1f\" font-size=\"12\" "
                            "fill=\"hsl(%u,60%%,45%%)\">",
-                           centre, baseline + LINE - 2, class_hue(class));
-    markup_append(text, class);
+                           centre, baseline, class_hue(label));
+    markup_append(text, label);
     g_string_append(text, "</text>");
+}
+
+static void append_word(GString *text, const Sentence *sentence, uint32_t place, double centre,
+                        double baseline)
+{
+    g_string_append_printf(text, "<text class=\"word\" x=\"%.1f\" y=\"%.1f\">", centre, baseline);
+    markup_append(text, sentence->words[place]);
+    g_string_append(text, "</text>");
+    append_label(text, sentence_captions(sentence)[place], centre, baseline + LINE - 2);
+    if (sentence->relations)
+        append_label(text, sentence->relations[place], centre, baseline + 2 * (LINE - 2));
 }
 
 SvgSize svg_append(GString *text, const Sentence *sentence)
@@ -74,7 +79,7 @@ SvgSize svg_append(GString *text, const Sentence *sentence)
     for (uint32_t i = 0; i < sentence->arc_count; i++)
         append_arc(text, &sentence->arcs[i], centres, baseline);
     g_string_append(text, "</g>\n");
-    return (SvgSize){edge + MARGIN, baseline + 2 * LINE + MARGIN};
+    return (SvgSize){edge + MARGIN, baseline + (sentence->relations ? 3 : 2) * LINE + MARGIN};
 }
 
 void svg_open(GString *text, SvgSize size)

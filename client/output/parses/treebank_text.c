@@ -45,14 +45,15 @@ void conllu_append(GString *text, const Sentence *sentence, uint64_t number, Tre
     for (uint32_t place = 0; place < sentence->length; place++) {
         g_string_append_printf(text, "%u\t", place + 1);
         append_token(text, sentence->words[place], style);
-        g_string_append(text, "\t_\t_\t");
-        append_token(text, sentence->classes[place], style);
+        append_token(g_string_append(text, "\t_\t"), sentence_tag(sentence, place), style);
+        append_token(g_string_append_c(text, '\t'), sentence->classes[place], style);
         if (!sentence->heads) {
             g_string_append(text, "\t_\t_\t_\t_\t_\n");
             continue;
         }
-        uint32_t head = sentence->heads[place];
-        g_string_append_printf(text, "\t_\t%u\t%s\t", head, head ? "dep" : "root");
+        g_string_append_printf(text, "\t_\t%u\t", sentence->heads[place]);
+        append_token(text, sentence_relation(sentence, place), style);
+        g_string_append_c(text, '\t');
         if (style.is_graph)
             append_dependencies(text, sentence, place);
         g_string_append(text, style.is_graph ? "\t_\n" : "_\t_\n");
@@ -78,7 +79,7 @@ void tagged_append(GString *text, const Sentence *sentence, TreebankStyle style)
     for (uint32_t place = 0; place < sentence->length; place++) {
         g_string_append(text, place > 0 ? " " : "");
         append_token(text, sentence->words[place], style);
-        append_token(g_string_append_c(text, '/'), sentence->classes[place], style);
+        append_token(g_string_append_c(text, '/'), sentence_captions(sentence)[place], style);
     }
     g_string_append_c(text, '\n');
 }
