@@ -1,6 +1,9 @@
 /* A call's writes to the store. A change commits with the locks in hand, and its host syncs the
  * store before it answers, for many changes at once. A job commits and syncs by itself, while
  * others use the device. */
+#include <inttypes.h>
+#include <xxhash.h>
+
 #include "daemon/engine/call.h"
 #include "daemon/engine/replay.h"
 
@@ -10,7 +13,7 @@ static bool write_commit(Call *call, Store **store, const Commit *commit)
     const char *path = call->named->path;
     bool is_new = !*store;
     if (is_new)
-        *store = store_create(path, call->model->counts->window, error);
+        *store = store_create(path, call->model->counts->window, NULL, error);
     if (*store && store_commit(*store, commit, error)) {
         if (call->progress)
             sync_or_exit(*store);
@@ -45,6 +48,33 @@ static bool commit_with(Call *call, Commit commit, bool is_final)
     return written;
 }
 
+/* Where `undo` leads from the current grammar, or NULL. */
+static char *current_parent(Store *store, Error *error)
+{
+    g_autofree char *current = store ? store_current_grammar(store, error) : NULL;
+    g_autoptr(GPtrArray) kept = current ? store_list_grammars(store, error) : NULL;
+    const KeptGrammar *row = kept_grammar_find(kept, current);
+    return row ? g_strdup(row->parent) : NULL;
+}
+
+static bool commit_with_grammar(Call *call, Commit commit, const Grammar *grammar, unsigned flags)
+{
+    Store *store = call->named->store;
+    Error *error = &call->task->error;
+    g_autoptr(GBytes) encoded = grammar_encode(grammar);
+    g_autofree char *parent = !(flags & GRAMMAR_PUSH) ? current_parent(store, error)
+                              : store                 ? store_current_grammar(store, error)
+                                                      : g_strdup(STORE_NO_GRAMMAR);
+    size_t size = 0;
+    const void *bytes = g_bytes_get_data(encoded, &size);
+    uint64_t hash = XXH3_64bits_withSeed(bytes, size, parent ? g_str_hash(parent) : 0);
+    g_autofree char *id = g_strdup_printf("%012" PRIx64, hash >> 16);
+    commit.added =
+        &(KeptGrammar){.id = id, .parent = parent, .is_interim = !(flags & GRAMMAR_FINAL)};
+    commit.grammar = encoded;
+    return commit_with(call, commit, flags & GRAMMAR_FINAL);
+}
+
 bool call_commit_entry(Call *call, EntryKind kind, GBytes *entry, unsigned flags)
 {
     return commit_with(call, (Commit){.entry = entry, .entry_kind = kind}, flags & ENTRY_FINAL);
@@ -53,10 +83,8 @@ bool call_commit_entry(Call *call, EntryKind kind, GBytes *entry, unsigned flags
 bool call_commit_entry_and_grammar(Call *call, EntryKind kind, GBytes *entry,
                                    const Grammar *grammar)
 {
-    g_autoptr(GBytes) encoded = grammar_encode(grammar);
-    Commit commit = {
-        .entry = entry, .entry_kind = kind, .stack = STACK_REPLACE, .grammar = encoded};
-    return commit_with(call, commit, true);
+    Commit commit = {.entry = entry, .entry_kind = kind};
+    return commit_with_grammar(call, commit, grammar, GRAMMAR_FINAL);
 }
 
 bool call_commit_grammar(Call *call, Grammar *grammar, unsigned flags)
@@ -69,10 +97,7 @@ bool call_commit_grammar(Call *call, Grammar *grammar, unsigned flags)
     if (call->is_background)
         grammar->token_count = flags & GRAMMAR_FINAL ? call->model->counts->token_count
                                                      : call->model->grammar->token_count;
-    g_autoptr(GBytes) encoded = grammar_encode(grammar);
-    Commit commit = {.stack = flags & GRAMMAR_PUSH ? STACK_PUSH : STACK_REPLACE,
-                     .grammar = encoded};
-    if (!commit_with(call, commit, flags & GRAMMAR_FINAL))
+    if (!commit_with_grammar(call, (Commit){0}, grammar, flags))
         return false;
     model_publish(call->model, g_steal_pointer(&owned));
     named_model_publish(call->named);
@@ -83,7 +108,9 @@ bool call_undo_grammar(Call *call)
 {
     Store *store = call->named->store;
     g_assert(!call->progress && !call->undone);
-    g_autoptr(GBytes) stored = store ? store_read_grammar(store, 1, &call->task->error) : NULL;
+    g_autofree char *parent = current_parent(store, &call->task->error);
+    g_autoptr(GBytes) stored =
+        parent ? store_read_grammar(store, parent, &call->task->error) : NULL;
     if (!stored)
         return task_fail(call->task, ERROR_NOT_READY, "there is nothing to undo");
     Grammar *grammar = replay_grammar(call->task, call->model, stored);
@@ -97,8 +124,10 @@ bool call_undo_grammar(Call *call)
 void call_commit_rest(Call *call)
 {
     bool has_more = call->frame.id || call->undone || !call->named->store;
+    g_autofree char *parent =
+        call->undone ? current_parent(call->named->store, &call->task->error) : NULL;
     if (task_ok(call->task) && !call->is_final && call_changes(call) && has_more)
-        commit_with(call, (Commit){.stack = call->undone ? STACK_POP : STACK_KEEP}, true);
+        commit_with(call, (Commit){.current = parent}, true);
     if (call->undone && !call->is_final)
         model_publish(call->model, g_steal_pointer(&call->undone));
     g_clear_pointer(&call->undone, grammar_free);

@@ -116,7 +116,9 @@ Model *replay_finish(Task *task, Replay *replay)
         read_ahead(replay, done + 1 + READ_AHEAD);
     }
 
-    g_autoptr(GBytes) stored = store_read_grammar(replay->store, 0, &task->error);
+    g_autofree char *current = store_current_grammar(replay->store, &task->error);
+    g_autoptr(GBytes) stored =
+        current && *current ? store_read_grammar(replay->store, current, &task->error) : NULL;
     replay_free(replay);
     Grammar *grammar = stored ? replay_grammar(task, model, stored) : NULL;
     if (grammar)

@@ -1,4 +1,4 @@
-/* What a store holds: the journal, the stack of grammars, receipts and pieces. */
+/* What a store holds: the journal, receipts and pieces; and the commit that writes to it. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -29,41 +29,6 @@ static void append_entry(const Store *store, const Commit *commit, Error *error)
                      .number = number,
                      .seed = entry_seed(store, number, commit->entry_kind)};
     record_insert(insert, &record, commit->entry, error);
-}
-
-static void push_grammar(sqlite3 *database, GBytes *grammar, Error *error)
-{
-    int64_t number = sql_integer(database, "SELECT max(number) FROM grammars", error) + 1;
-    g_autoptr(sqlite3_stmt) insert =
-        sql_prepare(database, "INSERT INTO grammars VALUES(?, ?, ?)", error);
-    if (!insert)
-        return;
-    sqlite3_bind_int64(insert, 1, number);
-    record_insert(insert, &(Record){.table = "grammars", .number = number}, grammar, error);
-}
-
-static void delete_grammars(sqlite3 *database, const char *relation, int depth, Error *error)
-{
-    int64_t number = sql_integer(database, "SELECT max(number) FROM grammars", error) - depth;
-    g_autofree char *sql =
-        g_strdup_printf("DELETE FROM grammars WHERE number %s %" PRId64 ";"
-                        "DELETE FROM parts WHERE owner = 'grammars' AND number %s %" PRId64,
-                        relation, number, relation, number);
-    sql_run(database, sql, error);
-}
-
-static void change_stack(sqlite3 *database, const Commit *commit, Error *error)
-{
-    if (commit->stack != STACK_PUSH) {
-        delete_grammars(database, "=", 0, error);
-    } else if (sql_integer(database, "SELECT count(*) FROM grammars", error) == 0) {
-        g_autoptr(GBytes) nothing_learned = g_bytes_new(NULL, 0);
-        push_grammar(database, nothing_learned, error);
-    }
-    if (commit->stack == STACK_POP)
-        return;
-    push_grammar(database, commit->grammar, error);
-    delete_grammars(database, "<=", STORE_GRAMMARS_KEPT, error);
 }
 
 static void add_piece(sqlite3 *database, const Piece *piece, Error *error)
@@ -98,16 +63,14 @@ bool store_commit(Store *store, const Commit *commit, Error *error)
         return false;
     if (commit->entry)
         append_entry(store, commit, error);
-    if (commit->stack != STACK_KEEP)
-        change_stack(database, commit, error);
+    grammars_write(database, commit, error);
+    settings_write(database, commit->settings, error);
     if (commit->piece)
         add_piece(database, commit->piece, error);
     if (commit->receipt)
         add_receipt(database, commit->receipt, error);
-    if (!sql_run(database, "COMMIT", error)) {
-        sqlite3_exec(database, "ROLLBACK", NULL, NULL, NULL);
+    if (!sql_commit(database, error))
         return false;
-    }
     store->commits++;
     /* Beside its data, a commit rewrites about four pages. */
     store->log_bytes += size_of(commit->entry) + size_of(commit->grammar) + 4 * STORE_PAGE_BYTES;
@@ -139,21 +102,6 @@ GBytes *store_read_entry(Store *store, uint64_t number, uint32_t *kind, Error *e
     if (!data)
         error_set(error, ERROR_STORE, "%s is damaged: entry %" PRIu64 " fails its checksum",
                   store->path, number);
-    return data;
-}
-
-GBytes *store_read_grammar(Store *store, uint32_t depth, Error *error)
-{
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
-    g_autoptr(sqlite3_stmt) row = sql_prepare(
-        store->database,
-        "SELECT checksum, data, number FROM grammars ORDER BY number DESC LIMIT 1 OFFSET ?", error);
-    if (!row || sqlite3_bind_int64(row, 1, depth) != SQLITE_OK || !sql_step(row, error))
-        return NULL;
-    Record record = {.table = "grammars", .number = sqlite3_column_int64(row, 2)};
-    GBytes *data = record_read(row, &record, error);
-    if (!data)
-        error_set(error, ERROR_STORE, "%s is damaged: a grammar fails its checksum", store->path);
     return data;
 }
 

@@ -18,6 +18,14 @@ bool sql_fail(sqlite3 *database, Error *error)
                      sqlite3_errmsg(database), cause ? ": " : "", cause ? g_strerror(cause) : "");
 }
 
+bool sql_fail_damaged(sqlite3 *database, const char *what, Error *error)
+{
+    if (!database)
+        return sql_fail(NULL, error);
+    return error_set(error, ERROR_STORE, "%s is damaged: %s", sqlite3_db_filename(database, "main"),
+                     what);
+}
+
 bool sql_run(sqlite3 *database, const char *sql, Error *error)
 {
     if (error->code != ERROR_NONE)
@@ -49,6 +57,23 @@ int64_t sql_integer(sqlite3 *database, const char *sql, Error *error)
 {
     g_autoptr(sqlite3_stmt) statement = sql_prepare(database, sql, error);
     return sql_step(statement, error) ? sqlite3_column_int64(statement, 0) : 0;
+}
+
+sqlite3_stmt *sql_prepare_with(sqlite3 *database, const char *sql, const char *text, Error *error)
+{
+    sqlite3_stmt *statement = sql_prepare(database, sql, error);
+    if (statement)
+        sqlite3_bind_text(statement, 1, text, -1, SQLITE_TRANSIENT);
+    return statement;
+}
+
+bool sql_commit(sqlite3 *database, Error *error)
+{
+    if (sql_run(database, "COMMIT", error))
+        return true;
+    if (database)
+        sqlite3_exec(database, "ROLLBACK", NULL, NULL, NULL);
+    return false;
 }
 
 bool file_fail(const char *verb, const char *path, Error *error)

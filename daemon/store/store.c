@@ -12,19 +12,6 @@
 
 enum { APPLICATION_ID = 0x6c676473 /* "lgds" */, BUSY_MILLISECONDS = 60000 };
 
-static const char schema[] =
-    "CREATE TABLE settings(name TEXT PRIMARY KEY, value) WITHOUT ROWID;"
-    "CREATE TABLE entries(number INTEGER PRIMARY KEY, kind INTEGER NOT NULL,"
-    " checksum INTEGER NOT NULL, data BLOB NOT NULL);"
-    "CREATE TABLE grammars(number INTEGER PRIMARY KEY, checksum INTEGER NOT NULL,"
-    " data BLOB NOT NULL);"
-    "CREATE TABLE parts(owner TEXT NOT NULL, number INTEGER NOT NULL, start INTEGER NOT NULL,"
-    " data BLOB NOT NULL, PRIMARY KEY(owner, number, start));"
-    "CREATE TABLE receipts(id TEXT PRIMARY KEY, hash BLOB NOT NULL, checksum INTEGER NOT NULL,"
-    " result BLOB NOT NULL) WITHOUT ROWID;"
-    "CREATE TABLE pieces(source TEXT, start INTEGER, length INTEGER, hash TEXT,"
-    " PRIMARY KEY(source, start, length, hash)) WITHOUT ROWID;";
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3, sqlite3_close)
 
 static sqlite3 *connect_to(const char *path, int flags, Error *error)
@@ -55,22 +42,26 @@ static bool remove_logs(const char *path, Error *error)
     return remove_file(path, "-wal", error) && remove_file(path, "-shm", error);
 }
 
-static bool write_empty(const char *path, uint32_t window, Error *error)
+static bool write_empty(const char *path, uint32_t window, const ModelSetting *settings,
+                        Error *error)
 {
-    g_autofree char *sql = g_strdup_printf(
-        "PRAGMA page_size = %d; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN;"
-        "PRAGMA application_id = %d; PRAGMA user_version = %d; %s"
-        "INSERT INTO settings VALUES('window', %" PRIu32 "); COMMIT;",
-        STORE_PAGE_BYTES, APPLICATION_ID, STORE_FORMAT, schema, window);
+    g_autofree char *start = g_strdup_printf("PRAGMA page_size = %d; PRAGMA journal_mode = OFF;"
+                                             "PRAGMA synchronous = OFF; PRAGMA application_id = %d",
+                                             STORE_PAGE_BYTES, APPLICATION_ID);
+    g_autofree char *set_window =
+        g_strdup_printf("INSERT INTO settings(name, value) VALUES('window', %" PRIu32 ")", window);
     g_autoptr(sqlite3) database = connect_to(path, SQLITE_OPEN_CREATE, error);
-    return sql_run(database, sql, error);
+    sql_run(database, start, error);
+    schema_upgrade(database, 0, error);
+    settings_write(database, settings, error);
+    return sql_run(database, set_window, error);
 }
 
-Store *store_create(const char *path, uint32_t window, Error *error)
+Store *store_create(const char *path, uint32_t window, const ModelSetting *settings, Error *error)
 {
     g_autofree char *draft = g_strconcat(path, ".new", NULL);
     Store *store = NULL;
-    if (remove_file(draft, "", error) && write_empty(draft, window, error))
+    if (remove_file(draft, "", error) && write_empty(draft, window, settings, error))
         store = store_adopt(draft, path, error);
     unlink(draft);
     return store;
@@ -142,6 +133,19 @@ static bool open_log(Store *store, Error *error)
     return file_sync_directory(store->path, error);
 }
 
+/* A damaged file is left as it is, for whoever tries to mend it. */
+static bool upgrade(Store *store, Error *error)
+{
+    int64_t format = sql_integer(store->database, "PRAGMA user_version", error);
+    if (format == STORE_FORMAT)
+        return true;
+    if (!store_verify(store, error) || !schema_upgrade(store->database, format, error))
+        return false;
+    store->commits++;
+    store->log_bytes += STORE_PAGE_BYTES;
+    return true;
+}
+
 Store *store_open(const char *path, Error *error)
 {
     /* SQLite would take an emptied file for a new one, and delete its log. */
@@ -160,7 +164,7 @@ Store *store_open(const char *path, Error *error)
     if (!store->database)
         return NULL;
     sqlite3_busy_timeout(store->database, BUSY_MILLISECONDS);
-    if (check_format(store, error) && open_log(store, error))
+    if (check_format(store, error) && open_log(store, error) && upgrade(store, error))
         return g_steal_pointer(&store);
     sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     return NULL;

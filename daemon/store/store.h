@@ -7,13 +7,21 @@
 
 #include "proto/wire/frame.h"
 
-enum { STORE_FORMAT = 1, STORE_GRAMMARS_KEPT = 16, STORE_PART_BYTES = 16 << 20 };
+enum { STORE_FORMAT = 2, STORE_GRAMMARS_KEPT = 16, STORE_PART_BYTES = 16 << 20 };
 
 typedef struct Store Store;
 
-/* The file appears whole or not at all. */
-Store *store_create(const char *path, uint32_t window, Error *error);
-/* Leaves a file that it refuses as it is. */
+/* A small named value that belongs to the model. A list of them ends with a NULL name. The names
+ * "window" and "store.*" are the store's own. */
+typedef struct {
+    const char *name;
+    GBytes *value; /* NULL removes the setting */
+} ModelSetting;
+
+/* The file appears whole or not at all. `settings` may be NULL. */
+Store *store_create(const char *path, uint32_t window, const ModelSetting *settings, Error *error);
+/* Brings a file of an earlier format up to this one, in one transaction. Leaves a file that it
+ * refuses as it is. */
 Store *store_open(const char *path, Error *error);
 /* Moves a closed store's file to `path`, and opens it there. */
 Store *store_adopt(const char *file, const char *path, Error *error);
@@ -27,6 +35,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_unref)
 bool store_remove(Store *store, const char *path, Error *error);
 
 uint32_t store_window(const Store *store);
+/* NULL without an error means that it is not set. */
+GBytes *store_read_setting(Store *store, const char *name, Error *error);
 
 /* A request that has counted. */
 typedef struct {
@@ -41,14 +51,29 @@ typedef struct {
     uint64_t offset, length;
 } Piece;
 
-typedef enum { STACK_KEEP, STACK_REPLACE, STACK_PUSH, STACK_POP } StackAction;
+/* The id that stands for nothing learned. It can be current or a parent, and is never listed. */
+#define STORE_NO_GRAMMAR ""
+
+/* What the store knows of a grammar, beside its bytes. */
+typedef struct {
+    char *id;
+    char *parent;    /* where `undo` leads, which may be kept no longer; NULL for nowhere */
+    bool is_interim; /* it goes once a grammar with another parent is added, unless it is that */
+    GBytes *summary; /* the caller's, and small; NULL is stored as empty */
+} KeptGrammar;
 
 /* What is written together or not at all. Each part may be missing. */
 typedef struct {
     GBytes *entry; /* appended to the journal */
     uint32_t entry_kind;
-    StackAction stack;
-    GBytes *grammar; /* for STACK_REPLACE and STACK_PUSH */
+    /* Adds `grammar` as the newest, in place of any with its id, and makes it current. */
+    const KeptGrammar *added;
+    GBytes *grammar;
+    const char *current; /* makes a kept grammar current; ERROR_UNKNOWN_NAME if there is none */
+    /* With either of those: how many grammars stay, and as many interim ones. The oldest go, but
+     * never the current one. 0 stands for STORE_GRAMMARS_KEPT. */
+    uint32_t grammars_kept;
+    const ModelSetting *settings;
     const Piece *piece;
     const Receipt *receipt;
 } Commit;
@@ -73,9 +98,14 @@ bool store_verify(Store *store, Error *error);
 uint64_t store_entry_count(Store *store, Error *error);
 GBytes *store_read_entry(Store *store, uint64_t number, uint32_t *kind, Error *error);
 
-/* The grammar `depth` below the top. Empty bytes stand for nothing learned; NULL without an error
- * means that the stack is not so deep. */
-GBytes *store_read_grammar(Store *store, uint32_t depth, Error *error);
+/* The kept grammars, oldest first, as KeptGrammar. It reads none of their bytes. */
+GPtrArray *store_list_grammars(Store *store, Error *error);
+/* One of such a list, or NULL. */
+const KeptGrammar *kept_grammar_find(const GPtrArray *kept, const char *id);
+/* The current grammar's id, which may be STORE_NO_GRAMMAR. The caller frees it. */
+char *store_current_grammar(Store *store, Error *error);
+/* Empty bytes for STORE_NO_GRAMMAR. NULL without an error means that it is not kept. */
+GBytes *store_read_grammar(Store *store, const char *id, Error *error);
 
 /* The result that this id got, or NULL. Another hash is an ERROR_CONFLICT. */
 GBytes *store_find_receipt(Store *store, const char *id, const uint8_t *hash, Error *error);

@@ -16,8 +16,10 @@ static void read_all(Store *store, Error *error)
     uint64_t count = store_entry_count(store, error);
     for (uint64_t number = 1; number <= count && error->code == ERROR_NONE; number++)
         g_bytes_unref(store_read_entry(store, number, &kind, error));
-    for (uint32_t depth = 0; depth < 2; depth++)
-        g_bytes_unref(store_read_grammar(store, depth, error));
+    g_free(store_current_grammar(store, error));
+    g_autoptr(GPtrArray) kept = store_list_grammars(store, error);
+    for (guint i = 0; kept && i < kept->len; i++)
+        g_bytes_unref(store_read_grammar(store, ((KeptGrammar *)kept->pdata[i])->id, error));
     store_visit_pieces(store, source, check_piece, source, error);
     g_bytes_unref(store_find_receipt(store, "id", (uint8_t[FRAME_HASH_BYTES]){0}, error));
 }

@@ -60,10 +60,11 @@ DAMAGE = {
     "overwritten": (lambda path: path.write_bytes(b"rubbish!" * 9999), "store", "damaged"),
     "halved": (lambda path: path.write_bytes(path.read_bytes()[:99999]), "store", "damaged"),
     "changed": (edit("UPDATE entries SET data = zeroblob(length(data))"), "store", "checksum"),
-    "window": (edit("UPDATE settings SET value = 7"), "store", "checksum"),
+    "window": (edit("UPDATE settings SET value = 7 WHERE name = 'window'"),
+               "store", "checksum"),
     "gap": (edit("DELETE FROM entries WHERE number = 1"), "store", "gap"),
-    "grammar": (edit("INSERT INTO grammars VALUES(1, 5, x'00')"), "store", "checksum"),
-    "later": (edit("PRAGMA user_version = 2"), "version", "upgrade"),
+    "grammar": (edit("INSERT INTO settings VALUES('store.grammar', 'a', 5)"), "store", "checksum"),
+    "later": (edit("PRAGMA user_version = 3"), "version", "upgrade"),
 }
 
 

@@ -13,7 +13,7 @@ static void set_up(void)
 {
     directory = g_dir_make_tmp("lgd-store-XXXXXX", NULL);
     path = g_build_filename(directory, "model.sqlite", NULL);
-    store = store_create(path, 4, &error);
+    store = store_create(path, 4, NULL, &error);
     cr_assert(store, "%s", error.message);
 }
 
@@ -38,7 +38,7 @@ static void reopen(void)
 static void commit_text(Commit commit, const char *text)
 {
     g_autoptr(GBytes) bytes = g_bytes_new(text, strlen(text));
-    *(commit.stack == STACK_KEEP ? &commit.entry : &commit.grammar) = bytes;
+    *(commit.added ? &commit.grammar : &commit.entry) = bytes;
     cr_assert(store_commit(store, &commit, &error), "%s", error.message);
 }
 
@@ -64,25 +64,76 @@ Test(store, keeps_entries_in_order_through_a_checkpoint)
     cr_assert(holds(store_read_entry(store, 2, &kind, &error), "") && kind == 7);
 }
 
-Test(store, the_first_push_can_be_undone)
+/* A grammar's bytes are its id. */
+static void add_grammar(char *id, char *parent, bool is_interim)
 {
-    commit_text((Commit){.stack = STACK_PUSH}, "round 1");
-    commit_text((Commit){.stack = STACK_REPLACE}, "round 2");
-    cr_assert(holds(store_read_grammar(store, 0, &error), "round 2"));
-    commit_text((Commit){.stack = STACK_POP}, "");
-    cr_assert(holds(store_read_grammar(store, 0, &error), ""));
-    cr_assert_null(store_read_grammar(store, 1, &error));
-    cr_assert_eq(error.code, ERROR_NONE);
+    KeptGrammar added = {.id = id, .parent = parent, .is_interim = is_interim};
+    commit_text((Commit){.added = &added, .grammars_kept = 3}, id);
 }
 
-Test(store, keeps_the_last_grammars)
+/* Each grammar as "id<parent", with a star before the current one. */
+static void expect_grammars(const char *wanted)
 {
-    for (int letter = 'a'; letter <= 'z'; letter++)
-        commit_text((Commit){.stack = STACK_PUSH}, (char[]){(char)letter, '\0'});
+    g_autoptr(GPtrArray) kept = store_list_grammars(store, &error);
+    g_autofree char *current = store_current_grammar(store, &error);
+    cr_assert(kept && current, "%s", error.message);
+    g_autoptr(GString) found = g_string_new(NULL);
+    for (guint i = 0; i < kept->len; i++) {
+        const KeptGrammar *row = kept->pdata[i];
+        g_string_append_printf(found, "%s%s%s<%s", i ? " " : "",
+                               strcmp(row->id, current) ? "" : "*", row->id,
+                               row->parent ? row->parent : "?");
+        cr_assert(holds(store_read_grammar(store, row->id, &error), row->id));
+    }
+    cr_assert_str_eq(found->str, wanted);
+}
+
+Test(store, keeps_the_last_grammars_and_always_the_current_one)
+{
+    expect_grammars("");
+    add_grammar("a", STORE_NO_GRAMMAR, false);
+    add_grammar("b", NULL, false);
+    expect_grammars("a< *b<?");
+    add_grammar("c", "b", false);
+    add_grammar("d", "c", false);
     reopen();
-    cr_assert(holds(store_read_grammar(store, 0, &error), "z"));
-    cr_assert(holds(store_read_grammar(store, STORE_GRAMMARS_KEPT - 1, &error), "k"));
-    cr_assert_null(store_read_grammar(store, STORE_GRAMMARS_KEPT, &error));
+    expect_grammars("b<? c<b *d<c");
+    cr_assert_null(store_read_grammar(store, "a", &error));
+    cr_assert(store_commit(store, &(Commit){.current = "b", .grammars_kept = 2}, &error));
+    expect_grammars("*b<? d<c");
+    cr_assert(store_commit(store, &(Commit){.current = STORE_NO_GRAMMAR}, &error));
+    expect_grammars("b<? d<c");
+    cr_assert_not(store_commit(store, &(Commit){.current = "a"}, &error));
+    cr_assert_eq(error.code, ERROR_UNKNOWN_NAME);
+}
+
+Test(store, an_interim_grammar_goes_with_the_next_line_unless_that_builds_on_it)
+{
+    add_grammar("a", STORE_NO_GRAMMAR, true);
+    add_grammar("b", STORE_NO_GRAMMAR, true);
+    add_grammar("b", STORE_NO_GRAMMAR, false);
+    expect_grammars("a< *b<");
+    add_grammar("c", "b", true);
+    add_grammar("d", "b", true);
+    expect_grammars("b< c<b *d<b");
+    add_grammar("e", "d", false);
+    expect_grammars("b< d<b *e<d");
+    add_grammar("e", "e", false);
+    expect_grammars("b< d<b *e<d");
+}
+
+Test(store, settings_are_made_with_the_store_or_by_a_commit)
+{
+    g_autoptr(GBytes) first = g_bytes_new("fr", 2), second = g_bytes_new("", 0);
+    store_remove(store, path, &error);
+    store_unref(store);
+    store = store_create(path, 4, (ModelSetting[]){{"language", first}, {0}}, &error);
+    cr_assert(holds(store_read_setting(store, "language", &error), "fr"));
+    commit_text((Commit){.settings = (ModelSetting[]){{"language", NULL}, {"on", second}, {0}}},
+                "");
+    reopen();
+    cr_assert_null(store_read_setting(store, "language", &error));
+    cr_assert(holds(store_read_setting(store, "on", &error), ""));
 }
 
 static GBytes *numbered_bytes(size_t size)
@@ -98,11 +149,11 @@ Test(store, splits_large_entries_and_grammars_over_rows)
     const size_t sizes[] = {2 * STORE_PART_BYTES + 1, STORE_PART_BYTES, STORE_PART_BYTES + 5};
     for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
         g_autoptr(GBytes) large = numbered_bytes(sizes[i]);
-        /* Each grammar takes the number of the one before, whose parts must be gone. */
-        Commit commit = {.entry = large, .entry_kind = 2, .stack = STACK_REPLACE, .grammar = large};
+        Commit commit = {
+            .entry = large, .entry_kind = 2, .added = &(KeptGrammar){.id = "a"}, .grammar = large};
         cr_assert(store_commit(store, &commit, &error), "%s", error.message);
         g_autoptr(GBytes) entry = store_read_entry(store, i + 1, &(uint32_t){0}, &error);
-        g_autoptr(GBytes) grammar = store_read_grammar(store, 0, &error);
+        g_autoptr(GBytes) grammar = store_read_grammar(store, "a", &error);
         cr_assert(entry && grammar, "%s", error.message);
         cr_assert(g_bytes_equal(entry, large) && g_bytes_equal(grammar, large));
     }
@@ -125,7 +176,7 @@ Test(store, a_receipt_belongs_to_one_payload)
 Test(store, never_creates_over_a_file)
 {
     commit_text((Commit){.entry_kind = 1}, "kept");
-    cr_assert_null(store_create(path, 6, &(Error){0}));
+    cr_assert_null(store_create(path, 6, NULL, &(Error){0}));
     reopen();
     cr_assert_eq(store_entry_count(store, &error), 1);
 }
