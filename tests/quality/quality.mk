@@ -1,8 +1,10 @@
-# `make quality TREEBANKS=folder LEARN='--classes 100'`: see tests/quality/README.md.
+# `make quality DATA=folder`: see tests/quality/README.md.
 
-TREEBANKS ?= ../shared/data/treebanks
+DATA ?= $(TREEBANKS)
 
 .PHONY: quality
 quality: all
-	@LGD_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests/system $(PYTHON) -B tests/quality/quality.py \
-		$(if $(EACH_ROUND),--each-round) '$(TREEBANKS)' -- $(LEARN)
+	$(if $(DATA),,$(error name the data's folder: make quality DATA=FOLDER; see tests/quality/README.md))
+	@LGD_BUILD=$(abspath $(BUILD)) $(PYTHON) -B tests/quality/quality.py \
+		$(if $(ROWS),--rows='$(ROWS)') $(if $(SEEDS),--seeds='$(SEEDS)') \
+		$(if $(DAEMONS),--jobs='$(DAEMONS)') '$(DATA)' $(if $(LEARN),-- $(LEARN))

@@ -7,6 +7,7 @@ from harness import ROOT
 
 sys.path.append(str(ROOT / "tests" / "quality"))
 import quality  # noqa: E402
+import tables  # noqa: E402
 
 # Many-to-one of the better of Brown clustering and ClusterCat, with 50 classes.
 BEST_PEER = {"en-brown": 83.7, "en-ewt": 72.2, "et-edt": 53.8, "fr-sequoia": 75.0, "ja-gsd": 75.8,
@@ -23,7 +24,7 @@ def scores(daemon, shared):
 
 @pytest.mark.parametrize("score, required", [("many_to_one", 82), ("v_measure", 60), ("links", 57)])
 def test_mean_reaches_the_required_figure(scores, score, required):
-    assert quality.mean(list(scores.values()), score) >= required
+    assert tables.mean(list(scores.values()), score) >= required
 
 
 @pytest.mark.parametrize("name", BEST_PEER)
