@@ -67,23 +67,59 @@ void device_set_reclaimer(Device *device, bool (*reclaim)(void))
     device->reclaim = reclaim;
 }
 
+bool buffer_fits(const Task *task, size_t size)
+{
+    const Device *device = task->device;
+    while (device->used + size > device->budget)
+        if (!device->reclaim || !device->reclaim())
+            return false;
+    return true;
+}
+
+bool buffer_expect(Task *task, size_t size)
+{
+    const Device *device = task->device;
+    if (task_ok(task) && !buffer_fits(task, size))
+        task_fail(task, ERROR_MEMORY,
+                  "the memory budget is full: %.1f MiB more are needed, and %.1f of %.1f MiB are "
+                  "in use",
+                  (double)size / MIB, (double)device->used / MIB, (double)device->budget / MIB);
+    return task_ok(task);
+}
+
 static bool check_budget(Task *task, size_t allocated)
 {
     const Device *device = task->device;
-    while (device->used + allocated > device->budget && device->reclaim && device->reclaim())
-        continue;
-    if (device->used + allocated > device->budget)
-        return task_fail(task, ERROR_MEMORY,
-                         "the memory budget is full: %.1f MiB more are needed, and %.1f of %.1f "
-                         "MiB are in use",
-                         (double)allocated / MIB, (double)device->used / MIB,
-                         (double)device->budget / MIB);
+    if (!buffer_expect(task, allocated))
+        return false;
     if (allocated > device->info.max_buffer)
         return task_fail(task, ERROR_MEMORY,
                          "not enough device memory: a table needs %zu MiB, and %s allows %lu MiB "
                          "in one piece",
                          allocated / MIB, device->info.name, device->info.max_buffer / MIB);
     return true;
+}
+
+uint32_t device_new_account(Device *device)
+{
+    return ++device->last_account;
+}
+
+uint64_t device_account_bytes(const Device *device, uint32_t account)
+{
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(device->accounts, GUINT_TO_POINTER(account)));
+}
+
+static void charge(const Buffer *buffer, int64_t bytes)
+{
+    Device *device = buffer->device;
+    void *key = GUINT_TO_POINTER(buffer->account);
+    uint64_t total = device_account_bytes(device, buffer->account) + bytes;
+    device->used += bytes;
+    if (total > 0)
+        g_hash_table_insert(device->accounts, key, GSIZE_TO_POINTER(total));
+    else
+        g_hash_table_remove(device->accounts, key);
 }
 
 Buffer *buffer_new(Task *task, size_t size)
@@ -109,7 +145,8 @@ Buffer *buffer_new(Task *task, size_t size)
     }
     buffer->size = size;
     buffer->references = 1;
-    device->used += allocated;
+    buffer->account = task->account;
+    charge(buffer, (int64_t)allocated);
     if (device->poisons)
         buffer_fill(task, buffer, 0, allocated, POISON);
     return buffer;
@@ -133,7 +170,7 @@ void buffer_free(Buffer *buffer)
     if (!buffer || --buffer->references > 0)
         return;
     Device *device = buffer->device;
-    device->used -= buffer->allocated;
+    charge(buffer, -(int64_t)buffer->allocated);
     if (buffer->allocated > LARGEST_SPARE) {
         release(buffer);
         return;
@@ -191,6 +228,44 @@ void buffer_trim(Task *task, Buffer **buffer, size_t size)
 {
     if (size < buffer_size(*buffer) && size <= buffer_room(task))
         buffer_resize(task, buffer, size);
+}
+
+uint64_t ladder_rung(uint64_t value, unsigned bits)
+{
+    uint64_t step = MAX((UINT64_C(1) << g_bit_storage(value)) >> bits, 1);
+    return (value + step - 1) / step * step;
+}
+
+/* Rungs are at most a quarter apart, and allocation_for leaves them as they are. */
+static size_t grown_size(size_t size)
+{
+    enum { RUNG_BITS = 3, LOWEST_RUNG = 1024 };
+    return ladder_rung(MAX(size, LOWEST_RUNG), RUNG_BITS);
+}
+
+size_t buffer_own_size(const Buffer *buffer)
+{
+    return buffer && buffer->references == 1 ? buffer->size : 0;
+}
+
+size_t buffer_growth(const Buffer *buffer, size_t size)
+{
+    return buffer && buffer->size >= size ? 0 : grown_size(size) - buffer_own_size(buffer);
+}
+
+void buffer_grow(Task *task, Buffer **buffer, size_t size)
+{
+    size_t growth = buffer_growth(*buffer, size), old_size = buffer_size(*buffer);
+    if (growth == 0 || !buffer_expect(task, growth))
+        return;
+    if (buffer_fits(task, grown_size(size))) {
+        buffer_resize(task, buffer, grown_size(size));
+        return;
+    }
+    g_autofree void *contents = buffer_download(task, *buffer, old_size);
+    buffer_free(*buffer);
+    *buffer = buffer_new(task, grown_size(size));
+    buffer_write(task, *buffer, 0, old_size, contents);
 }
 
 static bool is_to_do(const Task *task, const Buffer *buffer, size_t offset, size_t size)

@@ -20,6 +20,7 @@ Device *device_open(const char *choice, uint64_t memory_budget, Error *error)
 {
     g_autoptr(Device) device = g_new0(Device, 1);
     kernels_init(device);
+    device->accounts = g_hash_table_new(NULL, NULL);
     if (!device_select(choice, &device->id, &device->info, error))
         return NULL;
 
@@ -51,6 +52,7 @@ void device_close(Device *device)
     staging_close(device);
     buffer_release_spares(device, 0);
     kernels_release(device);
+    g_hash_table_unref(device->accounts);
     if (device->queue)
         clReleaseCommandQueue(device->queue);
     if (device->context)

@@ -38,6 +38,9 @@ const DeviceInfo *device_info(const Device *device);
 uint64_t device_memory_used(const Device *device);
 uint64_t device_memory_budget(const Device *device);
 void device_set_memory_budget(Device *device, uint64_t memory_budget);
+/* A buffer counts toward the account of the task that made it, until it is freed. */
+uint32_t device_new_account(Device *device);
+uint64_t device_account_bytes(const Device *device, uint32_t account);
 /* When a buffer does not fit, `reclaim` is called until it does. It frees some buffer that can be
  * made again, or returns false. */
 void device_set_reclaimer(Device *device, bool (*reclaim)(void));

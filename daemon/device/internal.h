@@ -30,6 +30,8 @@ struct Device {
     GQueue spare_buffers; /* freed and ready for reuse, newest first */
     uint64_t spare_bytes;
     bool (*reclaim)(void);
+    GHashTable *accounts; /* account -> bytes, for those that have any */
+    uint32_t last_account;
     Staging staging;
 
     GHashTable *programs; /* file name -> cl_program */
@@ -42,6 +44,7 @@ struct Buffer {
     cl_mem memory;
     size_t size, allocated;
     unsigned references;
+    uint32_t account;
 };
 
 /* The chosen device's id and description. */

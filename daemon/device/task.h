@@ -12,6 +12,7 @@ typedef struct Task Task;
 struct Task {
     Device *device;
     Error error;
+    uint32_t account; /* see device_new_account; 0 is nobody's */
     /* A job's hook, or NULL. It notes progress, lets waiting requests use the device, and fails
      * the task if the job was cancelled. */
     void (*on_step)(Task *task, const char *stage, uint64_t done, uint64_t total);

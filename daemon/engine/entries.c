@@ -9,7 +9,6 @@
 
 static void apply_batch(Task *task, Model *model, void *batch)
 {
-    model_reserve(task, model, batch);
     model_add(task, model, batch);
 }
 

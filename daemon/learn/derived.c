@@ -164,7 +164,7 @@ static Item *part_ways(Task *task, Model *model, Item *item)
 /* The item is between two states meanwhile, so no other request may run. */
 static void follow(Task *task, Model *model, Item *item)
 {
-    Task alone = {.device = task->device};
+    Task alone = {.device = task->device, .account = task->account};
     uint32_t count = item->kind->follow(&alone, model, item->data, item->sentences, item->ceiling);
     task->error = alone.error;
     item->is_spoilt = count == 0 || !task_ok(task);

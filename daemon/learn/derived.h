@@ -40,13 +40,14 @@ const void *model_derive(Task *task, Model *model, const DerivedKind *kind);
 /* The data if it is there already, perhaps behind; else NULL. *sentences is how many it covers. */
 const void *model_peek(const Model *model, const DerivedKind *kind, uint32_t *sentences);
 
+/* Lets go of what the model holds, so that it can give way. */
+void derived_release(Model *model);
+
 /* The rest is for model.c. */
 
 /* Gives the model the shelf of `origin`, or a new one for NULL. */
 void derived_open(Model *model, const Model *origin);
 void derived_close(Model *model);
-/* Lets go of what the model holds. */
-void derived_release(Model *model);
 /* After a change: also drops what no later state of the model can use. */
 void derived_sweep(Model *model);
 /* After a publication: also drops what is of other grammars. */

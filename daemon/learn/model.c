@@ -6,6 +6,8 @@
 Model *model_new(Task *task, uint32_t window)
 {
     g_autoptr(Model) model = g_new0(Model, 1);
+    model->device = task->device;
+    model->account = task->account = device_new_account(task->device);
     derived_open(model, NULL);
     device_set_reclaimer(task->device, derived_reclaim);
     /* So that neither a restart nor a new model of the same name repeats a version. */
@@ -19,6 +21,8 @@ Model *model_snapshot(const Model *model, Grammar *grammar, bool with_pairs)
 {
     Model *snapshot = g_new0(Model, 1);
     derived_open(snapshot, model);
+    snapshot->device = model->device;
+    snapshot->account = model->account;
     snapshot->version = model->version;
     snapshot->grammar = grammar_ref(grammar ? grammar : model->grammar);
     snapshot->counts = counts_snapshot(model->counts, with_pairs);
@@ -58,6 +62,7 @@ ModelSummary model_summary(const Model *model)
         .corpus_sentences = counts->corpus->sentence_count,
         .pruned_pairs = counts->pruned_pairs,
         .version = model->version,
+        .memory = device_account_bytes(model->device, model->account),
     };
 }
 

@@ -16,6 +16,8 @@ typedef struct {
     Grammar *grammar;
     uint64_t version;          /* grows at every change */
     GPtrArray *section_shards; /* private to shards/merged_sections.c; or NULL */
+    Device *device;
+    uint32_t account; /* of its device memory: a task that works on the model takes it */
     /* Private to derived.c. */
     Shelf *shelf;
     GPtrArray *held;
@@ -27,8 +29,10 @@ typedef struct {
     uint64_t long_sentences, unlearned_tokens, rounds, window, digest, version;
     uint64_t corpus_sentences; /* those it has the text of: fewer after merging shards */
     uint64_t pruned_pairs;
+    uint64_t memory; /* bytes of the device's, with derived data and work in progress */
 } ModelSummary;
 
+/* Gives the task the model's account. */
 Model *model_new(Task *task, uint32_t window);
 void model_free(Model *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_free)
@@ -39,7 +43,7 @@ Model *model_snapshot(const Model *model, Grammar *grammar, bool with_pairs);
 
 ModelSummary model_summary(const Model *model);
 
-/* As counts_reserve and counts_add. */
+/* As counts_reserve and counts_add. Replay only adds. */
 void model_reserve(Task *task, Model *model, const Batch *batch);
 void model_add(Task *task, Model *model, const Batch *batch);
 

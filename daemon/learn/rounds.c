@@ -4,12 +4,6 @@
 
 #include "daemon/learn/substitution.h"
 
-Model *snapshot_to_learn(Task *task, Model *model, const LearnSettings *settings)
-{
-    counts_trim(task, model->counts);
-    return model_snapshot(model, NULL, settings->recipe->reads_pairs);
-}
-
 /* The bits that a token needs, on average, to tell its word once its class is known. */
 static double word_entropy(const Vocabulary *vocabulary, const Classes *classes)
 {

@@ -7,9 +7,6 @@
 
 #include "daemon/learn/recipes/recipe.h"
 
-/* The snapshot of a model that learning with these settings reads. */
-Model *snapshot_to_learn(Task *task, Model *model, const LearnSettings *settings);
-
 /* Is given each round's grammar, whose last Round is that round. To stop, it fails the task. */
 typedef void PublishRound(const Grammar *grammar, void *context);
 

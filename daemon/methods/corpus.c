@@ -11,17 +11,11 @@ static uint32_t count_long_sentences(const Batch *batch)
 
 static void reserve(Call *call)
 {
-    Task *task = call->task;
     Counts *counts = call->model->counts;
-    model_reserve(task, call->model, call->batch);
-    if (task->error.code != ERROR_MEMORY || counts->is_frozen)
-        return;
-    /* Pruning helps only if all but the pairs has room. */
-    task->error = (Error){0};
-    corpus_reserve(task, counts->corpus, call->batch);
-    counts_reserve_room(task, counts, call->batch->form_count, 0);
-    call_reserve_pairs(call, counts_pair_bound(counts, call->batch));
-    model_reserve(task, call->model, call->batch);
+    if (counts->is_frozen)
+        counts_reserve(call->task, counts, call->batch);
+    else
+        call_reserve(call, counts_increase(counts, call->batch));
 }
 
 static void submit(Call *call)

@@ -81,7 +81,7 @@ void handle_learn(Call *call)
     LearnSettings settings;
     if (!read_settings(call, &settings))
         return;
-    g_autoptr(Model) snapshot = snapshot_to_learn(call->task, call->model, &settings);
+    g_autoptr(Model) snapshot = model_snapshot(call->model, NULL, settings.recipe->reads_pairs);
     const char *stopped = rounds_run(call->task, snapshot, &settings, publish_round, call);
     if (!stopped)
         return;

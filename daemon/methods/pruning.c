@@ -2,6 +2,7 @@
 
 #include "daemon/base/log.h"
 #include "daemon/learn/counts/pruning.h"
+#include "daemon/learn/derived.h"
 
 /* The pruning is journalled, so that a restart drops the same pairs whatever its budget. */
 static void prune(Call *call, const Pruning *pruning)
@@ -18,18 +19,24 @@ static void prune(Call *call, const Pruning *pruning)
     pack_uint(call->result, "pruned_below", pruning->minimum_count);
 }
 
-void call_reserve_pairs(Call *call, uint64_t more)
+void call_reserve(Call *call, Increase increase)
 {
     Task *task = call->task;
     Counts *counts = call->model->counts;
     if (!task_ok(task))
         return;
-    counts_reserve_room(task, counts, 0, more);
+    derived_release(call->model);
+    counts_reserve_increase(task, counts, increase);
     if (task->error.code != ERROR_MEMORY)
         return;
 
     Error cause = task->error;
     task->error = (Error){0};
+    uint64_t more = increase.pairs;
+    increase.pairs = 0;
+    counts_reserve_increase(task, counts, increase);
+    if (!task_ok(task))
+        return;
     if (more >= pair_table_room(&counts->pairs->table)) {
         task_fail(task, ERROR_MEMORY,
                   "%s. Up to %lu new pairs come at once, too many even for --prune: raise "
@@ -44,4 +51,5 @@ void call_reserve_pairs(Call *call, uint64_t more)
         if (pruning)
             prune(call, pruning);
     }
+    counts_reserve_increase(task, counts, increase);
 }

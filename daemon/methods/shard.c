@@ -14,7 +14,7 @@ static void add_counts(Call *call, GBytes *bytes, Shard *shard)
 {
     g_autoptr(Merge) merge =
         merge_reserve(call->task, call->model, shard, field_bool(call->params, "frozen"));
-    call_reserve_pairs(call, shard->pairs.count);
+    call_reserve(call, merge_increase(shard));
     if (call_commit_entry(call, entry_kind(call), bytes, ENTRY_FINAL))
         merge_apply(call->task, call->model, merge);
 }
@@ -39,6 +39,7 @@ static void adopt_counts_and_grammar(Call *call, GBytes *bytes, Shard *shard)
     Counts *empty = call->model->counts;
     call->model->counts = built->counts;
     built->counts = empty;
+    call->model->account = built->account;
     model_changed(call->model);
     model_publish(call->model, g_steal_pointer(&grammar));
 }

@@ -3,15 +3,16 @@
 #include "kernels/counts/pair_table.h"
 
 KERNEL(GROUP)
-pairs(__global const uint *words, __global const uchar *marks, uint first, uint end, uint window,
-      __global PairSlot *slots, uint capacity, __global uint *distinct)
+pairs(__global const uint *words, __global const uchar *marks, uint first, uint end,
+      uint corpus_end, uint window, __global PairSlot *slots, uint capacity,
+      __global uint *distinct)
 {
     __local uint scratch[2];
     size_t token = first + get_global_id(0);
     uint added = 0;
 
     if (token < end) {
-        uint left = words[token], last = min((uint)token + window, end - 1);
+        uint left = words[token], last = min((uint)token + window, corpus_end - 1);
         for (uint other = token + 1; other <= last && !(marks[other] & MARK_FIRST); other++)
             added += pair_add(slots, capacity, PAIR_KEY(left, words[other]), 1);
     }

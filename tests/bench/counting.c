@@ -20,7 +20,8 @@ static double run_counting(void *context)
 
     gint64 start = g_get_monotonic_time();
     launch(task, "counts/count.pairs", corpus->token_count, corpus->words, corpus->marks, 0U,
-           corpus->token_count, counting->counts->window, table.slots, table.capacity, table.tally);
+           corpus->token_count, corpus->token_count, counting->counts->window, table.slots,
+           table.capacity, table.tally);
     double seconds = seconds_since(task, start);
     pair_table_settle(task, &table);
     if (table.distinct != distinct)

@@ -48,19 +48,76 @@ Test(counts, pairs_and_marginals_are_exact_while_the_table_grows)
     }
 }
 
-Test(counts, trimming_frees_memory_and_changes_no_count)
+/* The same sentences, in batches of at most `size`. */
+static Counts *counts_in_batches(char **lines, guint size)
 {
-    g_autoptr(Counts) counts = counts_new(test_task, 6);
-    g_autoptr(GHashTable) pairs = tally_new(), marginals = tally_new();
-    for (int turn = 0; turn < 2; turn++) {
-        g_autoptr(Batch) batch = random_batch(test_size(2000, 40), 1, 20, 5000);
-        add(counts, batch);
-        count_slowly(pairs, marginals, batch, counts, NULL);
-        uint64_t used = device_memory_used(test_task->device);
-        counts_trim(test_task, counts);
-        cr_assert_lt(device_memory_used(test_task->device), used);
-        assert_tally(tally_of_pairs(counts->pairs), pairs);
+    Counts *counts = counts_new(test_task, 6);
+    for (guint first = 0, count = g_strv_length(lines); first < count; first += size) {
+        g_autoptr(GString) text = g_string_new(lines[first]);
+        for (guint i = first + 1; i < MIN(first + size, count); i++)
+            g_string_append_printf(text, "\n%s", lines[i]);
+        g_autoptr(Batch) batch = batch_of_lines(text->str);
+        counts_add(test_task, counts, batch);
     }
+    assert_task_ok();
+    return counts;
+}
+
+static GStrv random_lines(guint count)
+{
+    GStrv lines = g_new0(char *, count + 1);
+    for (guint i = 0; i < count; i++)
+        lines[i] = g_strdup_printf("a%u b%u c%u d%u e%u", random_below(900), random_below(900),
+                                   random_below(900), random_below(900), random_below(900));
+    return lines;
+}
+
+Test(counts, any_batches_leave_the_same_memory_and_fit_in_it)
+{
+    enum { STAGING_BYTES = 8192 };
+    Device *device = test_task->device;
+    guint count = test_size(3000, 60);
+    g_auto(GStrv) lines = random_lines(count);
+    uint64_t idle = device_memory_used(device);
+    Counts *first = counts_in_batches(lines, count);
+    uint64_t used = device_memory_used(device);
+    g_autoptr(GHashTable) expected = tally_of_pairs(first->pairs);
+    counts_free(first);
+
+    for (guint size = count / 30; size <= count; size *= 30) {
+        device_set_memory_budget(device, used + STAGING_BYTES);
+        g_autoptr(Counts) counts = counts_in_batches(lines, size);
+        cr_assert_eq(device_memory_used(device), used);
+        device_set_memory_budget(device, 4 * used);
+        assert_tally(tally_of_pairs(counts->pairs), expected);
+    }
+    cr_assert_eq(device_memory_used(device), idle);
+}
+
+Test(counts, a_snapshot_stays_as_it_was_while_text_comes)
+{
+    g_autoptr(Counts) counts = counts_of("a b c\nb a", ""), same = counts_of("a b c\nb a", "");
+    uint64_t used = device_memory_used(test_task->device);
+    g_autoptr(Counts) snapshot = counts_snapshot(counts, true);
+    cr_assert_eq(device_memory_used(test_task->device), used);
+    g_autoptr(Batch) few = batch_of_lines("c a d");
+    g_autoptr(Batch) many = random_batch(test_size(500, 40), 1, 20, 500);
+    add(counts, few);
+    add(counts, many);
+    cr_assert_eq(counts->token_count, 8 + many->token_count);
+    g_clear_pointer(&counts, counts_free);
+
+    g_autoptr(GHashTable) pairs = tally_of_pairs(same->pairs);
+    g_autoptr(GHashTable) marginals = tally_of_marginals(same->pairs);
+    assert_tally(tally_of_pairs(snapshot->pairs), pairs);
+    assert_tally(tally_of_marginals(snapshot->pairs), marginals);
+    g_autoptr(PairList) bigrams = counts_bigrams(test_task, snapshot);
+    g_autoptr(PairList) same_bigrams = counts_bigrams(test_task, same);
+    g_autoptr(GHashTable) expected = tally_of_list(same_bigrams);
+    assert_tally(tally_of_list(bigrams), expected);
+    cr_assert_eq(vocabulary_find(snapshot->vocabulary, "d"), NO_ID);
+    cr_assert_eq(snapshot->vocabulary->words[0].count, 2);
+    cr_assert_str_eq(snapshot->vocabulary->words[2].spelling, "c");
 }
 
 Test(counts, words_rank_by_count_and_then_by_spelling)

@@ -216,11 +216,11 @@ Test(shards, each_limit_of_scale_is_a_named_error)
     g_autoptr(Batch) batch = batch_of_lines("a b");
     g_autoptr(Model) model = model_of_batch(batch);
     Counts *counts = model->counts;
-    corpus_reserve(test_task, counts->corpus, &(Batch){.token_count = 3999999999});
+    counts_reserve_increase(test_task, counts, (Increase){.tokens = 3999999999});
     assert_refused("4000000000 tokens");
-    counts_reserve_room(test_task, counts, 1 << 30, 0);
+    counts_reserve_increase(test_task, counts, (Increase){.words = 1 << 30});
     assert_refused("1073741824 distinct words");
-    counts_reserve_room(test_task, counts, 0, UINT32_MAX);
+    counts_reserve_increase(test_task, counts, (Increase){.pairs = UINT32_MAX});
     assert_refused("distinct pairs");
     merge_check(test_task, model, &(Shard){.window = 6, .token_count = 999999999999}, false, true);
     assert_refused("1000000000000 tokens");

@@ -5,13 +5,25 @@
 /* Token offsets are 32 bits; kernels add a little to them. */
 static const uint64_t MAX_TOKENS = 4000000000;
 
-Corpus *corpus_new(void)
+static void grow(Task *task, Corpus *corpus, const Batch *batch)
+{
+    size_t tokens = (size_t)corpus->token_count + batch->token_count;
+    size_t sentences = (size_t)corpus->sentence_count + batch->sentence_count;
+    buffer_grow(task, &corpus->starts, (sentences + 1) * sizeof(uint32_t));
+    buffer_grow(task, &corpus->words, tokens * sizeof(uint32_t));
+    buffer_grow(task, &corpus->marks, tokens);
+    buffer_grow(task, &corpus->documents, sentences * sizeof(uint32_t));
+}
+
+Corpus *corpus_new(Task *task)
 {
     Corpus *corpus = g_new0(Corpus, 1);
     corpus->host_starts = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(uint32_t)), 1);
     corpus->segments = g_array_new(FALSE, FALSE, sizeof(Segment));
     corpus->blocks = g_ptr_array_new_with_free_func(g_free);
     corpus->references = 1;
+    grow(task, corpus, &(Batch){0});
+    buffer_fill(task, corpus->starts, 0, sizeof(uint32_t), 0);
     corpus->document_keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return corpus;
 }
@@ -32,7 +44,6 @@ void corpus_own(Corpus **corpus)
     buffer_ref(copy->marks);
     buffer_ref(copy->starts);
     buffer_ref(copy->documents);
-    buffer_ref(copy->form_table);
     copy->host_starts = g_array_copy(shared->host_starts);
     copy->segments = g_array_copy(shared->segments);
     g_hash_table_ref(copy->document_keys);
@@ -49,7 +60,6 @@ void corpus_free(Corpus *corpus)
     buffer_free(corpus->marks);
     buffer_free(corpus->starts);
     buffer_free(corpus->documents);
-    buffer_free(corpus->form_table);
     g_array_unref(corpus->host_starts);
     g_array_unref(corpus->segments);
     g_hash_table_unref(corpus->document_keys);
@@ -57,30 +67,19 @@ void corpus_free(Corpus *corpus)
     g_free(corpus);
 }
 
-void corpus_reserve(Task *task, Corpus *corpus, const Batch *batch)
+size_t corpus_growth(Task *task, const Corpus *corpus, uint32_t more_tokens,
+                     uint32_t more_sentences)
 {
-    size_t tokens = (size_t)corpus->token_count + batch->token_count;
-    size_t sentences = (size_t)corpus->sentence_count + batch->sentence_count;
+    size_t tokens = (size_t)corpus->token_count + more_tokens;
+    size_t sentences = (size_t)corpus->sentence_count + more_sentences;
     if (tokens > MAX_TOKENS)
         task_fail(task, ERROR_MEMORY,
                   "a model holds at most %lu tokens of text; merge shards to count more",
                   MAX_TOKENS);
-    bool is_first = !corpus->starts;
-    buffer_reserve(task, &corpus->starts, (sentences + 1) * sizeof(uint32_t));
-    if (is_first)
-        buffer_fill(task, corpus->starts, 0, sizeof(uint32_t), 0);
-    buffer_reserve(task, &corpus->words, tokens * sizeof(uint32_t));
-    buffer_reserve(task, &corpus->marks, tokens);
-    buffer_reserve(task, &corpus->documents, sentences * sizeof(uint32_t));
-    buffer_reserve(task, &corpus->form_table, batch->form_count * sizeof(uint64_t));
-}
-
-void corpus_trim(Task *task, Corpus *corpus)
-{
-    buffer_trim(task, &corpus->words, corpus->token_count * sizeof(uint32_t));
-    buffer_trim(task, &corpus->marks, corpus->token_count);
-    buffer_trim(task, &corpus->starts, (corpus->sentence_count + 1) * sizeof(uint32_t));
-    buffer_trim(task, &corpus->documents, corpus->sentence_count * sizeof(uint32_t));
+    return buffer_growth(corpus->starts, (sentences + 1) * sizeof(uint32_t)) +
+           buffer_growth(corpus->words, tokens * sizeof(uint32_t)) +
+           buffer_growth(corpus->marks, tokens) +
+           buffer_growth(corpus->documents, sentences * sizeof(uint32_t));
 }
 
 static uint32_t document_for(Corpus *corpus, const char *key)
@@ -130,6 +129,8 @@ static void append_starts(Task *task, Corpus *corpus, const Batch *batch)
                  batch->sentence_count * sizeof(uint32_t), ends);
 }
 
+/* The host turns the forms into words, so that a batch of any size needs no device memory beside
+ * what the corpus keeps. */
 static void append_tokens(Task *task, Corpus *corpus, const Batch *batch,
                           const Vocabulary *vocabulary, const uint32_t *form_ids)
 {
@@ -138,11 +139,17 @@ static void append_tokens(Task *task, Corpus *corpus, const Batch *batch,
         const Form *form = &vocabulary->forms[form_ids[i]];
         table[i] = (uint64_t)form->marks << 32 | form->word;
     }
-    buffer_write(task, corpus->form_table, 0, batch->form_count * sizeof *table, table);
-    buffer_write(task, corpus->words, corpus->token_count * sizeof(uint32_t),
-                 batch->token_count * sizeof(uint32_t), batch->tokens);
-    launch(task, "counts/corpus.forms_to_words", batch->token_count, corpus->words, corpus->marks,
-           corpus->token_count, batch->token_count, corpus->form_table);
+    size_t count = batch->token_count;
+    g_autofree uint32_t *words = g_new(uint32_t, count);
+    g_autofree uint8_t *marks = g_new(uint8_t, count);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t entry = table[batch->tokens[i]];
+        words[i] = (uint32_t)entry;
+        marks[i] = (uint8_t)(entry >> 32);
+    }
+    buffer_write(task, corpus->words, corpus->token_count * sizeof *words, count * sizeof *words,
+                 words);
+    buffer_write(task, corpus->marks, corpus->token_count, count, marks);
     launch(task, "counts/corpus.mark_first_words", batch->sentence_count, corpus->starts,
            corpus->sentence_count, batch->sentence_count, corpus->marks);
 }
@@ -182,6 +189,7 @@ void corpus_append(Task *task, Corpus *corpus, const Batch *batch, const Vocabul
 {
     if (batch->sentence_count == 0)
         return;
+    grow(task, corpus, batch);
     append_starts(task, corpus, batch);
     append_documents(task, corpus, batch);
     append_tokens(task, corpus, batch, vocabulary, form_ids);

@@ -33,22 +33,22 @@ typedef struct {
     GArray *host_starts;          /* uint32_t, as `starts` */
     GArray *segments;             /* Segment */
     GHashTable *document_keys;
-    Buffer *form_table; /* where a batch's forms are turned into words */
-    GPtrArray *blocks;  /* owns what the segments point to */
+    GPtrArray *blocks; /* owns what the segments point to */
     unsigned references;
 } Corpus;
 
-Corpus *corpus_new(void);
+Corpus *corpus_new(Task *task);
 Corpus *corpus_ref(Corpus *corpus);
 /* Gives up one reference. */
 void corpus_free(Corpus *corpus);
 /* Before a change: replaces *corpus by a copy if it has other references. */
 void corpus_own(Corpus **corpus);
 
-void corpus_reserve(Task *task, Corpus *corpus, const Batch *batch);
-void corpus_trim(Task *task, Corpus *corpus);
+/* The bytes of the budget that so much more text takes. Fails if no corpus can hold it. */
+size_t corpus_growth(Task *task, const Corpus *corpus, uint32_t more_tokens,
+                     uint32_t more_sentences);
 
-/* Appends a batch that room is reserved for. `form_ids` are its forms' ids in the vocabulary. */
+/* Appends a batch. `form_ids` are its forms' ids in the vocabulary. */
 void corpus_append(Task *task, Corpus *corpus, const Batch *batch, const Vocabulary *vocabulary,
                    const uint32_t *form_ids, TextOrigin origin);
 

@@ -16,13 +16,14 @@ Counts *counts_new(Task *task, uint32_t window)
     g_autoptr(Counts) counts = g_new0(Counts, 1);
     counts->window = window;
     counts->vocabulary = vocabulary_new();
-    counts->corpus = corpus_new();
+    counts->corpus = corpus_new(task);
     counts->pairs = g_new0(PairPool, 1);
     counts->ranking = ranking_new();
     counts->lineage = new_lineage();
     counts->merged_parts = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     counts->digest_sum = buffer_zeroed(task, sizeof(uint64_t));
-    counts_reserve(task, counts, &(Batch){0});
+    pair_table_reserve(task, &counts->pairs->table, 0);
+    counts_upload_words(task, counts);
     return task_ok(task) ? g_steal_pointer(&counts) : NULL;
 }
 
@@ -35,6 +36,7 @@ void counts_free(Counts *counts)
     pair_pool_free(counts->pairs);
     buffer_free(counts->word_hashes);
     buffer_free(counts->digest_sum);
+    buffer_free(counts->reserved);
     ranking_unref(counts->ranking);
     pair_table_clear(&counts->merged_bigrams);
     g_array_unref(counts->merged_parts);
@@ -50,7 +52,7 @@ Counts *counts_snapshot(const Counts *counts, bool with_pairs)
     if (!with_pairs)
         g_clear_pointer(&snapshot->pairs->table.slots, buffer_free);
     buffer_ref(snapshot->word_hashes);
-    snapshot->digest_sum = NULL;
+    snapshot->digest_sum = snapshot->reserved = NULL;
     ranking_ref(snapshot->ranking);
     snapshot->merged_bigrams = pair_table_share(&counts->merged_bigrams);
     snapshot->merged_parts = g_array_copy(counts->merged_parts);
@@ -62,7 +64,14 @@ void counts_own(Task *task, Counts *counts)
 {
     vocabulary_own(&counts->vocabulary);
     corpus_own(&counts->corpus);
+    g_clear_pointer(&counts->reserved, buffer_free);
+    bool was_ok = task_ok(task);
     pair_pool_own(task, counts->pairs);
+    if (was_ok && task->error.code == ERROR_MEMORY) {
+        task->error.code = ERROR_BUSY;
+        error_prefix(&task->error, "a running request reads the pair counts, and they cannot be "
+                                   "copied for it; try again when it has ended");
+    }
 }
 
 static uint64_t pairs_in(const Batch *batch, uint32_t window)
@@ -76,28 +85,54 @@ static uint64_t pairs_in(const Batch *batch, uint32_t window)
     return pairs;
 }
 
-uint64_t counts_pair_bound(const Counts *counts, const Batch *batch)
+Increase counts_increase(const Counts *counts, const Batch *batch)
 {
-    return MIN(pairs_in(batch, counts->window), (uint64_t)batch->form_count * batch->form_count);
+    Increase increase = {.tokens = batch->token_count, .sentences = batch->sentence_count};
+    if (counts->is_frozen)
+        return increase;
+    increase.words = batch->form_count;
+    increase.pairs =
+        MIN(pairs_in(batch, counts->window), (uint64_t)increase.words * increase.words);
+    return increase;
 }
 
-void counts_reserve_room(Task *task, Counts *counts, uint32_t more_words, uint64_t more_pairs)
+static size_t bytes_to_grow(Task *task, const Counts *counts, Increase increase)
 {
-    uint64_t words = (uint64_t)counts->vocabulary->word_count + more_words;
+    size_t words = (size_t)counts->vocabulary->word_count + increase.words;
     if (words > MAX_WORDS)
         task_fail(task, ERROR_MEMORY, "a model holds at most %d distinct words", MAX_WORDS);
-    buffer_reserve(task, &counts->word_hashes, words * sizeof(uint64_t));
-    pair_pool_reserve(task, counts->pairs, more_pairs, (uint32_t)words);
+    return corpus_growth(task, counts->corpus, increase.tokens, increase.sentences) +
+           buffer_growth(counts->word_hashes, words * sizeof(uint64_t)) +
+           buffer_growth(counts->pairs->left_totals, words * sizeof(uint64_t)) +
+           buffer_growth(counts->pairs->right_totals, words * sizeof(uint64_t)) +
+           pair_table_growth(task, &counts->pairs->table, increase.pairs) +
+           pair_table_growth(task, &counts->merged_bigrams, increase.bigrams);
+}
+
+/* Counts leave a little of the budget free, so that a full daemon can still answer and load. A pair
+ * table that grows leaves half its own size more, which is about what learning needs. */
+static size_t room_to_leave(Task *task, const Counts *counts, Increase increase)
+{
+    enum { SHARE = 64, MOST = 64 << 20 };
+    const PairTable *table = &counts->pairs->table;
+    size_t growth = pair_table_growth(task, table, increase.pairs);
+    return MIN(device_memory_budget(task->device) / SHARE, MOST) +
+           (growth > 0 ? (buffer_own_size(table->slots) + growth) / 2 : 0);
+}
+
+void counts_reserve_increase(Task *task, Counts *counts, Increase increase)
+{
+    counts_own(task, counts);
+    size_t bytes = bytes_to_grow(task, counts, increase);
+    if (bytes > 0 && buffer_expect(task, bytes + room_to_leave(task, counts, increase)))
+        counts->reserved = buffer_new(task, MIN(bytes, device_info(task->device)->max_buffer));
 }
 
 void counts_reserve(Task *task, Counts *counts, const Batch *batch)
 {
-    counts_own(task, counts);
-    corpus_reserve(task, counts->corpus, batch);
-    if (!counts->is_frozen) {
-        counts_reserve_room(task, counts, batch->form_count, counts_pair_bound(counts, batch));
+    counts_reserve_increase(task, counts, counts_increase(counts, batch));
+    if (!counts->is_frozen)
         return;
-    }
     for (uint32_t i = 0; i < batch->form_count && task_ok(task); i++)
         if (vocabulary_find(counts->vocabulary, batch->forms[i].folded) == NO_ID)
             task_fail(task, ERROR_CONFLICT,
@@ -106,17 +141,12 @@ void counts_reserve(Task *task, Counts *counts, const Batch *batch)
                       batch->forms[i].spelling);
 }
 
-void counts_trim(Task *task, Counts *counts)
-{
-    corpus_own(&counts->corpus);
-    corpus_trim(task, counts->corpus);
-    pair_table_trim(task, &counts->pairs->table);
-}
-
 void counts_upload_words(Task *task, Counts *counts)
 {
     const Vocabulary *vocabulary = counts->vocabulary;
     uint32_t first = counts->pairs->symbol_count, count = vocabulary->word_count - first;
+    buffer_grow(task, &counts->word_hashes, vocabulary->word_count * sizeof(uint64_t));
+    pair_pool_grow_totals(task, counts->pairs, vocabulary->word_count);
     g_autofree uint64_t *hashes = g_new(uint64_t, count);
     for (uint32_t i = 0; i < count; i++)
         hashes[i] = vocabulary->words[first + i].hash;
@@ -124,6 +154,21 @@ void counts_upload_words(Task *task, Counts *counts)
     counts->pairs->symbol_count = vocabulary->word_count;
     ranking_unref(counts->ranking);
     counts->ranking = ranking_new();
+}
+
+typedef struct {
+    const Counts *counts;
+    uint32_t first; /* the batch's first token in the corpus */
+} NewText;
+
+static void count_pairs(Task *task, PairTable *table, size_t first, size_t count, const void *items)
+{
+    const NewText *text = items;
+    const Corpus *corpus = text->counts->corpus;
+    uint32_t start = text->first + (uint32_t)first;
+    launch(task, "counts/count.pairs", count, corpus->words, corpus->marks, start,
+           start + (uint32_t)count, corpus->token_count, text->counts->window, table->slots,
+           table->capacity, table->tally);
 }
 
 /* The digest is a sum with a term for each token and each pair, so order and batching cannot show
@@ -144,16 +189,14 @@ void counts_add(Task *task, Counts *counts, const Batch *batch)
                   counts->is_frozen ? TEXT_TO_PARSE : TEXT_COUNTED);
     if (counts->is_frozen)
         return;
-    launch(task, "counts/count.pairs", batch->token_count, corpus->words, corpus->marks, first,
-           corpus->token_count, counts->window, pairs->table.slots, pairs->table.capacity,
-           pairs->table.tally);
+    pair_table_fill(task, &pairs->table, batch->token_count, counts->window, count_pairs,
+                    &(NewText){counts, first});
     launch(task, "counts/count.totals_and_digest", batch->token_count, corpus->words, corpus->marks,
            first, corpus->token_count, counts->window, counts->word_hashes, pairs->left_totals,
            pairs->right_totals, counts->digest_sum);
     pairs->total += pairs_in(batch, counts->window);
     counts->token_count += batch->token_count;
     counts->sentence_count += batch->sentence_count;
-    pair_table_settle(task, &pairs->table);
     counts->digest = buffer_ulong(task, counts->digest_sum, 0);
 }
 

@@ -2,7 +2,11 @@
  *
  * A snapshot of the counts shares all their parts by reference, and so costs nothing to take. The
  * counts pay instead, and only if they change while a snapshot lives: they then copy the parts that
- * they would overwrite. A snapshot is never changed. */
+ * they would overwrite. A snapshot is never changed.
+ *
+ * The device memory of counts follows from what they hold, and not from the batches that it came
+ * in, and growing never needs more than it leaves. So what was counted once can be counted again in
+ * the same budget, in any batches and in any order of models. */
 #pragma once
 
 #include "daemon/learn/counts/corpus.h"
@@ -26,6 +30,7 @@ typedef struct {
     PairPool *pairs;
     Buffer *word_hashes;   /* ulong a word: Word.hash */
     Buffer *digest_sum;    /* a ulong, where kernels add to the digest */
+    Buffer *reserved;      /* private: it keeps the memory that counts_reserve found */
     Ranking *ranking;      /* private: use counts_ranking */
     uint64_t pruned_pairs; /* distinct pairs dropped for want of memory, here or in shards */
 
@@ -45,22 +50,26 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Counts, counts_free)
 /* Without pairs, the snapshot's pair table has its figures but no slots, and is never copied. */
 Counts *counts_snapshot(const Counts *counts, bool with_pairs);
 
-/* Adding has two steps, with the journal's commit between them. Reserving takes all the memory that
- * the batch can need and changes no count; after it, only a lost device can make adding fail. */
+/* The most that a change can add. */
+typedef struct {
+    uint32_t tokens, sentences, words;
+    uint64_t pairs, bigrams;
+} Increase;
+
+Increase counts_increase(const Counts *counts, const Batch *batch);
+
+/* Adding has two steps, with the journal's commit between them. Reserving sets aside all the memory
+ * that the batch can need and changes no count; after it, only a lost device can make adding fail.
+ * Without it, adding takes what the batch does need, and spoils the counts if that is too much. */
 void counts_reserve(Task *task, Counts *counts, const Batch *batch);
+void counts_reserve_increase(Task *task, Counts *counts, Increase increase);
 void counts_add(Task *task, Counts *counts, const Batch *batch);
 
-/* Gives up the room kept for more text, which a round can use. No count changes. */
-void counts_trim(Task *task, Counts *counts);
-
-/* The most new pairs that the batch can bring. */
-uint64_t counts_pair_bound(const Counts *counts, const Batch *batch);
-
-/* For code that changes counts by other means: parts them from their snapshots; makes room; tells
+/* For code that changes counts by other means: parts them from their snapshots, and frees
+ * the reserved memory for use; tells
  * the device of the words that the vocabulary has gained; and, last, works the digest out afresh
  * from the tables and begins a new lineage. */
 void counts_own(Task *task, Counts *counts);
-void counts_reserve_room(Task *task, Counts *counts, uint32_t more_words, uint64_t more_pairs);
 void counts_upload_words(Task *task, Counts *counts);
 void counts_rewritten(Task *task, Counts *counts);
 

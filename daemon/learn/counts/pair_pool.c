@@ -28,18 +28,17 @@ void pair_pool_own(Task *task, PairPool *pool)
     buffer_own(task, &pool->right_totals);
 }
 
-static void reserve_totals(Task *task, Buffer **totals, uint32_t symbol_count)
+static void grow_totals(Task *task, Buffer **totals, uint32_t symbol_count)
 {
     size_t old_size = buffer_size(*totals);
-    buffer_reserve(task, totals, symbol_count * sizeof(uint64_t));
+    buffer_grow(task, totals, symbol_count * sizeof(uint64_t));
     buffer_fill(task, *totals, old_size, buffer_size(*totals) - old_size, 0);
 }
 
-void pair_pool_reserve(Task *task, PairPool *pool, uint64_t more_pairs, uint32_t symbol_count)
+void pair_pool_grow_totals(Task *task, PairPool *pool, uint32_t symbol_count)
 {
-    reserve_totals(task, &pool->left_totals, symbol_count);
-    reserve_totals(task, &pool->right_totals, symbol_count);
-    pair_table_reserve(task, &pool->table, more_pairs);
+    grow_totals(task, &pool->left_totals, symbol_count);
+    grow_totals(task, &pool->right_totals, symbol_count);
 }
 
 void pair_pool_look_up(Task *task, const PairPool *pool, const uint64_t *keys, uint32_t count,
@@ -67,9 +66,9 @@ PairPool *pair_pool_project(Task *task, const PairPool *pool, const Buffer *symb
     PairTable *table = &projected->table;
     projected->symbol_count = symbol_count;
     projected->total = pool->total;
-    pair_pool_reserve(task, projected,
-                      MIN(pool->table.distinct, (uint64_t)symbols_in_use * symbols_in_use),
-                      symbol_count);
+    pair_pool_grow_totals(task, projected, symbol_count);
+    pair_table_reserve(task, table,
+                       MIN(pool->table.distinct, (uint64_t)symbols_in_use * symbols_in_use));
     launch(task, "counts/pairs.project", pool->table.capacity, pool->table.slots,
            pool->table.capacity, symbols, table->slots, table->capacity, table->tally);
     launch(task, "counts/pairs.project_totals", pool->symbol_count, pool->left_totals,

@@ -21,8 +21,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PairPool, pair_pool_free)
 PairPool *pair_pool_share(const PairPool *pool);
 void pair_pool_own(Task *task, PairPool *pool);
 
-/* Makes room for `more_pairs` new pairs and for marginals up to `symbol_count`. */
-void pair_pool_reserve(Task *task, PairPool *pool, uint64_t more_pairs, uint32_t symbol_count);
+/* Makes room for marginals up to `symbol_count`, as buffer_grow does. */
+void pair_pool_grow_totals(Task *task, PairPool *pool, uint32_t symbol_count);
 
 /* Looks up `count` PAIR_KEYs at once. A symbol outside the pool, such as NO_ID, counts 0. */
 void pair_pool_look_up(Task *task, const PairPool *pool, const uint64_t *keys, uint32_t count,

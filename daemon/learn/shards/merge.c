@@ -97,21 +97,30 @@ static void own_counts(Task *task, Model *model)
     pair_table_own(task, &model->counts->merged_bigrams);
 }
 
+static uint32_t staging_rows(const Task *task, const Shard *shard)
+{
+    enum { FEWEST = 1024, PARTS = 8, ROOM_A_ROW = 512 };
+    return CLAMP(MIN(shard->pairs.count / PARTS, buffer_room(task) / ROOM_A_ROW), FEWEST,
+                 STAGING_ROWS);
+}
+
+Increase merge_increase(const Shard *shard)
+{
+    return (Increase){shard->sample->token_count, shard->sample->sentence_count, shard->word_count,
+                      shard->pairs.count, shard->bigrams.count};
+}
+
 Merge *merge_reserve(Task *task, Model *model, Shard *shard, bool frozen)
 {
     g_autoptr(Merge) merge = g_new0(Merge, 1);
-    Counts *counts = model->counts;
     merge->shard = shard;
     merge->frozen = frozen;
     own_counts(task, model);
     if (task_ok(task)) {
-        merge->staging = pair_list_new(task, CLAMP(shard->pairs.count / 8, 1024, STAGING_ROWS));
+        merge->staging = pair_list_new(task, staging_rows(task, shard));
         merge->ids = buffer_new(task, shard->word_count * sizeof(uint32_t));
         merge->left_totals = buffer_new(task, shard->word_count * sizeof(uint64_t));
         merge->right_totals = buffer_new(task, shard->word_count * sizeof(uint64_t));
-        corpus_reserve(task, counts->corpus, shard->sample);
-        pair_table_reserve(task, &counts->merged_bigrams, shard->bigrams.count);
-        counts_reserve_room(task, counts, shard->word_count, 0);
     }
     return task_ok(task) ? g_steal_pointer(&merge) : NULL;
 }
@@ -193,6 +202,5 @@ void merge_apply(Task *task, Model *model, Merge *merge)
 void merge_counts(Task *task, Model *model, Shard *shard, bool frozen)
 {
     g_autoptr(Merge) merge = merge_reserve(task, model, shard, frozen);
-    counts_reserve_room(task, model->counts, 0, shard->pairs.count);
     merge_apply(task, model, merge);
 }

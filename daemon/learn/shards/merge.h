@@ -15,12 +15,13 @@ void merge_check(Task *task, const Model *model, const Shard *shard, bool frozen
 typedef struct Merge Merge;
 
 /* For a shard of counts, which must outlive the merge. With `frozen`, the model becomes a worker's
- * copy of it. Room for the shard's pairs is left to the caller, who may have to prune. */
+ * copy of it. Reserving merge_increase is left to the caller, who may have to prune. */
 Merge *merge_reserve(Task *task, Model *model, Shard *shard, bool frozen);
+Increase merge_increase(const Shard *shard);
 /* Uses the shard's pairs up. */
 void merge_apply(Task *task, Model *model, Merge *merge);
 void merge_free(Merge *merge);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Merge, merge_free)
 
-/* Both steps at once, with no pruning. */
+/* Both steps at once, taking only the memory that turns out to be needed. */
 void merge_counts(Task *task, Model *model, Shard *shard, bool frozen);
