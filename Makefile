@@ -10,7 +10,7 @@ SANITIZER_FLAGS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-o
 endif
 
 COMMON_PACKAGES := glib-2.0 libcjson libxxhash
-DAEMON_PACKAGES := OpenCL libuv sqlite3 libutf8proc icu-uc libsystemd libzstd
+DAEMON_PACKAGES := OpenCL libuv sqlite3 icu-uc icu-i18n libsystemd libzstd
 CLIENT_PACKAGES := libarchive zlib libzstd
 COMMON_LIBS := $(shell pkg-config --libs $(COMMON_PACKAGES)) -lnng -lm -pthread \
 	$(shell pkg-config --libs msgpack-c 2>/dev/null || pkg-config --libs msgpack)

@@ -3,11 +3,10 @@
 
 #include <string.h>
 
-enum { LONGEST_ABBREVIATION = 16 /* bytes */ };
 enum { SOFT_HYPHEN = 0xad, ZERO_WIDTH_SPACE = 0x200b, WORD_JOINER = 0x2060 };
 
-/* English, German, French, Spanish, Portuguese, Italian, Dutch and Russian. An entry in lower case
- * matches any case; one with a capital needs it, since in lower case it is an ordinary word. */
+/* English, German, French, Spanish, Portuguese, Italian, Dutch and Russian. An entry has a capital
+ * if in lower case it is an ordinary word. Stored models were counted by this very list. */
 static const char *const abbreviations[] = {
     [ABBREVIATION_TITLE] = "mr mrs Ms messrs dr prof Rev Hon Gen Col capt lt sgt Maj Adm Gov Sen "
                            "Rep Pres supt St Ste mt vs v cf viz e.g i.e approx mme mlle MM mgr Sr "
@@ -59,32 +58,40 @@ bool prose_is_unspaced(gunichar character)
            prose_is_han_or_kana(character);
 }
 
-static gpointer index_abbreviations(gpointer unused)
+void prose_add_words(GHashTable *table, const char *words, unsigned value)
 {
-    (void)unused;
-    GHashTable *index = g_hash_table_new(g_str_hash, g_str_equal);
-    for (unsigned kind = ABBREVIATION_TITLE; kind < G_N_ELEMENTS(abbreviations); kind++) {
-        g_autofree char **words = g_strsplit(abbreviations[kind], " ", -1);
-        for (char **word = words; *word; word++)
-            g_hash_table_insert(index, *word, GUINT_TO_POINTER(kind));
-    }
-    return index;
+    g_autofree char **list = g_strsplit(words ? words : "", " ", -1);
+    for (char **word = list; *word; word++)
+        g_hash_table_insert(table, *word, GUINT_TO_POINTER(value));
 }
 
-Abbreviation prose_abbreviation(const char *word, size_t length)
+unsigned prose_find_word(GHashTable *table, const char *word, size_t length)
 {
-    static GOnce once = G_ONCE_INIT;
-    if (length > LONGEST_ABBREVIATION)
-        return ABBREVIATION_NONE;
-    GHashTable *index = g_once(&once, index_abbreviations, NULL);
-
-    char exact[LONGEST_ABBREVIATION + 1] = {0}, lower[4 * LONGEST_ABBREVIATION + 1] = {0};
+    if (length > LONGEST_LISTED_WORD || g_hash_table_size(table) == 0)
+        return 0;
+    char exact[LONGEST_LISTED_WORD + 1] = {0}, lower[4 * LONGEST_LISTED_WORD + 1] = {0};
     memcpy(exact, word, length);
     char *end = lower;
     for (const char *at = exact; *at; at = g_utf8_next_char(at))
         end += g_unichar_to_utf8(g_unichar_tolower(g_utf8_get_char(at)), end);
-    gpointer kind = g_hash_table_lookup(index, exact);
-    return GPOINTER_TO_UINT(kind ? kind : g_hash_table_lookup(index, lower));
+    gpointer value = g_hash_table_lookup(table, exact);
+    return GPOINTER_TO_UINT(value ? value : g_hash_table_lookup(table, lower));
+}
+
+static gpointer index_abbreviations(gpointer unused)
+{
+    (void)unused;
+    GHashTable *index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (unsigned kind = ABBREVIATION_TITLE; kind < G_N_ELEMENTS(abbreviations); kind++)
+        prose_add_words(index, abbreviations[kind], kind);
+    return index;
+}
+
+Abbreviation prose_abbreviation(const ProseSettings *settings, const char *word, size_t length)
+{
+    static GOnce once = G_ONCE_INIT;
+    Abbreviation own = settings ? prose_find_word(settings->abbreviations, word, length) : 0;
+    return own ? own : prose_find_word(g_once(&once, index_abbreviations, NULL), word, length);
 }
 
 /* Steps back over one character and returns it. The start of the text reads as a space. */
@@ -98,7 +105,7 @@ static gunichar step_back(const char *text, const char **at)
 
 /* Whether the text up to `end` closes with a word of letters and digits that no full stop can be
  * part of: no abbreviation, initial or ordinal. */
-static bool closes_with_plain_word(const char *text, const char *end)
+static bool closes_with_plain_word(const ProseSettings *settings, const char *text, const char *end)
 {
     const char *start = end;
     for (const char *at = end;; start = at) {
@@ -116,7 +123,7 @@ static bool closes_with_plain_word(const char *text, const char *end)
     for (const char *at = word; *at; at = g_utf8_next_char(at))
         letters += !g_unichar_ismark(g_utf8_get_char(at));
     return letters >= (g_unichar_isdigit(g_utf8_get_char(word)) ? 3 : 2) &&
-           prose_abbreviation(word, strlen(word)) == ABBREVIATION_NONE;
+           prose_abbreviation(settings, word, strlen(word)) == ABBREVIATION_NONE;
 }
 
 static bool is_spaced_stop(gunichar character)
@@ -124,13 +131,23 @@ static bool is_spaced_stop(gunichar character)
     return character && g_utf8_strchr(".!?।॥؟۔։።။។", -1, character);
 }
 
-bool prose_sentence_starts(const char *text, size_t size, size_t position)
+static bool may_go_on(const ProseSettings *settings, gunichar stop, gunichar next)
+{
+    if (settings && g_utf8_strchr(settings->letters, -1, stop))
+        return true;
+    bool is_weak =
+        stop == '!' || stop == '?' || (stop == '.' && settings && settings->has_language);
+    return is_weak && g_unichar_islower(next);
+}
+
+bool prose_sentence_starts(const ProseSettings *settings, const char *text, size_t size,
+                           size_t position)
 {
     const char *at = text + position;
     if (position == 0 || position >= size || (*at & 0xc0) == 0x80)
         return false;
     gunichar next = g_utf8_get_char(at);
-    if (!g_unichar_isalnum(next))
+    if (!g_unichar_isalpha(next) && !g_unichar_isdigit(next))
         return false;
 
     gunichar stop = step_back(text, &at);
@@ -138,6 +155,8 @@ bool prose_sentence_starts(const char *text, size_t size, size_t position)
     while (prose_is_space(stop) && at > text)
         stop = step_back(text, &at);
     const char *word_end = at;
+    if (may_go_on(settings, stop, next))
+        return false;
     if (stop == 0x3002 || stop == 0xff01 || stop == 0xff1f) /* 。！？ */
         return g_unichar_isalpha(step_back(text, &at));
     if (!spaced || !is_spaced_stop(stop))
@@ -145,7 +164,7 @@ bool prose_sentence_starts(const char *text, size_t size, size_t position)
 
     gunichar before = step_back(text, &at);
     if (stop == '.' && !prose_is_space(before))
-        return closes_with_plain_word(text, word_end);
+        return closes_with_plain_word(settings, text, word_end);
     while (prose_is_space(before) && at > text)
         before = step_back(text, &at);
     return g_unichar_isalnum(before) || (stop != '.' && g_unichar_ismark(before));

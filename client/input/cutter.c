@@ -54,7 +54,7 @@ static bool is_cut(const Cutter *cutter, size_t position)
     if (text[position - 1] == '\n' && (tokenized || strcmp(cutter->text.document, "line") == 0 ||
                                        ends_blank_line(text, text + position - 1, tokenized)))
         return true;
-    return !tokenized && prose_sentence_starts(text, waiting_size(cutter), position);
+    return !tokenized && prose_sentence_starts(NULL, text, waiting_size(cutter), position);
 }
 
 static size_t last_cut(const Cutter *cutter, size_t position)
@@ -76,7 +76,7 @@ static bool looks_finished(const Cutter *cutter)
         end = g_utf8_prev_char(end);
     g_autoptr(GString) continued = g_string_append(g_string_new_len(text, end - text), " A");
     return cutter->is_terminal ||
-           prose_sentence_starts(continued->str, continued->len, continued->len - 1);
+           prose_sentence_starts(NULL, continued->str, continued->len, continued->len - 1);
 }
 
 static size_t cut_at_pause(const Cutter *cutter)

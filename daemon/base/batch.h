@@ -1,5 +1,5 @@
-/* A batch: sentences split into words, with a small vocabulary of its own. It depends on no model,
- * so any thread can make one, and the journal can replay it alone. */
+/* A batch: sentences split into words, with a small vocabulary of its own. It needs no more of a
+ * model than its text rules, so any thread can make one, and the journal can replay it alone. */
 #pragma once
 
 #include <glib.h>
@@ -26,6 +26,13 @@ typedef struct {
      * key: equal keys in a model are one document. Keys may be NULL. */
     uint32_t *documents;
     char *first_document_key, *last_document_key;
+
+    /* The line on which each sentence starts, from 1 and never falling; NULL if not known. */
+    uint32_t *lines;
+    /* Runs of text between ASCII spaces that splitting respelled, so that they are no form. */
+    uint32_t respelled_tokens;
+    /* Sentences that were cut into pieces, to be short enough to parse. It is not stored. */
+    uint32_t cut_sentences;
 
     /* Parses that came with the text, or NULL: sentence_count + 1 offsets into `links`, which are
      * LINK(left, right), distinct and inside their sentence. */

@@ -6,6 +6,8 @@
  *   strings  for each form its spelling, then its folded spelling, or "" if that is the same
  *   arrays   the tokens; each sentence's length; each sentence's step to its document (0 or 1)
  *   arrays   with HAS_LINKS, each sentence's number of links; the links
+ *   array    with HAS_LINES, each sentence's step from the line of the one before
+ *   array    with HAS_RESPELLED, the number of respelled tokens
  *
  * A string ends with NUL. An array of 32-bit numbers is a byte that says how many bytes its
  * largest needs, then all the lowest bytes, all the second bytes, and so on: each such plane has
@@ -17,7 +19,8 @@
 #include "kernels/base/abi.h"
 
 enum { FORMAT_VERSION = 1, COMPRESSION_LEVEL = 1, LARGEST_RATIO = 1 << 15 };
-enum { HAS_LINKS = 1, HAS_FIRST_KEY = 2, HAS_LAST_KEY = 4, ALL_FLAGS = 7 };
+enum { HAS_LINKS = 1, HAS_FIRST_KEY = 2, HAS_LAST_KEY = 4, HAS_LINES = 8, HAS_RESPELLED = 16 };
+enum { ALL_FLAGS = 2 * HAS_RESPELLED - 1 };
 enum { HEAD_FORMS, HEAD_TOKENS, HEAD_SENTENCES, HEAD_LINKS, HEAD_FLAGS, HEAD_LENGTH };
 
 static void put_array(GByteArray *body, const uint32_t *values, size_t count)
@@ -71,7 +74,8 @@ GBytes *batch_encode(const Batch *batch)
         batch->form_count, batch->token_count, batch->sentence_count,
         batch->link_starts ? batch->link_starts[batch->sentence_count] : 0,
         (batch->link_starts ? HAS_LINKS : 0) | (batch->first_document_key ? HAS_FIRST_KEY : 0) |
-            (batch->last_document_key ? HAS_LAST_KEY : 0)};
+            (batch->last_document_key ? HAS_LAST_KEY : 0) | (batch->lines ? HAS_LINES : 0) |
+            (batch->respelled_tokens ? HAS_RESPELLED : 0)};
     put_array(body, head, HEAD_LENGTH);
     put_string(body, batch->first_document_key);
     put_string(body, batch->last_document_key);
@@ -87,6 +91,10 @@ GBytes *batch_encode(const Batch *batch)
         put_differences(body, batch->link_starts + 1, batch->sentence_count);
         put_array(body, batch->links, head[HEAD_LINKS]);
     }
+    if (batch->lines)
+        put_differences(body, batch->lines, batch->sentence_count);
+    if (batch->respelled_tokens)
+        put_array(body, &batch->respelled_tokens, 1);
     return compress(body);
 }
 
@@ -191,6 +199,22 @@ static bool take_links(Reader *reader, Batch *batch, uint32_t link_count)
     return true;
 }
 
+static bool take_lines(Reader *reader, Batch *batch)
+{
+    uint32_t *lines = batch->lines = take_array(reader, batch->sentence_count, 0);
+    for (uint32_t sentence = 1; lines && sentence < batch->sentence_count; sentence++)
+        if (!g_uint_checked_add(&lines[sentence], lines[sentence], lines[sentence - 1]))
+            return false;
+    return lines != NULL;
+}
+
+static bool take_respelled(Reader *reader, Batch *batch)
+{
+    g_autofree uint32_t *count = take_array(reader, 1, 0);
+    batch->respelled_tokens = count ? *count : 0;
+    return count != NULL;
+}
+
 static bool take_batch(Reader *reader, Batch *batch)
 {
     g_autofree uint32_t *head = take_array(reader, HEAD_LENGTH, 0);
@@ -203,6 +227,8 @@ static bool take_batch(Reader *reader, Batch *batch)
            take_key(reader, head[HEAD_FLAGS] & HAS_LAST_KEY, &batch->last_document_key) &&
            take_forms(reader, batch) && take_sentences(reader, batch) &&
            (!(head[HEAD_FLAGS] & HAS_LINKS) || take_links(reader, batch, head[HEAD_LINKS])) &&
+           (!(head[HEAD_FLAGS] & HAS_LINES) || take_lines(reader, batch)) &&
+           (!(head[HEAD_FLAGS] & HAS_RESPELLED) || take_respelled(reader, batch)) &&
            reader->at == reader->end;
 }
 

@@ -43,6 +43,7 @@ void call_free(Call *call)
     if (call->target)
         engine_release(call->engine, call->target);
     g_clear_pointer(&call->batch, batch_free);
+    text_rules_unref(call->split_by);
     g_clear_pointer(&call->notes, g_ptr_array_unref);
     packer_free(call->result);
     g_bytes_unref(call->entry);
@@ -51,13 +52,23 @@ void call_free(Call *call)
     g_free(call);
 }
 
+static void split_text(Call *call, const TextRules *rules)
+{
+    text_rules_unref(call->split_by);
+    call->split_by = text_rules_ref(rules);
+    batch_free(call->batch);
+    g_clear_pointer(&call->entry, g_bytes_unref);
+    call->batch = text_split_request(rules, call->params, &call->task->error);
+    if (call->batch && call_changes(call))
+        call->entry = batch_encode(call->batch);
+}
+
 void call_split(Call *call)
 {
     if (!task_ok(call->task) || !call->frame.method->takes_text || call->batch)
         return;
-    call->batch = text_split_request(call->params, &call->task->error);
-    if (call->batch && call_changes(call))
-        call->entry = batch_encode(call->batch);
+    g_autoptr(HeldTextRules) rules = named_model_rules(call->named);
+    split_text(call, rules);
 }
 
 bool call_repeats_drop(const Call *call)
@@ -209,6 +220,9 @@ static void run_on_model(Call *call)
         named->model = model_new(task, call->settings.window);
     if (task_ok(task) && call->is_background)
         adopt_last_settings(call);
+    /* While the call waited, the model may have been loaded, replaced or given other rules. */
+    if (task_ok(task) && call->batch && !text_rules_equal(call->split_by, named->model->rules))
+        split_text(call, named->model->rules);
     if (!task_ok(task))
         return;
 

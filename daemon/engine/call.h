@@ -52,6 +52,7 @@ struct Call {
 
     /* Private. */
     Task own_task;
+    const TextRules *split_by; /* the rules that made `batch` */
     GPtrArray *notes;
     GBytes *answer;  /* the result, once it is complete */
     bool has_entry;  /* one was committed */

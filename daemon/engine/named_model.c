@@ -29,6 +29,8 @@ void named_model_publish(NamedModel *named)
         .error = named->error,
     };
     named->shared_store = named->store;
+    text_rules_unref(named->shared_rules);
+    named->shared_rules = named->store ? text_rules_ref(named->model->rules) : NULL;
 }
 
 void named_model_unload(NamedModel *named, const Error *error)
@@ -49,6 +51,13 @@ Store *named_model_store(NamedModel *named)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&named->status_lock);
     return named->shared_store ? store_ref(named->shared_store) : NULL;
+}
+
+const TextRules *named_model_rules(NamedModel *named)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&named->status_lock);
+    return text_rules_ref(named->shared_rules ? named->shared_rules
+                                              : text_rules_plain(FIRST_RULES));
 }
 
 bool model_is_default(const char *name)

@@ -27,6 +27,7 @@ typedef struct {
     GMutex status_lock;
     ModelStatus status;
     Store *shared_store;
+    const TextRules *shared_rules; /* NULL without a model */
 
     _Atomic uint64_t job; /* the number of the job that runs on it, or 0 */
     unsigned users;       /* under the engine's table lock */
@@ -44,6 +45,9 @@ void named_model_unload(NamedModel *named, const Error *error);
 ModelStatus named_model_status(NamedModel *named);
 /* A reference to the store, or NULL. */
 Store *named_model_store(NamedModel *named);
+
+/* A reference to the model's text rules, or to those that it will get when it is made. */
+const TextRules *named_model_rules(NamedModel *named);
 
 bool model_is_default(const char *name);
 /* Fails with ERROR_UNKNOWN_NAME. */

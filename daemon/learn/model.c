@@ -12,6 +12,7 @@ Model *model_new(Task *task, uint32_t window)
     device_set_reclaimer(task->device, derived_reclaim);
     /* So that neither a restart nor a new model of the same name repeats a version. */
     model->version = (uint64_t)g_get_real_time();
+    model->rules = text_rules_ref(text_rules_plain(FIRST_RULES));
     model->grammar = grammar_new();
     model->counts = counts_new(task, window);
     return task_ok(task) ? g_steal_pointer(&model) : NULL;
@@ -24,6 +25,7 @@ Model *model_snapshot(const Model *model, Grammar *grammar, bool with_pairs)
     snapshot->device = model->device;
     snapshot->account = model->account;
     snapshot->version = model->version;
+    snapshot->rules = text_rules_ref(model->rules);
     snapshot->grammar = grammar_ref(grammar ? grammar : model->grammar);
     snapshot->counts = counts_snapshot(model->counts, with_pairs);
     if (model->section_shards)
@@ -39,6 +41,7 @@ void model_free(Model *model)
     g_clear_pointer(&model->section_shards, g_ptr_array_unref);
     grammar_unref(model->grammar);
     counts_free(model->counts);
+    text_rules_unref(model->rules);
     g_free(model);
 }
 
@@ -64,6 +67,13 @@ ModelSummary model_summary(const Model *model)
         .version = model->version,
         .memory = device_account_bytes(model->device, model->account),
     };
+}
+
+void model_set_rules(Model *model, const TextRules *rules)
+{
+    g_autoptr(HeldTextRules) before = model->rules;
+    model->rules = text_rules_ref(rules);
+    model->version++;
 }
 
 void model_changed(Model *model)

@@ -8,10 +8,12 @@
 
 #include "daemon/learn/grammar.h"
 #include "daemon/learn/sections/section_pool.h"
+#include "daemon/text/rules.h"
 
 typedef struct Shelf Shelf;
 
 typedef struct {
+    const TextRules *rules; /* what its text, and a query's, is split and folded by */
     Counts *counts;
     Grammar *grammar;
     uint64_t version;          /* grows at every change */
@@ -42,6 +44,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_free)
 Model *model_snapshot(const Model *model, Grammar *grammar, bool with_pairs);
 
 ModelSummary model_summary(const Model *model);
+
+/* Only for a model that has no text, or is being loaded. */
+void model_set_rules(Model *model, const TextRules *rules);
 
 /* As counts_reserve and counts_add. Replay only adds. */
 void model_reserve(Task *task, Model *model, const Batch *batch);

@@ -36,7 +36,7 @@ static void handle_class(Call *call)
     const Classes *classes = model_classes(call->task, call->model);
     if (!classes)
         return;
-    g_autofree char *folded = text_fold(spelling);
+    g_autofree char *folded = text_fold(call->model->rules, spelling);
     uint32_t word = vocabulary_find(call->model->counts->vocabulary, folded);
     if (word == NO_ID && (!field_bool(call->params, "guess") || !*folded)) {
         task_fail(

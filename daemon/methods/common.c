@@ -15,7 +15,7 @@ static GString *with_other_apostrophe(const char *folded)
 
 uint32_t call_word(Call *call, const char *spelling)
 {
-    g_autofree char *folded = text_fold(spelling);
+    g_autofree char *folded = text_fold(call->model->rules, spelling);
     uint32_t word = vocabulary_find(call->model->counts->vocabulary, folded);
     if (word != NO_ID)
         return word;

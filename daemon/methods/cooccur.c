@@ -86,7 +86,7 @@ static uint32_t *word_ids(Call *call, const Value *list)
     uint32_t *words = g_new0(uint32_t, value_length(list));
     for (size_t i = 0; i < value_length(list); i++) {
         const char *spelling = value_string(value_item(list, i));
-        g_autofree char *folded = allows_unknown ? text_fold(spelling) : NULL;
+        g_autofree char *folded = allows_unknown ? text_fold(call->model->rules, spelling) : NULL;
         words[i] = folded ? vocabulary_find(call->model->counts->vocabulary, folded)
                           : call_word(call, spelling);
     }

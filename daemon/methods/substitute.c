@@ -14,6 +14,7 @@ typedef struct {
     GPtrArray *names, *unknown;
     GHashTable *numbers; /* name -> class */
     uint32_t listed, conflicts, namesakes;
+    const TextRules *rules;
 } GivenClasses;
 
 static uint32_t class_named(GivenClasses *given, const char *name)
@@ -30,7 +31,7 @@ static void choose_line(GivenClasses *given, const Vocabulary *vocabulary, const
                         const Value *names, uint32_t line)
 {
     const char *spelling = value_string(value_item(words, line));
-    g_autofree char *folded = text_fold(spelling);
+    g_autofree char *folded = text_fold(given->rules, spelling);
     uint32_t word = vocabulary_find(vocabulary, folded);
     if (word == NO_ID) {
         g_ptr_array_add(given->unknown, (char *)spelling);
@@ -52,7 +53,7 @@ static void join_namesakes(GivenClasses *given, const Vocabulary *vocabulary, co
         uint32_t namesake = vocabulary_find(vocabulary, value_string(value_item(names, line)));
         if (namesake == NO_ID || given->word_classes[namesake] != NO_ID)
             continue;
-        g_autofree char *folded = text_fold(value_string(value_item(words, line)));
+        g_autofree char *folded = text_fold(given->rules, value_string(value_item(words, line)));
         if (vocabulary_find(vocabulary, folded) == NO_ID)
             continue;
         given->word_classes[namesake] = line;
@@ -102,7 +103,7 @@ static Classes *given_classes(Call *call, const Counts *counts, const Value *wor
     g_autofree uint32_t *word_classes = g_new(uint32_t, vocabulary->word_count);
     g_autoptr(GPtrArray) class_names = g_ptr_array_new(), unknown = g_ptr_array_new();
     g_autoptr(GHashTable) numbers = g_hash_table_new(g_str_hash, g_str_equal);
-    GivenClasses given = {word_classes, class_names, unknown, numbers, 0, 0, 0};
+    GivenClasses given = {word_classes, class_names, unknown, numbers, 0, 0, 0, call->model->rules};
     memset(word_classes, 0xff, vocabulary->word_count * sizeof *word_classes);
     for (uint32_t line = 0; line < value_length(words); line++)
         choose_line(&given, vocabulary, words, names, line);

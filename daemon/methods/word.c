@@ -47,7 +47,7 @@ static void handle_vocab(Call *call)
     if (!ranking)
         return;
 
-    g_autofree char *prefix = typed_prefix ? text_fold(typed_prefix) : NULL;
+    g_autofree char *prefix = typed_prefix ? text_fold(call->model->rules, typed_prefix) : NULL;
     uint64_t least = field_uint(call->params, "min_count"), total = 0;
     uint64_t first = field_uint(call->params, "offset"),
              end = first + field_uint(call->params, "limit");
@@ -111,7 +111,7 @@ static void handle_colloc(Call *call)
 
 static uint32_t word_or_none(const Call *call, const Value *spelling)
 {
-    g_autofree char *folded = text_fold(value_string(spelling));
+    g_autofree char *folded = text_fold(call->model->rules, value_string(spelling));
     return vocabulary_find(call->model->counts->vocabulary, folded);
 }
 

@@ -1,19 +1,13 @@
 /* Encodings, line ends, and the places that cJSON does not keep. */
 #include "daemon/settings/config_text.h"
 
-#include <stdint.h>
 #include <string.h>
 
 enum { BYTE_ORDER_MARK = 0xfeff };
 
-/* JSON starts with ASCII, so a zero among the first two bytes tells UTF-16 even without a mark. */
-static const char *encoding_of(const uint8_t *data, size_t size)
+static bool has_utf16_mark(const char *data, size_t size)
 {
-    if (size >= 2 && ((data[0] == 0xff && data[1] == 0xfe) || data[1] == 0))
-        return "UTF-16LE";
-    if (size >= 2 && ((data[0] == 0xfe && data[1] == 0xff) || data[0] == 0))
-        return "UTF-16BE";
-    return NULL;
+    return size >= 2 && (memcmp(data, "\xff\xfe", 2) == 0 || memcmp(data, "\xfe\xff", 2) == 0);
 }
 
 static unsigned line_of(const char *text, const char *place)
@@ -55,15 +49,16 @@ char *config_text_decode(GBytes *contents, const char *file_name, Error *error)
     const char *data = g_bytes_get_data(contents, &size);
     if (size == 0)
         return g_strdup("");
-    const char *encoding = encoding_of((const uint8_t *)data, size);
+    bool is_utf16 = has_utf16_mark(data, size);
     g_autofree char *converted =
-        encoding ? g_convert(data, (gssize)size, "UTF-8", encoding, NULL, &size, NULL) : NULL;
+        is_utf16 ? g_convert(data, (gssize)size, "UTF-8", "UTF-16", NULL, &size, NULL) : NULL;
     if (converted)
         data = converted;
 
     const char *end = data;
-    if ((encoding && !converted) || !g_utf8_validate_len(data, size, &end)) {
-        error_set(error, ERROR_USAGE, "%s:%u: this is neither UTF-8 nor UTF-16 text", file_name,
+    if ((is_utf16 && !converted) || !g_utf8_validate_len(data, size, &end)) {
+        error_set(error, ERROR_USAGE,
+                  "%s:%u: this is neither UTF-8 nor UTF-16 with a byte-order mark", file_name,
                   line_of(data, end));
         return NULL;
     }

@@ -22,7 +22,7 @@ static bool check_keys(const Batch *batch, Error *error)
     return true;
 }
 
-Batch *text_split_request(const Value *params, Error *error)
+Batch *text_split_request(const TextRules *rules, const Value *params, Error *error)
 {
     SplitOptions options = {.tokenized = field_bool(params, "tokenized"),
                             .first_document_key = field_string(params, "first_document_key"),
@@ -36,7 +36,7 @@ Batch *text_split_request(const Value *params, Error *error)
     size_t size = 0, links_size = 0;
     const char *text = field_bytes(params, "text", &size);
     const char *links = field_bytes(params, "links", &links_size);
-    g_autoptr(Batch) batch = text_split(text, size, &options, error);
+    g_autoptr(Batch) batch = text_split(rules, text, size, &options, error);
     if (!batch || !check_keys(batch, error) ||
         (has_links && !text_read_links(batch, links, links_size, error)))
         return NULL;

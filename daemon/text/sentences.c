@@ -1,11 +1,7 @@
 /* The sentence rules for raw prose. */
 #include "daemon/text/sentences.h"
 
-#include <string.h>
-
-#include "proto/prose.h"
-
-enum { LONGEST_ACRONYM_PART = 2 };
+enum { LONGEST_ACRONYM_PART = 2, LONGEST_UNLISTED_ABBREVIATION = 6 };
 
 typedef struct {
     Ending ending;
@@ -41,11 +37,13 @@ static bool is_dotted_acronym(const Token *token)
 }
 
 /* What a full stop directly after the word is. */
-static PeriodRole period_role(const Token *word)
+static PeriodRole period_role(const TextRules *rules, const Token *word)
 {
     size_t length = word->end - word->start;
-    Abbreviation kind = prose_abbreviation(word->start, length);
-    if (is_single_cased_letter(word) && !is_spelled(word, "I") && !is_spelled(word, "v")) {
+    Abbreviation kind = prose_abbreviation(&rules->prose, word->start, length);
+    bool is_own = prose_find_word(rules->prose.abbreviations, word->start, length);
+    if (!is_own && is_single_cased_letter(word) && !is_spelled(word, "I") &&
+        !is_spelled(word, "v")) {
         bool is_initial = g_unichar_isupper(g_utf8_get_char(word->start));
         return (PeriodRole){is_initial ? ENDING_ABBREVIATION : ENDING_SOFT, true, true};
     }
@@ -59,6 +57,9 @@ static PeriodRole period_role(const Token *word)
         return (PeriodRole){ENDING_ABBREVIATION, true, false};
     if (length <= 2 && g_ascii_isdigit(word->start[0]) && g_ascii_isdigit(word->end[-1]))
         return (PeriodRole){ENDING_ORDINAL, true, true};
+    if (rules->prose.has_language && g_unichar_isalpha(peek(word->start)) &&
+        g_utf8_strlen(word->start, (gssize)length) <= LONGEST_UNLISTED_ABBREVIATION)
+        return (PeriodRole){ENDING_SHORT_WORD, true, true};
     return (PeriodRole){ENDING_STOP, false, false};
 }
 
@@ -103,9 +104,36 @@ static Opening opening_of(const Token *tokens, unsigned count)
     return capital_opening(word);
 }
 
-/* Chinese and Japanese put no space after a stop, so a phrase ends at the next word or opening
- * mark. A quotation that a particle follows, as in 「…。」と, goes on. */
-static unsigned phrase_length(const Token *tokens, unsigned count)
+/* Whether a sentence may end at the mark although no space follows it. */
+static bool is_glued_stop(const TextRules *rules, const Token *token)
+{
+    gunichar next = peek(token->end);
+    if (token->kind == TOKEN_WIDE_STOP)
+        return true;
+    if (rules->version == FIRST_RULES)
+        return token->kind == TOKEN_STOP && prose_is_unspaced(next);
+    return token->kind == TOKEN_STOP ? !g_unichar_isdigit(next)
+                                     : token->kind == TOKEN_EXCLAMATION && prose_is_unspaced(next);
+}
+
+/* After a stop that a space should follow, only a word that is not in lower case starts anew. */
+static bool starts_after_lost_space(const Token *tokens, unsigned index)
+{
+    gunichar first = peek(tokens[index].start);
+    if (tokens[index].kind != TOKEN_WORD || !g_unichar_isalpha(first) || g_unichar_islower(first))
+        return false;
+    while (index > 0 &&
+           (tokens[index - 1].kind == TOKEN_CLOSER || tokens[index - 1].kind == TOKEN_QUOTE ||
+            tokens[index - 1].kind == TOKEN_TRAILER))
+        index--;
+    /* A stop that opens the chunk is part of what follows: .NET */
+    return index > 1 && (tokens[index - 1].kind == TOKEN_EXCLAMATION ||
+                         (tokens[index - 1].kind == TOKEN_PERIOD && !prose_is_unspaced(first)));
+}
+
+/* Chinese and Japanese put no space after a stop, and other writers forget it, so a phrase ends at
+ * the next word or opening mark. A quotation that a particle follows, as in 「…。」と, goes on. */
+static unsigned phrase_length(const TextRules *rules, const Token *tokens, unsigned count)
 {
     bool stopped = false;
     for (unsigned index = 0; index < count; index++) {
@@ -113,17 +141,22 @@ static unsigned phrase_length(const Token *tokens, unsigned count)
         gunichar first = g_utf8_get_char(tokens[index].start);
         bool opens = kind == TOKEN_WORD || kind == TOKEN_OTHER ||
                      (kind == TOKEN_QUOTE && first >= 0x80 /* “ opens in Chinese */);
-        if (stopped && opens &&
-            !(tokens[index - 1].kind == TOKEN_CLOSER &&
-              g_unichar_get_script(first) == G_UNICODE_SCRIPT_HIRAGANA))
+        bool is_particle = index > 0 && tokens[index - 1].kind == TOKEN_CLOSER &&
+                           g_unichar_get_script(first) == G_UNICODE_SCRIPT_HIRAGANA;
+        if (opens && !is_particle &&
+            (stopped || (rules->version != FIRST_RULES && starts_after_lost_space(tokens, index))))
             return index;
-        if (kind == TOKEN_WIDE_STOP ||
-            (kind == TOKEN_STOP && prose_is_unspaced(g_utf8_get_char(tokens[index].end))))
+        if (is_glued_stop(rules, &tokens[index]))
             stopped = true;
         else if (opens || kind == TOKEN_PAUSE)
             stopped = false;
     }
     return count;
+}
+
+static bool is_stop(Ending ending)
+{
+    return ending == ENDING_STOP || ending_is_weak(ending);
 }
 
 static Ending ending_with(Ending before, TokenKind kind)
@@ -133,11 +166,14 @@ static Ending ending_with(Ending before, TokenKind kind)
     case TOKEN_STOP:
     case TOKEN_WIDE_STOP:
         return ENDING_STOP;
+    case TOKEN_EXCLAMATION:
+        return ENDING_EXCLAIMED;
     case TOKEN_ELLIPSIS:
         return ENDING_SOFT;
     case TOKEN_CLOSER:
     case TOKEN_QUOTE:
-        return before == ENDING_STOP ? ENDING_QUOTED : before;
+    case TOKEN_TRAILER:
+        return is_stop(before) ? ENDING_QUOTED : before;
     default:
         return ENDING_NONE;
     }
@@ -150,19 +186,35 @@ static bool is_greek_question_mark(const Token *token)
     return *token->start == ';' && g_unichar_get_script(before) == G_UNICODE_SCRIPT_GREEK;
 }
 
-Phrase phrase_read(Token *tokens, unsigned count, unsigned *used)
+/* The endings that only the gaps on both sides of a phrase can settle, or else `ending`. */
+static Ending revised_ending(const Token *tokens, unsigned count, Ending ending)
 {
-    count = *used = phrase_length(tokens, count);
+    if (count == 1 && g_unichar_type(peek(tokens->start)) == G_UNICODE_DASH_PUNCTUATION &&
+        tokens->kind == TOKEN_OTHER)
+        return ENDING_DASH;
+    if (count >= 3 && *tokens[count - 2].start == '[' && tokens[count - 1].kind == TOKEN_WORD &&
+        (tokens[count - 3].kind == TOKEN_PERIOD || tokens[count - 3].kind == TOKEN_TRAILER))
+        return ENDING_OPEN_NOTE;
+    return count >= 2 && *tokens[1].start == ']' && ending == ENDING_NONE &&
+                   *tokens[count - 1].start == ']'
+               ? ENDING_NOTE_END
+               : ending;
+}
+
+Phrase phrase_read(const TextRules *rules, Token *tokens, unsigned count, unsigned *used)
+{
+    count = *used = phrase_length(rules, tokens, count);
+    bool only_closes = tokens->kind == TOKEN_CLOSER || tokens->kind == TOKEN_TRAILER;
     Phrase phrase = {.opening = opening_of(tokens, count),
-                     .ending = tokens->kind == TOKEN_CLOSER ? ENDING_CLOSERS : ENDING_NONE};
+                     .ending = only_closes ? ENDING_CLOSERS : ENDING_NONE};
     for (unsigned index = 0; index < count; index++) {
         Token token = tokens[index];
         phrase.ending = ending_with(phrase.ending, token.kind);
         if (token.kind == TOKEN_PAUSE && index > 0 && is_greek_question_mark(&token))
             phrase.ending = ENDING_QUOTED;
         if (token.kind == TOKEN_WORD && index + 1 < count &&
-            tokens[index + 1].kind == TOKEN_PERIOD) {
-            PeriodRole role = period_role(&token);
+            tokens[index + 1].kind == TOKEN_PERIOD && tokens[index + 1].start == token.end) {
+            PeriodRole role = period_role(rules, &token);
             bool is_last = index + 2 == count;
             if (role.joined &&
                 (!role.in_doubt || is_last || tokens[index + 2].kind == TOKEN_PAUSE)) {
@@ -175,6 +227,8 @@ Phrase phrase_read(Token *tokens, unsigned count, unsigned *used)
     }
     if (count == 1 && tokens->kind == TOKEN_PERIOD)
         phrase.ending = ENDING_PERIOD;
+    if (rules->version != FIRST_RULES)
+        phrase.ending = revised_ending(tokens, phrase.token_count, phrase.ending);
     return phrase;
 }
 
@@ -183,7 +237,9 @@ Ending ending_after(Ending before, Ending phrase)
     if (phrase == ENDING_CLOSERS)
         return ending_with(before, TOKEN_CLOSER);
     if (phrase == ENDING_PERIOD) /* . . . is an ellipsis */
-        return before == ENDING_STOP || before == ENDING_SOFT ? ENDING_SOFT : ENDING_STOP;
+        return is_stop(before) || before == ENDING_SOFT ? ENDING_SOFT : ENDING_STOP;
+    if (phrase == ENDING_NOTE_END)
+        return before == ENDING_OPEN_NOTE ? ENDING_QUOTED : ENDING_NONE;
     return phrase;
 }
 
@@ -193,6 +249,8 @@ bool sentence_ends(Ending ending, Opening opening, unsigned tokens_so_far)
         return false;
     switch (ending) {
     case ENDING_STOP:
+    case ENDING_EXCLAIMED:
+    case ENDING_SHORT_WORD:
         return true;
     case ENDING_QUOTED:
         return opening != OPENING_LOWER;

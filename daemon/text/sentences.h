@@ -18,13 +18,18 @@ typedef enum {
 typedef enum {
     ENDING_NONE,
     ENDING_STOP,
-    ENDING_QUOTED, /* a stop, then closing quotes or brackets */
-    ENDING_SOFT,   /* an ellipsis, or etc. */
+    ENDING_EXCLAIMED,  /* ! or ? */
+    ENDING_SHORT_WORD, /* with a full stop: an unlisted abbreviation if the sentence goes on */
+    ENDING_QUOTED,     /* a stop, then closing quotes or brackets */
+    ENDING_SOFT,       /* an ellipsis, or etc. */
     ENDING_ABBREVIATION,
     ENDING_NUMBERED,
     ENDING_ORDINAL, /* one or two digits and a full stop */
     ENDING_CLOSERS, /* nothing but closing quotes or brackets; see ending_after */
     ENDING_PERIOD,  /* nothing but a full stop; likewise */
+    ENDING_DASH, /* nothing but a dash, which may set off a speaker: Да? — сказал он */
+    ENDING_OPEN_NOTE, /* a stop and half a footnote's sign: .[citation */
+    ENDING_NOTE_END,  /* the other half: needed] */
 } Ending;
 
 /* Tokens with no gap between them at which a sentence could end. */
@@ -38,10 +43,16 @@ typedef struct {
 
 /* Reads the phrase that starts the `count` tokens. It joins abbreviations to their full stops in
  * place, and sets *used to the number of tokens that it read. */
-Phrase phrase_read(Token *tokens, unsigned count, unsigned *used);
+Phrase phrase_read(const TextRules *rules, Token *tokens, unsigned count, unsigned *used);
 
 /* The ending of the text so far, once a phrase has been added to it. */
 Ending ending_after(Ending before, Ending phrase);
+
+/* Whether the ending holds before lower case only in text that has no capitals to go by. */
+static inline bool ending_is_weak(Ending ending)
+{
+    return ending == ENDING_EXCLAIMED || ending == ENDING_SHORT_WORD;
+}
 
 /* `tokens_so_far` is the length of the sentence up to the gap. */
 bool sentence_ends(Ending ending, Opening opening, unsigned tokens_so_far);

@@ -1,23 +1,23 @@
-/* The pass over a text: finds its chunks, looks each up in the lexicon, and lays out tokens,
+/* The pass over a text: finds its chunks, looks each up in the chunk table, and lays out tokens,
  * sentences and documents. */
 #include "daemon/text/split.h"
 
-#include "daemon/text/lexicon.h"
-#include "proto/prose.h"
+#include "daemon/text/chunk_table.h"
 
 enum { BLOCK_BYTES = 64, WINDOW_BYTES = 8 * BLOCK_BYTES, LARGEST_TEXT = MEANING_FORM_MASK };
+enum { OPENING_TOKENS = 8 /* room for the quotes, dashes and numbers before a first word */ };
 
 typedef struct {
     const char *text;
     size_t size;
     const SplitOptions *options;
-    Lexicon lexicon;
+    ChunkTable chunks;
     Error *error;
 
     uint32_t *tokens;
     uint32_t token_count;
-    GArray *sentence_starts, *documents; /* uint32_t; the open sentence is in both */
-    uint32_t document;
+    GArray *sentence_starts, *documents, *lines; /* uint32_t; the open sentence is in all */
+    uint32_t document, line, respelled_tokens;
     bool opens_with_document_end;
 
     /* What has come since the last token. */
@@ -38,10 +38,11 @@ static bool document_ended(const Splitter *splitter)
 
 static const uint32_t *step_forms(const Splitter *splitter, uint32_t first)
 {
-    return &g_array_index(splitter->lexicon.step_forms, uint32_t, first);
+    return &g_array_index(splitter->chunks.step_forms, uint32_t, first);
 }
 
-static void close_sentence(Splitter *splitter)
+/* Takes the full stop off the last token, if it is in doubt. */
+static void part_period(Splitter *splitter)
 {
     if (!splitter->doubt)
         return;
@@ -50,29 +51,76 @@ static void close_sentence(Splitter *splitter)
     splitter->tokens[splitter->token_count++] = apart[1];
 }
 
-static bool sentence_ended(const Splitter *splitter, Opening opening)
+static uint32_t sentence_start(const Splitter *splitter, guint back)
+{
+    GArray *starts = splitter->sentence_starts;
+    return g_array_index(starts, uint32_t, starts->len - 1 - back);
+}
+
+/* Whether the first cased word of the open sentence, or of one `back` from it, has a capital. */
+static bool opens_with_capital(const Splitter *splitter, guint back)
+{
+    uint32_t start = sentence_start(splitter, back);
+    for (uint32_t at = start; at < MIN(start + OPENING_TOKENS, splitter->token_count); at++) {
+        const BatchForm *form =
+            &g_array_index(splitter->chunks.forms, BatchForm, splitter->tokens[at]);
+        gunichar first = peek(form->spelling);
+        if (g_unichar_isupper(first) || g_unichar_islower(first))
+            return g_unichar_isupper(first);
+    }
+    return false;
+}
+
+/* Whether the layout ends the sentence, whatever the words are. */
+static bool is_hard_break(const Splitter *splitter)
 {
     const SplitOptions *options = splitter->options;
     bool wraps = !options->tokenized && options->document != DOCUMENT_LINE && !splitter->in_rule;
-    if (splitter->sentence_ended || splitter->line_ends > (wraps ? 1 : 0))
+    return splitter->sentence_ended || splitter->line_ends > (wraps ? 1 : 0);
+}
+
+static bool sentence_ended(const Splitter *splitter, Opening opening)
+{
+    if (is_hard_break(splitter))
         return true;
-    GArray *starts = splitter->sentence_starts;
-    uint32_t length = splitter->token_count - g_array_index(starts, uint32_t, starts->len - 1);
-    return sentence_ends(splitter->ending, opening, length);
+    if (ending_is_weak(splitter->ending) && opening == OPENING_LOWER)
+        return !opens_with_capital(splitter, 0);
+    return sentence_ends(splitter->ending, opening,
+                         splitter->token_count - sentence_start(splitter, 0));
+}
+
+static void open_sentence(Splitter *splitter)
+{
+    if (splitter->token_count == 0)
+        splitter->opens_with_document_end = document_ended(splitter);
+    else
+        splitter->document += document_ended(splitter);
+    part_period(splitter);
+    g_array_append_val(splitter->sentence_starts, splitter->token_count);
+    g_array_append_val(splitter->documents, splitter->document);
+    g_array_append_val(splitter->lines, splitter->line);
+}
+
+/* The open sentence is a dash, which turns out to set off the speaker of the one before. */
+static void take_back_sentence(Splitter *splitter)
+{
+    guint count = splitter->sentence_starts->len - 1;
+    g_array_set_size(splitter->sentence_starts, count);
+    g_array_set_size(splitter->documents, count);
+    g_array_set_size(splitter->lines, count);
 }
 
 /* Settles the gap before a phrase that opens so. */
 static void cross_gap(Splitter *splitter, Opening opening)
 {
-    if (sentence_ended(splitter, opening)) {
-        if (splitter->token_count == 0)
-            splitter->opens_with_document_end = document_ended(splitter);
-        else
-            splitter->document += document_ended(splitter);
-        close_sentence(splitter);
-        g_array_append_val(splitter->sentence_starts, splitter->token_count);
-        g_array_append_val(splitter->documents, splitter->document);
-    }
+    splitter->line += splitter->line_ends;
+    if (sentence_ended(splitter, opening))
+        open_sentence(splitter);
+    else if (splitter->ending == ENDING_SHORT_WORD && opening != OPENING_LOWER)
+        part_period(splitter);
+    else if (splitter->ending == ENDING_DASH && opening == OPENING_LOWER &&
+             opens_with_capital(splitter, 1))
+        take_back_sentence(splitter);
     splitter->in_rule &= splitter->line_ends == 0;
     splitter->line_ends = 0;
     splitter->sentence_ended = false;
@@ -83,6 +131,8 @@ static void cross_gap(Splitter *splitter, Opening opening)
 static void add_phrase(Splitter *splitter, const Step *step)
 {
     Ending before = splitter->ending;
+    bool ends_speech =
+        (before == ENDING_EXCLAIMED || before == ENDING_QUOTED) && !is_hard_break(splitter);
     uint32_t sentences = splitter->sentence_starts->len;
     cross_gap(splitter, step->phrase.opening);
     const uint32_t *forms = step_forms(splitter, step->first_form);
@@ -90,6 +140,8 @@ static void add_phrase(Splitter *splitter, const Step *step)
         splitter->tokens[splitter->token_count++] = forms[index];
     bool same_sentence = sentences == splitter->sentence_starts->len;
     splitter->ending = ending_after(same_sentence ? before : ENDING_NONE, step->phrase.ending);
+    if (splitter->ending == ENDING_DASH && !ends_speech)
+        splitter->ending = ENDING_NONE;
     if (step->phrase.period_in_doubt)
         splitter->doubt = step->first_form + step->phrase.token_count;
 }
@@ -108,12 +160,14 @@ static bool rest_of_line_is_rule(const Splitter *splitter, const char *at)
 
 static void take_steps(Splitter *splitter, const char *chunk, uint32_t first)
 {
-    const Step *step = &g_array_index(splitter->lexicon.steps, Step, first);
+    const Step *step = &g_array_index(splitter->chunks.steps, Step, first);
     for (; step->kind != STEP_DONE; step++) {
         if (step->kind == STEP_PHRASE) {
             add_phrase(splitter, step);
         } else if (step->kind == STEP_SENTENCE_END) {
             splitter->sentence_ended = true;
+        } else if (step->kind == STEP_RESPELLED) {
+            splitter->respelled_tokens++;
         } else if ((splitter->line_ends > 0 || splitter->token_count == 0) &&
                    rest_of_line_is_rule(splitter, chunk)) {
             /* A rule is a sentence of its own. Its first phrase is the next step. */
@@ -140,7 +194,7 @@ static bool take_chunks(Splitter *splitter, const uint32_t *edges, size_t chunk_
     for (size_t index = 0; index < chunk_count; index++) {
         uint32_t start = edges[2 * index + 1], length = edges[2 * index + 2] - start;
         if (G_LIKELY(length <= SHORT_KEY_BYTES && start + SHORT_KEY_BYTES <= splitter->size))
-            probes[index] = spelling_table_start(&splitter->lexicon.meanings, text + start, length);
+            probes[index] = spelling_table_start(&splitter->chunks.meanings, text + start, length);
         else
             probes[index] = (SpellingProbe){0}; /* finds nothing */
     }
@@ -148,9 +202,9 @@ static bool take_chunks(Splitter *splitter, const uint32_t *edges, size_t chunk_
         uint32_t start = edges[1], length = edges[2] - start;
         if (G_UNLIKELY(start != edges[0] + 1 || text[edges[0]] != ' '))
             count_line_ends(splitter, edges[0], start);
-        uint32_t meaning = spelling_table_finish(&splitter->lexicon.meanings, &probes[index]);
+        uint32_t meaning = spelling_table_finish(&splitter->chunks.meanings, &probes[index]);
         if (G_UNLIKELY(meaning == NO_VALUE))
-            meaning = lexicon_meaning(&splitter->lexicon, text + start, length, splitter->error);
+            meaning = chunk_table_meaning(&splitter->chunks, text + start, length, splitter->error);
         if (G_UNLIKELY(meaning & MEANING_STEPS)) {
             if (meaning == NO_VALUE)
                 return false;
@@ -215,14 +269,16 @@ static bool take_text(Splitter *splitter)
 static Batch *finish_batch(Splitter *splitter)
 {
     Batch *batch = g_new0(Batch, 1);
-    close_sentence(splitter);
+    part_period(splitter);
     batch->token_count = splitter->token_count;
     batch->tokens = g_renew(uint32_t, g_steal_pointer(&splitter->tokens), batch->token_count + 1);
     batch->sentence_count = splitter->documents->len;
     g_array_append_val(splitter->sentence_starts, splitter->token_count);
     batch->sentence_starts = g_array_steal(splitter->sentence_starts, NULL);
     batch->documents = g_array_steal(splitter->documents, NULL);
-    lexicon_hand_over(&splitter->lexicon, batch);
+    batch->lines = g_array_steal(splitter->lines, NULL);
+    batch->respelled_tokens = splitter->respelled_tokens;
+    chunk_table_hand_over(&splitter->chunks, batch);
     if (batch->sentence_count > 0 && !splitter->opens_with_document_end)
         batch->first_document_key = g_strdup(splitter->options->first_document_key);
     if (batch->sentence_count > 0 && !document_ended(splitter))
@@ -260,7 +316,19 @@ static void name_bad_line(const char *text, size_t size, Error *error)
     error_prefix(error, "line %u", counter.line_ends + 1);
 }
 
-Batch *text_split(const char *text, size_t size, const SplitOptions *options, Error *error)
+/* Cuts the sentences if asked, and takes their lines from where their words stand. */
+static void place_sentences(Batch *batch, const char *text, size_t size, bool cuts)
+{
+    g_autofree WordPlace *places = text_locate(batch, text, size);
+    if (cuts)
+        text_cut_long_sentences(batch, places);
+    batch->lines = g_renew(uint32_t, batch->lines, batch->sentence_count);
+    for (uint32_t sentence = 0; sentence < batch->sentence_count; sentence++)
+        batch->lines[sentence] = places[batch->sentence_starts[sentence]].line;
+}
+
+Batch *text_split(const TextRules *rules, const char *text, size_t size,
+                  const SplitOptions *options, Error *error)
 {
     if (size > LARGEST_TEXT) {
         error_set(error, ERROR_BAD_INPUT, "the text is longer than %d bytes", LARGEST_TEXT);
@@ -282,14 +350,21 @@ Batch *text_split(const char *text, size_t size, const SplitOptions *options, Er
                          .tokens = g_new(uint32_t, (options->tokenized ? size / 2 : size) + 1),
                          .sentence_starts = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
                          .documents = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                         .lines = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                         .line = 1,
                          .sentence_ended = true};
-    lexicon_init(&splitter.lexicon, options->tokenized, size);
+    chunk_table_init(&splitter.chunks, rules, options->tokenized, size);
     Batch *batch = take_text(&splitter) ? finish_batch(&splitter) : NULL;
     if (!batch && error->code == ERROR_BAD_INPUT)
         name_bad_line(text, size, error);
-    lexicon_clear(&splitter.lexicon);
+    chunk_table_clear(&splitter.chunks);
     g_free(splitter.tokens);
     g_array_unref(splitter.sentence_starts);
     g_array_unref(splitter.documents);
+    g_array_unref(splitter.lines);
+    bool cuts = batch && !options->tokenized && rules->version != FIRST_RULES &&
+                text_has_long_sentence(batch);
+    if (cuts || (batch && joined))
+        place_sentences(batch, text, size, cuts);
     return batch;
 }

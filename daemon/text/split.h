@@ -1,7 +1,7 @@
 /* The splitter behind text_split_request. Any thread may call it. */
 #pragma once
 
-#include "daemon/base/batch.h"
+#include "daemon/text/text.h"
 
 typedef enum { DOCUMENT_LINE, DOCUMENT_PARAGRAPH, DOCUMENT_FILE } DocumentUnit;
 
@@ -13,7 +13,12 @@ typedef struct {
 } SplitOptions;
 
 /* Fails with ERROR_BAD_INPUT, naming the line. */
-Batch *text_split(const char *text, size_t size, const SplitOptions *options, Error *error);
+Batch *text_split(const TextRules *rules, const char *text, size_t size,
+                  const SplitOptions *options, Error *error);
+
+bool text_has_long_sentence(const Batch *batch);
+/* It leaves the batch's lines to be set anew. */
+void text_cut_long_sentences(Batch *batch, const WordPlace *places);
 
 /* Gives the batch the parses in submit's `links`. */
 bool text_read_links(Batch *batch, const char *links, size_t size, Error *error);

@@ -2,11 +2,21 @@
 #pragma once
 
 #include "daemon/base/batch.h"
-#include "proto/wire/unpack.h"
+#include "daemon/text/rules.h"
 
 /* The batch for a validated request that has TEXT_FIELDS, and perhaps submit's further fields.
  * Fails with ERROR_BAD_INPUT, naming the line. */
-Batch *text_split_request(const Value *params, Error *error);
+Batch *text_split_request(const TextRules *rules, const Value *params, Error *error);
 
-/* The word that a spelling counts as: NFC, with case folded. The caller frees it. */
-char *text_fold(const char *spelling);
+/* The word that a spelling counts as: NFC, with case folded, and with one form for characters that
+ * differ only in looks. The caller frees it. */
+char *text_fold(const TextRules *rules, const char *spelling);
+
+typedef struct {
+    uint32_t byte;       /* where the word starts */
+    uint32_t start, end; /* in characters, from 0; `end` is just past it */
+    uint32_t line;       /* from 1 */
+} WordPlace;
+
+/* The place of each token in the text that the batch was split from. The caller frees it. */
+WordPlace *text_locate(const Batch *batch, const char *text, size_t size);

@@ -7,18 +7,20 @@
 #include <unicode/uchar.h>
 #include <unicode/utext.h>
 
-#include "proto/prose.h"
+#include "daemon/text/normalize.h"
 
-enum { ZERO_WIDTH_JOINER = 0x200d, ELLIPSIS = 0x2026, LONGEST_LOOK_AHEAD = 64 };
+enum { LONGEST_LOOK_AHEAD = 64 };
 
 struct WordSplitter {
+    const TextRules *rules;
     GArray *tokens;
     UBreakIterator *dictionary; /* opened when first needed */
 };
 
-WordSplitter *word_splitter_new(void)
+WordSplitter *word_splitter_new(const TextRules *rules)
 {
     WordSplitter *splitter = g_new0(WordSplitter, 1);
+    splitter->rules = rules;
     splitter->tokens = g_array_new(FALSE, FALSE, sizeof(Token));
     return splitter;
 }
@@ -33,51 +35,30 @@ void word_splitter_free(WordSplitter *splitter)
     g_free(splitter);
 }
 
-static gunichar peek(const char *at)
+/* Unicode counts some marks as letters, such as the Armenian ՞ and the Hebrew ׳. */
+static bool is_letter_by_unicode(gunichar character)
 {
-    return (guchar)*at < 0x80 ? (guchar)*at : g_utf8_get_char(at);
+    int32_t kind = u_getIntPropertyValue((UChar32)character, UCHAR_WORD_BREAK);
+    return kind == U_WB_ALETTER && g_unichar_ispunct(character) &&
+           g_unichar_type(character) != G_UNICODE_OTHER_SYMBOL;
 }
 
-static bool is_one_of(gunichar character, const char *set)
+/* Whoever names one apostrophe as a letter means the typeset one too. */
+static bool is_named_letter(const TextRules *rules, gunichar character)
+{
+    return *rules->letters && (is_one_of(character, rules->letters) ||
+                               (is_one_of(character, "'’") &&
+                                (is_one_of('\'', rules->letters) || strstr(rules->letters, "’"))));
+}
+
+static bool is_word_character(const TextRules *rules, gunichar character)
 {
     if (character < 0x80)
-        return character && strchr(set, (int)character);
-    return g_utf8_strchr(set, -1, character);
-}
-
-static bool is_word_character(gunichar character)
-{
-    if (character < 0x80)
-        return g_ascii_isalnum(character);
-    return g_unichar_isalnum(character) && !prose_is_unspaced(character);
-}
-
-static bool is_flag_half(gunichar character)
-{
-    return character >= 0x1f1e6 && character <= 0x1f1ff;
-}
-
-static bool extends_a_character(gunichar character)
-{
-    bool is_skin_tone = character >= 0x1f3fb && character <= 0x1f3ff;
-    return character >= 0x80 && (g_unichar_ismark(character) || is_skin_tone ||
-                                 g_unichar_type(character) == G_UNICODE_FORMAT);
-}
-
-/* The end of the character as a reader sees it: with its accents, or a whole emoji sequence. */
-static const char *character_end(const char *at)
-{
-    gunichar last = peek(at);
-    at = g_utf8_next_char(at);
-    if (is_flag_half(last) && is_flag_half(peek(at)))
-        at = g_utf8_next_char(at);
-    for (gunichar next = peek(at); next >= 0x80; last = next, next = peek(at)) {
-        bool joined = last == ZERO_WIDTH_JOINER && g_unichar_type(next) == G_UNICODE_OTHER_SYMBOL;
-        if (!joined && !extends_a_character(next))
-            break;
-        at = g_utf8_next_char(at);
-    }
-    return at;
+        return g_ascii_isalnum(character) || is_named_letter(rules, character);
+    if (g_unichar_isalnum(character))
+        return !prose_is_unspaced(character);
+    return rules->version != FIRST_RULES &&
+           (is_letter_by_unicode(character) || is_named_letter(rules, character));
 }
 
 static bool is_in_email_name(const char *at)
@@ -88,8 +69,17 @@ static bool is_in_email_name(const char *at)
     return false;
 }
 
+/* Marks that Unicode puts inside words, but for the colons, which more often end a clause. */
+static bool joins_by_unicode(gunichar mark)
+{
+    int32_t kind = u_getIntPropertyValue((UChar32)mark, UCHAR_WORD_BREAK);
+    return (kind == U_WB_MIDLETTER || kind == U_WB_MIDNUMLET || kind == U_WB_EXTENDNUMLET ||
+            is_one_of(mark, APOSTROPHES)) &&
+           !u_hasBinaryProperty((UChar32)mark, UCHAR_TERMINAL_PUNCTUATION) && mark != '.';
+}
+
 /* Whether the mark at `at` holds the word characters on its two sides together. */
-static bool joins(gunichar before, const char *at, gunichar after)
+static bool joins(const TextRules *rules, gunichar before, const char *at, gunichar after)
 {
     gunichar mark = peek(at);
     if (is_one_of(mark, "-'._@&\\’‐‑·׳״"))
@@ -99,22 +89,63 @@ static bool joins(gunichar before, const char *at, gunichar after)
     if (mark == '"') /* Hebrew acronyms */
         return g_unichar_get_script(before) == G_UNICODE_SCRIPT_HEBREW &&
                g_unichar_get_script(after) == G_UNICODE_SCRIPT_HEBREW;
-    return (mark == '+' || mark == '%') && is_in_email_name(at);
+    if (mark == '+' || mark == '%')
+        return is_in_email_name(at);
+    return rules->version != FIRST_RULES && joins_by_unicode(mark);
 }
 
-static const char *word_end(const char *start)
+/* Whether the word at `at` looks like a sentence's first, and not like part of a name such as
+ * java.util.List or Ann.Lee@a.example. `before` is the number of letters before the full stop. */
+static bool opens_glued_sentence(const char *at, unsigned before)
+{
+    gunichar first = peek(at);
+    if (!g_unichar_isalpha(first) || g_unichar_islower(first))
+        return false;
+    unsigned letters = 1;
+    for (at = character_end(at); g_unichar_isalpha(peek(at)) && !prose_is_unspaced(peek(at));
+         at = character_end(at), letters++)
+        if (g_unichar_isupper(peek(at)))
+            return false;
+    if (g_ascii_isdigit(*at) || is_one_of(peek(at), "@_(") ||
+        (*at == '.' && g_ascii_islower(at[1])))
+        return false;
+    /* Short parts are those of an abbreviation: Ph.D, or ई.पू in a script without case. */
+    return g_unichar_isupper(first) ? before >= (letters > 1 ? 2 : 3) : before >= 3 && letters > 1;
+}
+
+/* Whether a word ends at a full stop that would join it to more. `letters` counts those before it,
+ * and is 0 if the word has such a mark already. */
+static bool ends_at_period(const TextRules *rules, const char *at, unsigned letters)
+{
+    return rules->version != FIRST_RULES && *at == '.' &&
+           (mark_is_superscript(peek(at + 1)) || opens_glued_sentence(at + 1, letters));
+}
+
+/* The l' of l'eau */
+static bool is_elided(const TextRules *rules, const char *start, const char *at)
+{
+    return g_hash_table_size(rules->elided) > 0 && is_one_of(peek(at), APOSTROPHES) &&
+           prose_find_word(rules->elided, start, at - start);
+}
+
+static const char *word_end(const TextRules *rules, const char *start)
 {
     const char *at = start;
-    for (;;) {
+    bool is_dotted = false;
+    for (unsigned letters = 1;; letters++) {
         gunichar before = peek(at);
         at = character_end(at);
-        if (is_word_character(peek(at)))
+        if (is_elided(rules, start, at))
+            return character_end(at);
+        if (is_word_character(rules, peek(at)))
             continue;
         if (!*at)
             return at;
         const char *after = g_utf8_next_char(at);
-        if (!is_word_character(peek(after)) || !joins(before, at, peek(after)))
+        if (!is_word_character(rules, peek(after)) || !joins(rules, before, at, peek(after)) ||
+            ends_at_period(rules, at, is_dotted ? 0 : letters))
             break;
+        is_dotted = is_dotted || *at == '.' || *at == '@';
         at = after;
     }
     if (at == start + 1 && g_ascii_isupper(*start)) /* C++, F# */
@@ -135,12 +166,12 @@ static bool starts_address(const char *at)
 }
 
 /* An address takes the brackets that it opens, but not the sentence's marks after it. */
-static const char *address_end(const char *at)
+static const char *address_end(const TextRules *rules, const char *at)
 {
     const char *end = at;
     for (int depth = 0; *at;) {
         gunichar character = peek(at);
-        if (character >= 0x80 ? !is_word_character(character) : is_one_of(character, "<>\""))
+        if (character >= 0x80 ? !is_word_character(rules, character) : is_one_of(character, "<>\""))
             break;
         depth += is_one_of(character, "([{") - is_one_of(character, ")]}");
         if (depth < 0)
@@ -164,61 +195,36 @@ static const char *placeholder_end(const char *at)
 }
 
 /* -5, .5, '90s, #topic, @name */
-static bool starts_with_sign(const char *at)
+static bool starts_with_sign(const TextRules *rules, const char *at)
 {
     const char *next = g_utf8_next_char(at);
     if (is_one_of(peek(at), "'’"))
         return g_ascii_isdigit(*next) && g_str_has_prefix(next + 1, "0s");
     if (is_one_of(peek(at), "-+.−"))
         return g_ascii_isdigit(*next);
-    return (*at == '#' || *at == '@') && is_word_character(peek(next)) && !g_ascii_isdigit(*next);
+    return (*at == '#' || *at == '@') && is_word_character(rules, peek(next)) &&
+           !g_ascii_isdigit(*next);
 }
 
-static TokenKind mark_kind(gunichar mark)
+/* An apostrophe after a Hebrew letter is typed for ׳, unless it closes a quotation. */
+static bool takes_geresh(const TextRules *rules, const Token *before, const char *end)
 {
-    if (mark == '.')
-        return TOKEN_PERIOD;
-    if (mark == ELLIPSIS)
-        return TOKEN_ELLIPSIS;
-    if (is_one_of(mark, "。！？｡．"))
-        return TOKEN_WIDE_STOP;
-    if (u_hasBinaryProperty((UChar32)mark, UCHAR_S_TERM) || is_one_of(mark, "។།"))
-        return TOKEN_STOP;
-    if (is_one_of(mark, ",;:、，；：،؛"))
-        return TOKEN_PAUSE;
-    GUnicodeType type = g_unichar_type(mark);
-    if (type == G_UNICODE_CLOSE_PUNCTUATION || type == G_UNICODE_FINAL_PUNCTUATION)
-        return TOKEN_CLOSER;
-    if (type == G_UNICODE_INITIAL_PUNCTUATION || is_one_of(mark, "\"'_*"))
-        return TOKEN_QUOTE;
-    return TOKEN_OTHER;
+    return rules->version != FIRST_RULES && *end == '\'' && !(before && *before->start == '\'') &&
+           g_unichar_get_script(peek(g_utf8_prev_char(end))) == G_UNICODE_SCRIPT_HEBREW;
 }
 
-/* One mark, or a run that reads as one: ... -- ?! '' */
-static Token mark_at(const char *at)
-{
-    gunichar mark = peek(at);
-    Token token = {at, character_end(at), mark_kind(mark)};
-    if (mark == '!' || mark == '?') {
-        while (*token.end == '!' || *token.end == '?')
-            token.end = character_end(token.end);
-    } else if (is_one_of(mark, ".-*=_~#+'`…—")) {
-        while (peek(token.end) == mark)
-            token.end = character_end(token.end);
-    }
-    if (mark == '.' && at[1] == '.')
-        token.kind = TOKEN_ELLIPSIS;
-    return token;
-}
-
-static Token token_at(const char *at, bool may_take_sign)
+/* `before` is the token that this one touches, or NULL. */
+static Token token_at(const TextRules *rules, const Token *before, const char *at)
 {
     const char *end = placeholder_end(at);
-    if (!end && is_word_character(peek(at)))
-        end = starts_address(at) ? address_end(at) : word_end(at);
-    if (!end && may_take_sign && starts_with_sign(at))
-        end = word_end(g_utf8_next_char(at));
-    return end ? (Token){at, end, TOKEN_WORD} : mark_at(at);
+    if (!end && is_word_character(rules, peek(at))) {
+        end = starts_address(at) ? address_end(rules, at) : word_end(rules, at);
+        end = takes_geresh(rules, before, end) ? character_end(end) : end;
+    }
+    bool may_take_sign = !before || is_one_of(peek(before->start), "([{\"“‘«=");
+    if (!end && may_take_sign && starts_with_sign(rules, at))
+        end = word_end(rules, g_utf8_next_char(at));
+    return end ? (Token){at, end, TOKEN_WORD} : mark_at(rules, before, at);
 }
 
 /* Adds the words of the run of unspaced letters at `start`. Returns its end, or NULL. */
@@ -250,20 +256,24 @@ static const char *split_by_dictionary(WordSplitter *splitter, const char *start
 
 GArray *word_splitter_split(WordSplitter *splitter, const char *text, Error *error)
 {
-    g_array_set_size(splitter->tokens, 0);
-    bool may_take_sign = true;
-    for (const char *at = text; at && *at;) {
+    GArray *tokens = g_array_set_size(splitter->tokens, 0);
+    bool is_revised = splitter->rules->version != FIRST_RULES;
+    for (const char *at = text; *at;) {
         if (prose_is_unspaced(peek(at))) {
             at = split_by_dictionary(splitter, at, error);
             if (!at)
                 return NULL;
-            may_take_sign = false;
             continue;
         }
-        Token token = token_at(at, may_take_sign);
-        g_array_append_val(splitter->tokens, token);
-        may_take_sign = is_one_of(peek(at), "([{\"“‘«=");
-        at = token.end;
+        const Token *last = tokens->len ? &g_array_index(tokens, Token, tokens->len - 1) : NULL;
+        Token token = token_at(splitter->rules, last && last->end == at ? last : NULL, at);
+        bool separates = is_revised && token.kind != TOKEN_WORD && token.kind != TOKEN_STOP &&
+                         mark_is_separator(peek(at));
+        if (!separates)
+            g_array_append_val(tokens, token);
+        at = separates ? g_utf8_next_char(at) : token.end;
     }
-    return splitter->tokens;
+    if (is_revised)
+        marks_revise(tokens);
+    return tokens;
 }

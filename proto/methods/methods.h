@@ -48,6 +48,19 @@ typedef struct {
     {.name = "tokenized", .type = FIELD_BOOL, \
      .summary = "one sentence a line, words separated by white space"}
 
+/* What a model splits its text by. */
+#define TEXT_RULES_FIELDS \
+    {.name = "language", .type = FIELD_STRING, .maximum = 64, \
+     .summary = "the text's language, as in `tr`: for its case, abbreviations and elision"}, \
+    {.name = "letters", .type = FIELD_STRING, .maximum = 256, \
+     .summary = "marks that count as letters, as in `:'`"}, \
+    {.name = "abbreviations", .type = FIELD_STRING, .maximum = 1 << 16, \
+     .summary = "words whose full stop ends no sentence, as in `np.,tzw.`"}, \
+    {.name = "elision", .type = FIELD_STRING, .maximum = 1 << 12, \
+     .summary = "words that come off the next at an apostrophe, as in `l,d,qu`"}, \
+    {.name = "rules_version", .type = FIELD_INTEGER, .minimum = 1, .maximum = 2, \
+     .summary = "1 splits text as release 1.0.0 did, to merge with its models (default: 2)"}
+
 /* A paged result holds `total`, and `next`: the next page's offset, or nil on the last. */
 #define PAGE_FIELDS(default_limit) \
     {.name = "limit", .type = FIELD_INTEGER, .fallback = #default_limit, .minimum = 1, \

@@ -37,7 +37,9 @@ static void add_piece(Task *task, Model *model, const char *text, size_t size)
     pack_bool(packer, "tokenized", true);
     g_autoptr(GBytes) bytes = packer_finish(packer);
     g_autoptr(Message) params = message_decode(bytes, 8, &task->error);
-    g_autoptr(Batch) batch = params ? text_split_request(message_root(params), &task->error) : NULL;
+    g_autoptr(Batch) batch = params ? text_split_request(text_rules_plain(CURRENT_RULES),
+                                                         message_root(params), &task->error)
+                                    : NULL;
     if (batch)
         model_reserve(task, model, batch);
     if (task_ok(task))

@@ -15,7 +15,7 @@ SAVED_AS = {
     "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
     "CR": lambda text: text.replace("\n", "\r").encode(),
     "UTF-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-    "UTF-16 without a mark": lambda text: text.encode("utf-16-be"),
+    "big-endian UTF-16": lambda text: f"\ufeff{text}".encode("utf-16-be"),
     "no-break spaces and tabs": lambda text: text.replace("  ", "\t\xa0").strip().encode(),
 }
 
@@ -52,6 +52,7 @@ def test_the_file_may_come_from_any_editor(tmp_path, editor):
     (b'{} {}', ":1:4: this is not valid JSON"),
     (b'[]', "must be a JSON object"),
     (b'{\n"state": "caf\xe9"}', ":2: this is neither UTF-8 nor UTF-16"),
+    ("{}".encode("utf-16-le"), ":1: this is neither UTF-8 nor UTF-16 with a byte-order mark"),
 ])
 def test_a_bad_configuration_names_the_place(tmp_path, contents, message):
     done = check(tmp_path, contents)

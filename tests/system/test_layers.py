@@ -18,7 +18,7 @@ MAY_INCLUDE = {
     "daemon/methods": {"daemon/engine", *PARTS},
     "daemon/engine": PARTS,
     "daemon/settings": SHARED,
-    "daemon/learn": {"daemon/device", *SHARED},
+    "daemon/learn": {"daemon/device", "daemon/text", *SHARED},
     "daemon/device": SHARED,
     "daemon/store": SHARED,
     "daemon/text": SHARED,

@@ -4,7 +4,6 @@
 #include "daemon/text/split.h"
 #include "daemon/text/text.h"
 #include "kernels/base/abi.h"
-#include "proto/prose.h"
 #include "tests/support/batch_text.h"
 
 static const SplitOptions tokenized = {.tokenized = true, .document = DOCUMENT_LINE};
@@ -13,7 +12,7 @@ static const SplitOptions prose = {.document = DOCUMENT_PARAGRAPH};
 static Batch *split(const char *text, const SplitOptions *options)
 {
     Error error = {0};
-    Batch *batch = text_split(text, strlen(text), options, &error);
+    Batch *batch = text_split(text_rules_plain(CURRENT_RULES), text, strlen(text), options, &error);
     cr_assert_not_null(batch, "%s", error.message);
     return batch;
 }
@@ -51,7 +50,8 @@ Test(text_split, spellings_are_composed_and_keep_their_case)
     cr_assert_str_eq(found, "Café Café STRASSE Straße\nCafé\n"
                             "Café=café 3 2\nSTRASSE=strasse 1 0\nStraße=strasse 1 0\n"
                             "documents 0 1\n");
-    g_autofree char *upper = text_fold("ΟΔΟΣ"), *lower = text_fold("οδος");
+    g_autofree char *upper = text_fold(text_rules_plain(CURRENT_RULES), "ΟΔΟΣ"),
+                    *lower = text_fold(text_rules_plain(CURRENT_RULES), "οδος");
     cr_assert_str_eq(upper, lower);
 }
 
@@ -78,11 +78,12 @@ Test(text_split, random_tokenized_text_comes_back_word_for_word)
 Test(text_split, bad_bytes_name_their_line)
 {
     Error error = {0};
-    cr_assert_null(text_split("a\r\nb\nc \xe9\n", 9, &prose, &error));
+    cr_assert_null(
+        text_split(text_rules_plain(CURRENT_RULES), "a\r\nb\nc \xe9\n", 9, &prose, &error));
     cr_assert_eq(error.code, ERROR_BAD_INPUT);
     cr_assert_str_eq(error.message, "line 3: the text is not UTF-8");
     error = (Error){0};
-    cr_assert_null(text_split("a\nb\0", 4, &tokenized, &error));
+    cr_assert_null(text_split(text_rules_plain(CURRENT_RULES), "a\nb\0", 4, &tokenized, &error));
     cr_assert(g_str_has_prefix(error.message, "line 2: the text holds a NUL"));
 }
 
@@ -130,7 +131,7 @@ Test(text_split, quotes_dashes_and_ellipses_come_off_words)
     expect_prose("‘Well!’ said Al’s cat. “It isn’t.” Go",
                  "‘ Well ! ’ said Al’s cat .|“ It isn’t . ”|Go");
     expect_prose("a see-saw--or not—_really_... well… Then . . . what?! So",
-                 "a see-saw -- or not — _ really _ ... well …|Then . . . what ?!|So");
+                 "a see-saw -- or not — really ... well …|Then . . . what ?!|So");
     expect_prose("«\u00a0Quoi\u202f?\u00a0» dit-il. « Non ! » Puis",
                  "« Quoi ? » dit-il .|« Non ! »|Puis");
     expect_prose("hy\u00adphen 👩‍👩‍👧👍🏽🇫🇷🇩🇪",
@@ -165,44 +166,6 @@ Test(text_split, documents_and_their_keys)
     expect_documents(false, DOCUMENT_PARAGRAPH, "\nOne. Two.\n\n", "documents 0 0\n");
     expect_documents(false, DOCUMENT_FILE, "\na\n\nb\n\n",
                      "documents 0 0\nfirst key A\nlast key Z\n");
-}
-
-static char *random_prose(GRand *random)
-{
-    static const char *const parts[] = {
-        " ",   " ",  " ",      " ",      " ",    "\n",      "\n",        ". ",     ". ", ".",
-        "!",   "?",  ",",      "\"",     ")",    "»",       "cat",       "The",    "Dr", "no",
-        "etc", "B",  "b",      "12",     "1865", "*",       "-",         "…",      "。", "」",
-        "と",  "猫", "।",      "है",      "www",  "http://", "\u00a0",    "\u0301", "'",  "<",
-        "@",   "ул", "\u00ad", "\u200d", "แมว",  "\u2029",  "pa\u0301g", "\n\n"};
-    GString *text = g_string_new(NULL);
-    for (int count = 0; count < 40; count++)
-        g_string_append(text, parts[g_rand_int_range(random, 0, G_N_ELEMENTS(parts))]);
-    return g_string_free(text, FALSE);
-}
-
-Test(text_split, cutting_at_certain_starts_changes_nothing)
-{
-    g_autoptr(GRand) random = g_rand_new_with_seed(2);
-    unsigned cuts = 0;
-    for (int round = 0; round < 10000; round++) {
-        g_autofree char *text = random_prose(random);
-        g_autoptr(GString) whole = g_string_new(NULL), pieces = g_string_new(NULL);
-        size_t size = strlen(text), start = 0;
-        for (size_t end = 1; end <= size; end++) {
-            if (end < size && !prose_sentence_starts(text + start, size - start, end - start))
-                continue;
-            g_autoptr(Batch) piece = text_split(text + start, end - start, &prose, &(Error){0});
-            batch_append_text(piece, pieces);
-            cuts += end < size;
-            start = end;
-        }
-        g_autoptr(Batch) batch = split(text, &prose);
-        batch_append_text(batch, whole);
-        cr_assert_str_eq(pieces->str, whole->str, "%s\ngave\n%s\nfor\n%s", text, pieces->str,
-                         whole->str);
-    }
-    cr_assert_gt(cuts, 1000);
 }
 
 Test(text_split, given_links_are_ordered_and_distinct)

@@ -1,6 +1,6 @@
 /* What each distinct chunk of a text stands for. A chunk is a run of bytes between ASCII white
  * space. It is checked, normalised and split once; after that it costs one look-up. One thread
- * owns a lexicon. */
+ * owns a table. */
 #pragma once
 
 #include "daemon/base/batch.h"
@@ -17,6 +17,7 @@ typedef enum {
     STEP_PHRASE,
     STEP_SENTENCE_END,
     STEP_MAYBE_RULE, /* the chunk is made of what people draw lines with */
+    STEP_RESPELLED,  /* a tool that splits at ASCII spaces would not find it among the forms */
 } StepKind;
 
 typedef struct {
@@ -28,6 +29,7 @@ typedef struct {
 } Step;
 
 typedef struct {
+    const TextRules *rules;
     SpellingTable meanings;
     SpellingTable form_ids; /* for raw prose */
     GArray *forms;          /* BatchForm */
@@ -36,15 +38,14 @@ typedef struct {
     GArray *step_forms;          /* uint32_t */
     WordSplitter *word_splitter; /* NULL for tokenized text */
     GString *scratch;
-} Lexicon;
+    bool is_respelled; /* of the chunk in hand */
+} ChunkTable;
 
-#define RULE_CHARACTERS "%*=_~#-"
+void chunk_table_init(ChunkTable *table, const TextRules *rules, bool tokenized, size_t text_size);
+void chunk_table_clear(ChunkTable *table);
 
-void lexicon_init(Lexicon *lexicon, bool tokenized, size_t text_size);
-void lexicon_clear(Lexicon *lexicon);
-
-/* The chunk has no NUL, and must outlive the lexicon. NO_VALUE on an error. */
-uint32_t lexicon_meaning(Lexicon *lexicon, const char *chunk, size_t length, Error *error);
+/* The chunk has no NUL, and must outlive the table. NO_VALUE on an error. */
+uint32_t chunk_table_meaning(ChunkTable *table, const char *chunk, size_t length, Error *error);
 
 /* Gives a batch that has its tokens and sentences the forms that it uses, counted. */
-void lexicon_hand_over(Lexicon *lexicon, Batch *batch);
+void chunk_table_hand_over(ChunkTable *table, Batch *batch);
