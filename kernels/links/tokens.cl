@@ -2,18 +2,21 @@
 #include "kernels/base/common.h"
 #include "kernels/links/abi.h"
 
-/* A work-item a token. The common words' tags follow the groups'. */
+/* A work-item a token. The common words' tags follow the groups'. A common word is a tag of its own
+ * only in its commonest sense: `word_classes` has that sense's class for `classed_words` words. */
 KERNEL(GROUP)
 tag(__global const uint *words, __global const uint *classes, uint token_count,
-    __global const ulong *word_hashes, uint known_words, __global const uint *groups,
-    uint group_count, __global const ulong *common_hashes, uint common_count, __global uchar *tags)
+    __global const ulong *word_hashes, uint known_words, __global const uint *word_classes,
+    uint classed_words, __global const uint *groups, uint group_count,
+    __global const ulong *common_hashes, uint common_count, __global uchar *tags)
 {
     size_t token = get_global_id(0);
     if (token >= token_count)
         return;
-    uint tag = groups[classes[token]];
-    if (words[token] < known_words) {
-        ulong hash = word_hashes[words[token]];
+    uint word = words[token], tag = groups[classes[token]];
+    bool is_rarer_sense = word < classed_words && classes[token] != word_classes[word];
+    if (word < known_words && !is_rarer_sense) {
+        ulong hash = word_hashes[word];
         for (uint i = 0; i < common_count; i++)
             tag = common_hashes[i] == hash ? group_count + i : tag;
     }

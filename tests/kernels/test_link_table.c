@@ -16,6 +16,7 @@ typedef struct {
     Model *model;
     Passage *passage;
     LinkModel *links;
+    Classes classes; /* only each word's commonest class */
     Buffer *token_classes;
     uint32_t *words, *tags;
     uint8_t *marks;
@@ -68,15 +69,24 @@ static Scene *scene_new(uint32_t longest)
     scene->words = batch_word_ids(scene->batch, counts);
     assert_task_ok();
 
+    uint32_t word_count = counts->vocabulary->word_count;
+    g_autofree uint32_t *commonest = g_new(uint32_t, word_count);
+    for (uint32_t word = 0; word < word_count; word++)
+        commonest[word] = random_below(CLASSES);
+    scene->classes = (Classes){
+        .class_count = CLASSES,
+        .word_count = word_count,
+        .device_word_classes = buffer_from(test_task, commonest, word_count * sizeof *commonest)};
+
     uint32_t count = scene->batch->token_count;
     g_autofree uint32_t *classes = g_new(uint32_t, count);
     scene->marks = buffer_download(test_task, scene->passage->marks, count);
     scene->tags = g_new(uint32_t, count);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t word = scene->words[i];
-        classes[i] = random_below(CLASSES);
-        scene->tags[i] = word % 2 == 0 && word / 2 < COMMON ? GROUPS + word / 2
-                                                            : scene->links->tags.groups[classes[i]];
+        classes[i] = random_below(3) ? commonest[word] : random_below(CLASSES);
+        bool is_own_tag = word % 2 == 0 && word / 2 < COMMON && classes[i] == commonest[word];
+        scene->tags[i] = is_own_tag ? GROUPS + word / 2 : scene->links->tags.groups[classes[i]];
     }
     scene->token_classes = buffer_from(test_task, classes, count * sizeof *classes);
     return scene;
@@ -85,6 +95,7 @@ static Scene *scene_new(uint32_t longest)
 static void scene_free(Scene *scene)
 {
     link_model_unref(scene->links);
+    buffer_free(scene->classes.device_word_classes);
     buffer_free(scene->token_classes);
     passage_free(scene->passage);
     model_free(scene->model);
@@ -106,8 +117,9 @@ static TaggedSentence sentence_of(const Scene *scene, uint32_t index)
 static Spans *spans_of(const Scene *scene)
 {
     Spans *spans = spans_new(test_task, scene->passage);
-    g_autoptr(Buffer) tokens = tag_set_describe(
-        test_task, &scene->links->tags, scene->model->counts, scene->passage, scene->token_classes);
+    g_autoptr(Buffer) tokens =
+        tag_set_describe(test_task, &scene->links->tags, scene->model->counts, &scene->classes,
+                         scene->passage, scene->token_classes);
     assert_task_ok();
     spans_describe(test_task, spans, tokens);
     return spans;
@@ -132,8 +144,8 @@ Test(link_table, scores_agree_with_the_reference)
         g_autoptr(Scene) scene =
             scene_new(excess ? MAX_PARSE_WORDS + 1 : test_size(MAX_PARSE_WORDS, 20));
         g_autoptr(Chart) chart = chart_new(test_task, scene->passage);
-        link_model_score(test_task, scene->links, scene->model->counts,
-                         &(Classes){.class_count = CLASSES}, scene->token_classes, chart);
+        link_model_score(test_task, scene->links, scene->model->counts, &scene->classes,
+                         scene->token_classes, chart);
         assert_task_ok();
         g_autofree int *scores =
             buffer_download(test_task, chart->scores, chart->cell_count * sizeof(int));

@@ -39,7 +39,7 @@ void link_model_score(Task *task, const LinkModel *model, const Counts *counts,
         return;
     }
     const Passage *passage = chart->passage;
-    g_autoptr(Buffer) tokens = tag_set_describe(task, &model->tags, counts, passage, tags);
+    g_autoptr(Buffer) tokens = tag_set_describe(task, &model->tags, counts, classes, passage, tags);
     launch(task, "links/score.fill_chart", (size_t)passage->sentence_count * SENTENCE_LANES, tokens,
            passage->starts, chart->cell_starts, passage->sentence_count, model->device_table,
            TABLE_SIDE(tag_set_size(&model->tags)), chart->scores);

@@ -11,8 +11,16 @@ LinkModel *link_model_ref(LinkModel *model); /* takes NULL */
 void link_model_unref(LinkModel *model);     /* takes NULL */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LinkModel, link_model_unref)
 
-/* Trains on a sample of the corpus. The classes are complete and cover the vocabulary.
- * `content_heads` is the bias toward content words as heads. */
+/* The sentences of the corpus that a link model is trained on. */
+Passage *link_model_sample(Task *task, const Counts *counts);
+
+/* Trains on that sample, whose tokens have the given classes (uints). The classes are complete and
+ * cover the vocabulary. `content_heads` is the bias toward content words as heads. */
+LinkModel *link_model_train_on(Task *task, const Counts *counts, const Classes *classes,
+                               const Passage *sample, const Buffer *token_classes,
+                               bool content_heads);
+
+/* The same, where each word has one class. */
 LinkModel *link_model_train(Task *task, const Counts *counts, const Classes *classes,
                             bool content_heads);
 

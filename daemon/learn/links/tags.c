@@ -27,7 +27,8 @@ void tag_set_choose(Task *task, const Counts *counts, const Classes *classes, Ta
 }
 
 Buffer *tag_set_describe(Task *task, const TagSet *tags, const Counts *counts,
-                         const Passage *passage, const Buffer *token_classes)
+                         const Classes *classes, const Passage *passage,
+                         const Buffer *token_classes)
 {
     uint32_t count = passage->token_count;
     g_autoptr(Buffer) groups =
@@ -38,8 +39,8 @@ Buffer *tag_set_describe(Task *task, const TagSet *tags, const Counts *counts,
     g_autoptr(Buffer) tokens = buffer_new(task, count * sizeof(LinkToken));
 
     launch(task, "links/tokens.tag", count, passage->words, token_classes, count,
-           counts->word_hashes, passage->known_words, groups, tags->group_count, hashes,
-           tags->common_count, token_tags);
+           counts->word_hashes, passage->known_words, classes->device_word_classes,
+           classes->word_count, groups, tags->group_count, hashes, tags->common_count, token_tags);
     launch(task, "links/tokens.describe", passage->sentence_count, passage->starts,
            passage->sentence_count, passage->marks, token_tags, roles, tag_set_size(tags), tokens);
     return task_ok(task) ? g_steal_pointer(&tokens) : NULL;

@@ -24,4 +24,5 @@ void tag_set_choose(Task *task, const Counts *counts, const Classes *classes, Ta
 
 /* A LinkToken for each token of the passage; undefined in a sentence too long to parse. */
 Buffer *tag_set_describe(Task *task, const TagSet *tags, const Counts *counts,
-                         const Passage *passage, const Buffer *token_classes);
+                         const Classes *classes, const Passage *passage,
+                         const Buffer *token_classes);

@@ -54,9 +54,10 @@ static uint32_t choose_views(const TagSet *tags, const Classes *classes,
 }
 
 static void describe_spans(Task *task, const TagSet *tags, const Counts *counts,
-                           const Passage *sample, const Buffer *token_classes, Spans *spans)
+                           const Classes *classes, const Passage *sample,
+                           const Buffer *token_classes, Spans *spans)
 {
-    g_autoptr(Buffer) tokens = tag_set_describe(task, tags, counts, sample, token_classes);
+    g_autoptr(Buffer) tokens = tag_set_describe(task, tags, counts, classes, sample, token_classes);
     spans_describe(task, spans, tokens);
 }
 
@@ -99,11 +100,16 @@ static void learn_table(Task *task, const Spans *spans, const Survey *survey, co
     fit_table(task, spans, votes, view_count, model, &progress);
 }
 
-LinkModel *link_model_train(Task *task, const Counts *counts, const Classes *classes,
-                            bool content_heads)
+Passage *link_model_sample(Task *task, const Counts *counts)
 {
-    g_autoptr(Passage) sample = passage_sample(task, counts, TRAINING_SENTENCES);
-    if (!sample)
+    return passage_sample(task, counts, TRAINING_SENTENCES);
+}
+
+LinkModel *link_model_train_on(Task *task, const Counts *counts, const Classes *classes,
+                               const Passage *sample, const Buffer *token_classes,
+                               bool content_heads)
+{
+    if (!task_ok(task))
         return NULL;
     g_autoptr(LinkModel) model = link_model_new();
     uint32_t common_words[MAX_TAG_WORDS];
@@ -116,8 +122,7 @@ LinkModel *link_model_train(Task *task, const Counts *counts, const Classes *cla
     if (spans->word_count == 0) /* an empty table links each word to the next */
         return g_steal_pointer(&model);
 
-    g_autoptr(Buffer) token_classes = classes_tag(task, counts, classes, sample);
-    describe_spans(task, &model->tags, counts, sample, token_classes, spans);
+    describe_spans(task, &model->tags, counts, classes, sample, token_classes, spans);
     g_autoptr(Survey) survey =
         survey_take(task, spans, tag_set_size(&model->tags), counts->vocabulary->word_count);
     if (!survey)
@@ -126,9 +131,17 @@ LinkModel *link_model_train(Task *task, const Counts *counts, const Classes *cla
     uint32_t view_count = choose_views(&model->tags, classes, common_words, views);
     /* The tokens count content words, which only the survey can name. */
     assign_roles(survey, &views[0], &model->tags);
-    describe_spans(task, &model->tags, counts, sample, token_classes, spans);
+    describe_spans(task, &model->tags, counts, classes, sample, token_classes, spans);
 
     learn_table(task, spans, survey, views, view_count, content_heads, model);
     buffer_read(task, model->device_table, 0, link_model_table_bytes(model), model->table);
     return task_ok(task) ? g_steal_pointer(&model) : NULL;
+}
+
+LinkModel *link_model_train(Task *task, const Counts *counts, const Classes *classes,
+                            bool content_heads)
+{
+    g_autoptr(Passage) sample = link_model_sample(task, counts);
+    g_autoptr(Buffer) token_classes = sample ? classes_tag(task, counts, classes, sample) : NULL;
+    return link_model_train_on(task, counts, classes, sample, token_classes, content_heads);
 }
