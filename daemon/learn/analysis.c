@@ -2,19 +2,11 @@
 #include "daemon/learn/derived.h"
 #include "daemon/learn/substitution.h"
 
-static void *extend_classes(Task *task, Model *model)
+bool model_needs_classes(Task *task, const Model *model)
 {
-    return classes_extend(task, model->counts, model->grammar->classes);
-}
-
-const Classes *model_classes(Task *task, Model *model)
-{
-    static const DerivedKind kind = {.is_alike = grammar_tags_alike,
-                                     .make = extend_classes,
-                                     .free = (GDestroyNotify)classes_unref};
     if (!model->grammar->classes)
         task_fail(task, ERROR_NOT_READY, "this model has no classes yet: run `learn` first");
-    return model_derive(task, model, &kind);
+    return task_ok(task);
 }
 
 static void *project_pairs(Task *task, Model *model)
@@ -30,25 +22,48 @@ const PairPool *model_class_pairs(Task *task, Model *model)
     return model_derive(task, model, &kind);
 }
 
+/* A word that came after the grammar is tagged as an unseen one is. */
 Buffer *model_tag(Task *task, Model *model, const Passage *passage)
 {
-    const Classes *classes = model_classes(task, model);
-    return classes ? classes_tag(task, model->counts, classes, passage) : NULL;
+    if (!model_needs_classes(task, model))
+        return NULL;
+    const Classes *classes = model->grammar->classes;
+    g_autoptr(Passage) earlier =
+        model_has_late_words(model)
+            ? passage_as_of(task, model->counts, passage, classes->word_count)
+            : NULL;
+    return classes_tag(task, model->counts, classes, earlier ? earlier : passage);
+}
+
+static void *share_class_pairs(Task *task, Model *model)
+{
+    const PairPool *pairs = model_class_pairs(task, model);
+    return pairs ? pair_pool_share(pairs) : NULL;
+}
+
+/* Projecting is a pass over all the pairs, so parsing makes do with class pairs that lack the last
+ * 1% of the text. Their classes' symbols follow the words that there were then. */
+static void score_by_class_mi(Task *task, Model *model, const Buffer *tags, Chart *chart)
+{
+    static const DerivedKind kind = {.is_alike = grammar_tags_alike,
+                                     .make = share_class_pairs,
+                                     .free = (GDestroyNotify)pair_pool_free,
+                                     .is_current = model_grew_little};
+    const PairPool *pairs = model_derive(task, model, &kind);
+    if (!pairs)
+        return;
+    uint32_t word_count = pairs->symbol_count - model->grammar->classes->class_count;
+    g_autoptr(Buffer) symbols = substitute_tokens(task, chart->passage, tags, word_count);
+    chart_score_by_mi(task, chart, pairs, symbols, model->grammar->linker.distance_weight);
 }
 
 static void score_by_classes(Task *task, Model *model, const Linker *linker, Chart *chart)
 {
     g_autoptr(Buffer) tags = model_tag(task, model, chart->passage);
-    if (!tags)
-        return;
-    if (linker->model) {
-        link_model_score(task, linker->model, model->counts, model_classes(task, model), tags,
-                         chart);
-        return;
-    }
-    g_autoptr(Buffer) symbols = substitute_tokens(task, chart->passage, tags);
-    chart_score_by_mi(task, chart, model_class_pairs(task, model), symbols,
-                      linker->distance_weight);
+    if (linker->model)
+        link_model_score(task, linker->model, model->counts, linker->classes, tags, chart);
+    else
+        score_by_class_mi(task, model, tags, chart);
 }
 
 /* After a `substitute`, the linker still reads the classes that it was made for. */

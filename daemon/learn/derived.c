@@ -18,9 +18,8 @@ typedef struct {
     uint32_t origin;    /* the corpus's sentences when it was begun */
     uint32_t sentences; /* those that it covers */
 
-    unsigned holders;
-    uint32_t ceiling; /* no holder has fewer sentences, so it may follow the text this far */
-    bool is_spoilt;   /* following failed half way, or was refused */
+    GSList *holders; /* Model */
+    bool is_spoilt;  /* following failed half way, or was refused */
 } Item;
 
 /* The items of all shelves, the last used first, since all models share the device's memory. */
@@ -33,7 +32,7 @@ static uint32_t sentences_of(const Model *model)
 
 static void free_if_unused(Item *item)
 {
-    if (item->shelf || item->holders > 0)
+    if (item->shelf || item->holders)
         return;
     item->kind->free(item->data);
     grammar_unref(item->grammar);
@@ -48,17 +47,16 @@ static void unshelve(Item *item)
     free_if_unused(item);
 }
 
-static void release(void *held)
+static void release(Model *model, Item *item)
 {
-    Item *item = held;
-    item->holders--;
+    g_ptr_array_remove_fast(model->held, item);
+    item->holders = g_slist_remove(item->holders, model);
     free_if_unused(item);
 }
 
 static void hold(Model *model, Item *item)
 {
-    uint32_t sentences = sentences_of(model);
-    item->ceiling = item->holders++ == 0 ? sentences : MIN(item->ceiling, sentences);
+    item->holders = g_slist_prepend(item->holders, model);
     g_ptr_array_add(model->held, item);
     if (g_queue_remove(&shelved, item))
         g_queue_push_head(&shelved, item);
@@ -157,7 +155,7 @@ static Item *part_ways(Task *task, Model *model, Item *item)
 {
     const DerivedKind *kind = item->kind;
     Item *copy = shelve(model, kind, kind->copy(task, item->data), item->origin, item->sentences);
-    g_ptr_array_remove(model->held, item);
+    release(model, item);
     return copy;
 }
 
@@ -165,7 +163,7 @@ static Item *part_ways(Task *task, Model *model, Item *item)
 static void follow(Task *task, Model *model, Item *item)
 {
     Task alone = {.device = task->device, .account = task->account};
-    uint32_t count = item->kind->follow(&alone, model, item->data, item->sentences, item->ceiling);
+    uint32_t count = item->kind->follow(&alone, model, item->data, item->sentences);
     task->error = alone.error;
     item->is_spoilt = count == 0 || !task_ok(task);
     item->sentences += item->is_spoilt ? 0 : count;
@@ -178,18 +176,26 @@ static bool is_behind(const Item *item, const Model *model)
     return item->kind->follow && item->sentences < sentences_of(model);
 }
 
+static Model *shortest_holder(const Item *item)
+{
+    Model *shortest = item->holders->data;
+    for (const GSList *holder = item->holders; holder; holder = holder->next)
+        if (sentences_of(holder->data) < sentences_of(shortest))
+            shortest = holder->data;
+    return shortest;
+}
+
 /* Takes the model's item one move toward its text. Returns the item that it then holds, or NULL. */
 static Item *advance(Task *task, Model *model, Item *item)
 {
     if (item->is_spoilt) {
-        g_ptr_array_remove(model->held, item);
+        release(model, item);
         return NULL;
     }
-    if (item->holders == 1)
-        item->ceiling = sentences_of(model);
-    if (item->sentences == item->ceiling)
+    Model *shortest = shortest_holder(item);
+    if (item->sentences == sentences_of(shortest))
         return part_ways(task, model, item);
-    follow(task, model, item);
+    follow(task, shortest, item);
     if (is_behind(item, model))
         task_step(task, item->kind->stage, item->sentences, sentences_of(model));
     return item;
@@ -203,25 +209,31 @@ const void *model_derive(Task *task, Model *model, const DerivedKind *kind)
     return task_ok(task) && item ? item->data : NULL;
 }
 
-const void *model_peek(const Model *model, const DerivedKind *kind, uint32_t *sentences)
+bool model_grew_little(const Model *model, uint32_t origin)
+{
+    enum { PARTS = 100 };
+    const Corpus *corpus = model->counts->corpus;
+    return (uint64_t)(corpus->token_count - corpus_starts(corpus)[origin]) * PARTS <
+           corpus->token_count;
+}
+
+const void *model_peek(const Model *model, const DerivedKind *kind)
 {
     const Item *item = find_shelved(model, kind);
-    if (!item || item->sentences < item->origin)
-        return NULL;
-    *sentences = item->sentences;
-    return item->data;
+    return item && item->sentences >= item->origin ? item->data : NULL;
 }
 
 void derived_open(Model *model, const Model *origin)
 {
     model->shelf = origin ? origin->shelf : g_new0(Shelf, 1);
     model->shelf->references++;
-    model->held = g_ptr_array_new_with_free_func(release);
+    model->held = g_ptr_array_new();
 }
 
 void derived_release(Model *model)
 {
-    g_ptr_array_set_size(model->held, 0);
+    while (model->held->len > 0)
+        release(model, model->held->pdata[0]);
 }
 
 /* Keeps the items of the model's shelf that pass the test; none for NULL. */
@@ -248,6 +260,7 @@ void derived_sweep_grammars(Model *model)
 
 void derived_close(Model *model)
 {
+    derived_release(model);
     if (--model->shelf->references == 0) {
         keep_only(model, NULL);
         g_free(model->shelf);
@@ -259,7 +272,7 @@ bool derived_reclaim(void)
 {
     for (const GList *link = shelved.tail; link; link = link->prev) {
         Item *item = link->data;
-        if (item->holders == 0) {
+        if (!item->holders) {
             unshelve(item);
             return true;
         }

@@ -15,7 +15,8 @@
 typedef struct {
     /* Whether two grammars give the same data; NULL if it is of the counts alone. */
     bool (*is_alike)(const Grammar *one, const Grammar *other);
-    /* The data for all the model's text. It may call task_step. */
+    /* The data for all the model's text. It may call task_step. Not needed if `start` never
+     * gives NULL. */
     void *(*make)(Task *task, Model *model);
     GDestroyNotify free;
 
@@ -24,10 +25,10 @@ typedef struct {
     /* Tried before `make`: the data for no sentence, for `follow` to fill; or NULL. Requests then
      * share the work, and what a cancelled one did is kept. */
     void *(*start)(Task *task, Model *model);
-    /* Adds one sentence or more, from `first` toward `end`, in about the time between two steps,
+    /* Adds one sentence or more, from `first` on, in about the time between two steps,
      * and returns how many. It returns 0 if the data must be made again. Nothing else runs
      * meanwhile. */
-    uint32_t (*follow)(Task *task, Model *model, void *data, uint32_t first, uint32_t end);
+    uint32_t (*follow)(Task *task, Model *model, void *data, uint32_t first);
     void *(*copy)(Task *task, const void *data);
     const char *stage; /* for task_step */
     /* Whether data that began at `origin` sentences may still be used or followed. */
@@ -37,8 +38,11 @@ typedef struct {
 /* The data of that kind for this model. A kind with `is_current` and no `follow` may be behind. */
 const void *model_derive(Task *task, Model *model, const DerivedKind *kind);
 
-/* The data if it is there already, perhaps behind; else NULL. *sentences is how many it covers. */
-const void *model_peek(const Model *model, const DerivedKind *kind, uint32_t *sentences);
+/* An `is_current` for data that may be a little behind: the text has grown by under 1%. */
+bool model_grew_little(const Model *model, uint32_t origin);
+
+/* The data if it is there already, perhaps behind; else NULL. */
+const void *model_peek(const Model *model, const DerivedKind *kind);
 
 /* Lets go of what the model holds, so that it can give way. */
 void derived_release(Model *model);

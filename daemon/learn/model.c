@@ -93,6 +93,9 @@ void model_add(Task *task, Model *model, const Batch *batch)
     if (!task_ok(task) || batch->sentence_count == 0)
         return;
     counts_add(task, model->counts, batch);
+    /* The workers parsed by other counts than these. */
+    if (!model->counts->is_frozen)
+        g_clear_pointer(&model->section_shards, g_ptr_array_unref);
     model_changed(model);
 }
 
@@ -102,6 +105,20 @@ void model_publish(Model *model, Grammar *grammar)
     model->grammar = grammar;
     model->version++;
     derived_sweep_grammars(model);
+}
+
+static void *take_ranking(Task *task, Model *model)
+{
+    const Ranking *ranking = counts_ranking(task, model->counts);
+    return ranking ? ranking_ref(ranking) : NULL;
+}
+
+const Ranking *model_recent_ranking(Task *task, Model *model)
+{
+    static const DerivedKind kind = {.make = take_ranking,
+                                     .free = (GDestroyNotify)ranking_unref,
+                                     .is_current = model_grew_little};
+    return model_derive(task, model, &kind);
 }
 
 const char *model_symbol_name(const Model *model, uint32_t symbol)

@@ -58,15 +58,27 @@ void model_changed(Model *model);
 /* Takes a reference over. */
 void model_publish(Model *model, Grammar *grammar);
 
+/* Fails with ERROR_NOT_READY if the grammar has no classes. Returns task_ok. */
+bool model_needs_classes(Task *task, const Model *model);
+
+/* Whether words have come since the grammar's classes were made. */
+static inline bool model_has_late_words(const Model *model)
+{
+    return model->grammar->classes->word_count < model->counts->vocabulary->word_count;
+}
+
 /* The grammar applied to text (analysis.c). Every token's class comes from model_tag, as a uint:
- * NO_ID only from a partial map. It fails with ERROR_NOT_READY if there are no classes. */
+ * NO_ID only from a partial map. It depends on the grammar alone, whose classes have the names. */
 Buffer *model_tag(Task *task, Model *model, const Passage *passage);
 Parses *model_parse(Task *task, Model *model, const Passage *passage, Parser parser);
 
 /* What follows is derived data. It belongs to the model, and is valid until that changes. */
 
-/* The classes, over today's vocabulary. Fails with ERROR_NOT_READY if there are none. */
+/* The classes, over today's vocabulary (late_words.c). It fails as model_needs_classes does. */
 const Classes *model_classes(Task *task, Model *model);
+
+/* A ranking that may lack the last 1% of the text, and its words. */
+const Ranking *model_recent_ranking(Task *task, Model *model);
 
 /* The sections of the words, from parsing the whole corpus. */
 const SectionPool *model_sections(Task *task, Model *model);

@@ -14,9 +14,10 @@ static Buffer *word_symbols(Task *task, const Classes *classes)
                       classes->word_count);
 }
 
-Buffer *substitute_tokens(Task *task, const Passage *passage, const Buffer *tags)
+Buffer *substitute_tokens(Task *task, const Passage *passage, const Buffer *tags,
+                          uint32_t word_count)
 {
-    return symbols_of(task, passage->words, tags, passage->token_count, passage->known_words);
+    return symbols_of(task, passage->words, tags, passage->token_count, word_count);
 }
 
 PairPool *substitute_pairs(Task *task, const Counts *counts, const Classes *classes)
@@ -31,14 +32,16 @@ PairPool *substitute_pairs(Task *task, const Counts *counts, const Classes *clas
                              classes->word_count + classes->class_count, in_use);
 }
 
-SectionPool *substitute_sections(Task *task, const SectionPool *sections, const Classes *classes)
+SectionCounter *substitute_sections(Task *task, const SectionPool *sections, const Classes *classes)
 {
     if (!task_ok(task))
         return NULL;
     g_autoptr(Buffer) symbols = word_symbols(task, classes);
     g_autoptr(SectionCounter) counter = section_counter_new(task);
+    section_counter_rebase(task, counter, classes->word_count);
     section_counter_add_pool(task, counter, sections, symbols);
-    return section_counter_finish(task, counter);
+    section_counter_rest(task, counter);
+    return task_ok(task) ? g_steal_pointer(&counter) : NULL;
 }
 
 /* Counts a word as kept if it makes its group the largest part of its class so far. */

@@ -5,6 +5,8 @@
 
 #include "daemon/methods/common.h"
 
+enum { MAX_REQUEST_SENTENCES = 1 << 21 };
+
 /* Each token's class, on the host; NULL without classes. */
 static uint32_t *tags_of(Call *call, const Classes *classes, const Passage *passage)
 {
@@ -30,20 +32,47 @@ static void pack_words(Call *call, uint32_t sentence, const Classes *classes, co
     pack_end(call->result);
 }
 
-void handle_tag(Call *call)
+/* The reply has some 60 bytes for each sentence, however short that is. */
+static bool check_size(Call *call)
 {
-    uint32_t count = call->batch->sentence_count;
-    const Classes *classes = model_classes(call->task, call->model);
-    g_autoptr(Passage) passage =
-        passage_from_batch(call->task, call->model->counts, call->batch, 0, count);
-    g_autofree uint32_t *tags = tags_of(call, classes, passage);
+    if (call->batch->sentence_count > MAX_REQUEST_SENTENCES)
+        task_fail(call->task, ERROR_BAD_INPUT,
+                  "the text has %u sentences, and one request takes at most %d: send it in parts",
+                  call->batch->sentence_count, MAX_REQUEST_SENTENCES);
+    return task_ok(call->task);
+}
 
-    pack_array(call->result, "sentences");
+/* How many sentences to take next; 0 at the end, or on failure. Others run between stretches. */
+static uint32_t next_stretch(Call *call, const char *stage, uint32_t first)
+{
+    const Batch *batch = call->batch;
+    if (first == batch->sentence_count || !task_ok(call->task) ||
+        (first > 0 && !task_step(call->task, stage, first, batch->sentence_count)))
+        return 0;
+    return chart_sentences_that_fit(call->task, batch->sentence_starts + first,
+                                    batch->sentence_count - first);
+}
+
+static void tag_stretch(Call *call, uint32_t first, uint32_t count)
+{
+    const Classes *classes = call->model->grammar->classes;
+    g_autoptr(Passage) passage =
+        passage_from_batch(call->task, call->model->counts, call->batch, first, count);
+    g_autofree uint32_t *tags = tags_of(call, classes, passage);
     for (uint32_t i = 0; i < count && task_ok(call->task); i++) {
         pack_map(call->result, NULL);
-        pack_words(call, i, classes, tags + passage->host_starts[i]);
+        pack_words(call, first + i, classes, tags + passage->host_starts[i]);
         pack_end(call->result);
     }
+}
+
+void handle_tag(Call *call)
+{
+    if (!model_needs_classes(call->task, call->model) || !check_size(call))
+        return;
+    pack_array(call->result, "sentences");
+    for (uint32_t first = 0, count; (count = next_stretch(call, "tagging", first)); first += count)
+        tag_stretch(call, first, count);
     pack_end(call->result);
 }
 
@@ -101,7 +130,7 @@ static uint32_t parse_stretch(Call *call, Model *parsing, Parser parser, uint32_
 {
     Task *task = call->task;
     Model *model = call->model;
-    const Classes *classes = model->grammar->classes ? model_classes(task, model) : NULL;
+    const Classes *classes = model->grammar->classes;
     g_autoptr(Passage) passage = passage_from_batch(task, model->counts, call->batch, first, count);
     g_autoptr(Parses) parses = model_parse(task, parsing, passage, parser);
     if (!parses)
@@ -137,21 +166,16 @@ static Model *model_to_parse_by(const Call *call)
 
 void handle_parse(Call *call)
 {
-    Task *task = call->task;
-    const Batch *batch = call->batch;
     Parser parser = PARSER_PLANAR;
     parser_named(field_string(call->params, "parser"), &parser);
-    call_needs_text(call);
+    if (!call_needs_text(call) || !check_size(call))
+        return;
     g_autoptr(Model) parsing = model_to_parse_by(call);
 
     uint32_t too_long = 0;
     pack_array(call->result, "sentences");
-    for (uint32_t first = 0; first < batch->sentence_count && task_ok(task);) {
-        uint32_t count = chart_sentences_that_fit(task, batch->sentence_starts + first,
-                                                  batch->sentence_count - first);
+    for (uint32_t first = 0, count; (count = next_stretch(call, "parsing", first)); first += count)
         too_long += parse_stretch(call, parsing, parser, first, count);
-        first += count;
-    }
     pack_end(call->result);
     pack_uint(call->result, "too_long", too_long);
 }

@@ -1,19 +1,6 @@
 /* Preparing and picking sentences. */
 #include "kernels/base/common.h"
 
-/* Replaces a batch's own form numbers by words. A table entry is marks << 32 | word. */
-KERNEL(GROUP)
-forms_to_words(__global uint *words, __global uchar *marks, uint first, uint count,
-               __global const ulong *table)
-{
-    size_t i = get_global_id(0);
-    if (i >= count)
-        return;
-    ulong entry = table[words[first + i]];
-    words[first + i] = (uint)entry;
-    marks[first + i] = (uchar)(entry >> 32);
-}
-
 KERNEL(GROUP)
 mark_first_words(__global const uint *starts, uint first, uint count, __global uchar *marks)
 {

@@ -89,11 +89,11 @@ static inline uint connector_of(Section section, uint i)
     return CONNECTOR(section.symbols[CONNECTOR_SYMBOL(connector)], CONNECTOR_IS_RIGHT(connector));
 }
 
-static inline uint hash_section(Section section)
+static inline uint hash_section(Section section, uint base)
 {
-    ulong hash = mix64(section.head + 1);
+    ulong hash = mix64(section.head - base + 1ul);
     for (uint i = 0; i < section.length; i++)
-        hash = mix64(hash + connector_of(section, i) + 1);
+        hash = mix64(hash + (uint)(connector_of(section, i) - CONNECTOR(base, 0)) + 1);
     return hash >> 32;
 }
 
@@ -108,8 +108,9 @@ static inline bool are_equal(Section one, Section other)
 KERNEL(GROUP)
 claim(__global const uint *heads, __global const uint *starts, __global const uint *connectors,
       __global const uint *symbols, uint first, uint count, __global const uint *pool_heads,
-      __global const uint *pool_starts, __global const uint *pool_connectors, __global ulong *slots,
-      uint capacity, __global uint *homes, __global uint *is_new, __global uint *new_lengths)
+      __global const uint *pool_starts, __global const uint *pool_connectors, uint base,
+      __global ulong *slots, uint capacity, __global uint *homes, __global uint *is_new,
+      __global uint *new_lengths)
 {
     uint i = get_global_id(0);
     if (i >= count)
@@ -120,7 +121,7 @@ claim(__global const uint *heads, __global const uint *starts, __global const ui
     if (heads[first + i] != NO_ID) {
         Section own;
         view_section(&own, heads, starts, connectors, symbols, first + i);
-        uint hash = hash_section(own);
+        uint hash = hash_section(own, base);
         length = own.length;
         for (at = UNSIGNED_HIGH(hash, capacity);; at = at + 1 == capacity ? 0 : at + 1) {
             found = atomic_peek(&slots[at]);
@@ -202,14 +203,25 @@ rehash(__global const ulong *old_slots, uint old_capacity, __global ulong *slots
 /* Fills an empty table from a pool, whose sections are distinct. */
 KERNEL(GROUP)
 index_pool(__global const uint *heads, __global const uint *starts, __global const uint *connectors,
-           uint count, __global ulong *slots, uint capacity)
+           uint count, uint base, __global ulong *slots, uint capacity)
 {
     uint place = get_global_id(0);
     if (place >= count)
         return;
     Section section;
     view_section(&section, heads, starts, connectors, 0, place);
-    insert_slot(slots, capacity, (ulong)hash_section(section) << 32 | place);
+    insert_slot(slots, capacity, (ulong)hash_section(section, base) << 32 | place);
+}
+
+KERNEL(GROUP)
+move_symbols(__global uint *heads, uint count, __global uint *connectors, uint connector_count,
+             uint distance)
+{
+    size_t i = get_global_id(0);
+    if (i < count)
+        heads[i] += distance;
+    if (i < connector_count)
+        connectors[i] += CONNECTOR(distance, 0);
 }
 
 /* Adds up count * log2(count), times 65,536. */

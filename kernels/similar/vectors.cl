@@ -23,6 +23,34 @@ list_connectors(__global const uint *heads, __global const ulong *section_counts
     counts[i] = section_counts[section];
 }
 
+/* How often one head has each connector. */
+KERNEL(GROUP)
+sum_connectors(__global const uint *heads, __global const ulong *section_counts,
+               __global const uint *starts, __global const uint *connectors, uint section_count,
+               uint head, __global ulong *sums)
+{
+    size_t section = get_global_id(0);
+    if (section >= section_count || heads[section] != head)
+        return;
+    for (uint at = starts[section]; at < starts[section + 1]; at++)
+        atom_add(&sums[connectors[at]], section_counts[section]);
+}
+
+/* The sums above 0, as the entries of row 0. */
+KERNEL(GROUP)
+list_sums(__global const ulong *sums, uint count, __global uint *length, __global ulong *keys,
+          __global ulong *counts)
+{
+    __local uint scratch[2];
+    uint connector = get_global_id(0);
+    ulong sum = connector < count ? sums[connector] : 0;
+    uint place = group_append(sum > 0, length, scratch);
+    if (sum == 0)
+        return;
+    keys[place] = PAIR_KEY(0, connector);
+    counts[place] = sum;
+}
+
 KERNEL(GROUP)
 count_entries(__global const ulong *keys, uint count, __global uint *lengths, __global uint *places)
 {

@@ -6,10 +6,10 @@
 
 KERNEL(GROUP)
 spread(__global const uint *connectors, __global const uchar *weights, uint first, uint count,
-       __global uchar *dense)
+       uint connector_limit, __global uchar *dense)
 {
     size_t i = get_global_id(0);
-    if (i < count)
+    if (i < count && connectors[first + i] < connector_limit)
         dense[connectors[first + i]] = weights[first + i];
 }
 
@@ -32,9 +32,9 @@ dots(__global const uint *starts, uint symbol_count, __global const uint *connec
 
 /* Keys that sort by falling cosine, and the number of candidates that reach `least_cosine`. */
 KERNEL(GROUP)
-rank_candidates(__global const uint *candidates, uint count, uint symbol, __global const uint *sums,
-                __global const float *inverse_norms, uint least_cosine, __global ulong *keys,
-                __global ulong *total)
+rank_candidates(__global const uint *candidates, uint count, uint symbol, float inverse_norm,
+                __global const uint *sums, __global const float *inverse_norms, uint least_cosine,
+                __global ulong *keys, __global ulong *total)
 {
     __local ulong scratch[GROUP];
     size_t place = get_global_id(0);
@@ -42,7 +42,7 @@ rank_candidates(__global const uint *candidates, uint count, uint symbol, __glob
     if (place < count) {
         uint other = candidates[place];
         if (other != symbol)
-            cosine = cosine_of(sums[other], inverse_norms[symbol], inverse_norms[other]);
+            cosine = cosine_of(sums[other], inverse_norm, inverse_norms[other]);
         keys[place] = PAIR_KEY(other, COSINE_MASK - cosine);
     }
     ulong reached = group_sum(cosine >= least_cosine, scratch);

@@ -109,8 +109,9 @@ static GArray *checked_list(const Twins *twins, const uint32_t *symbols, uint32_
 {
     g_autoptr(Buffer) candidates = buffer_from(test_task, symbols, twins->count * sizeof *symbols);
     uint32_t total = 0, surely = 0;
-    GArray *list = neighbours_of_symbol(test_task, twins->vectors, symbols[place], candidates,
-                                        twins->count, threshold, 0, UINT32_MAX, &total);
+    Probe probe = {symbols[place], twins->vectors, symbols[place]};
+    GArray *list = neighbours_of_vector(test_task, twins->vectors, probe, candidates, twins->count,
+                                        threshold, 0, UINT32_MAX, &total);
     assert_task_ok();
     g_autofree uint32_t *places = g_new(uint32_t, twins->count);
     for (uint32_t other = 0; other < twins->count; other++)

@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "daemon/learn/explore/word_sections.h"
+#include "daemon/learn/similar/neighbours.h"
 #include "daemon/learn/substitution.h"
 #include "tests/support/pool_tallies.h"
 
@@ -64,6 +65,54 @@ Test(sections, counts_are_exact_while_the_pool_grows)
     cr_assert_float_eq(section_pool_entropy(test_task, pool), entropy, 1e-4);
 }
 
+Test(sections, a_counter_that_rested_and_moved_still_merges_equal_sections)
+{
+    enum { BASE = 1000 };
+    g_autoptr(Batch) batch = linked_batch(test_size(3000, 20), 40);
+    g_autoptr(Model) model = model_of_batch(batch);
+    const SectionPool *pool = model_sections(test_task, model);
+    uint32_t words = model->counts->vocabulary->word_count;
+    g_autofree uint32_t *moved = g_new(uint32_t, words);
+    for (uint32_t word = 0; word < words; word++)
+        moved[word] = BASE + word;
+    g_autoptr(Buffer) symbols = buffer_from(test_task, moved, words * sizeof *moved);
+
+    g_autoptr(SectionCounter) counter = section_counter_new(test_task);
+    section_counter_add_pool(test_task, counter, pool, NULL);
+    section_counter_rebase(test_task, counter, BASE);
+    section_counter_add_pool(test_task, counter, pool, symbols);
+    Device *device = test_task->device;
+    uint64_t budget = device_memory_budget(device), used = device_memory_used(device);
+    device_set_memory_budget(device, used);
+    section_counter_rest(test_task, counter);
+    cr_assert_lt(device_memory_used(device), used);
+    device_set_memory_budget(device, budget);
+    section_counter_add_pool(test_task, counter, pool, symbols);
+
+    g_autoptr(GHashTable) expected = tally_new();
+    for (int turn = 0; turn < 3; turn++)
+        count_slowly(expected, batch, model->counts, moved);
+    assert_tally(tally_of_sections(section_counter_pool(counter)), expected);
+}
+
+Test(sections, one_heads_vector_is_its_row_among_all)
+{
+    enum { HEAD = 1 };
+    g_autoptr(Batch) batch = linked_batch(test_size(3000, 20), 40);
+    g_autoptr(Model) model = model_of_batch(batch);
+    const ConnectorVectors *all = model_word_vectors(test_task, model);
+    g_autoptr(ConnectorVectors) one =
+        vector_of_head(test_task, model_sections(test_task, model), HEAD, all->symbol_count);
+    g_autoptr(Buffer) head = buffer_from(test_task, &(uint32_t){HEAD}, sizeof(uint32_t));
+    uint32_t total = 0;
+    g_autoptr(GArray) same =
+        neighbours_of_vector(test_task, all, (Probe){NO_ID, one, 0}, head, 1, 0, 0, 1, &total);
+    assert_task_ok();
+    cr_assert_eq(one->entry_count, all->host_starts[HEAD + 1] - all->host_starts[HEAD]);
+    cr_assert_eq(one->host_inverse_norms[0], all->host_inverse_norms[HEAD]);
+    cr_assert_eq(g_array_index(same, Neighbour, 0).cosine, COSINE_ONE);
+}
+
 Test(sections, substitution_rewrites_heads_and_connectors_and_merges)
 {
     g_autoptr(Batch) batch = linked_batch(test_size(10000, 30), 300);
@@ -80,7 +129,8 @@ Test(sections, substitution_rewrites_heads_and_connectors_and_merges)
                        .word_classes = map,
                        .device_word_classes = device_map};
     const SectionPool *before = model_sections(test_task, model);
-    g_autoptr(SectionPool) after = substitute_sections(test_task, before, &classes);
+    g_autoptr(SectionCounter) counter = substitute_sections(test_task, before, &classes);
+    const SectionPool *after = section_counter_pool(counter);
 
     g_autoptr(GHashTable) expected = tally_new();
     count_slowly(expected, batch, model->counts, symbols);
@@ -96,7 +146,7 @@ Test(sections, a_token_without_a_class_stays_its_word_unless_that_is_new)
     g_autoptr(Passage) passage = passage_from_batch(test_task, model->counts, text, 0, 1);
     const uint32_t classes[] = {NO_ID, 3, 0, NO_ID}, expected[] = {1, 2 + 3, 2 + 0, NO_ID};
     g_autoptr(Buffer) tags = buffer_from(test_task, classes, sizeof classes);
-    g_autoptr(Buffer) symbols = substitute_tokens(test_task, passage, tags);
+    g_autoptr(Buffer) symbols = substitute_tokens(test_task, passage, tags, 2);
     g_autofree uint32_t *found = buffer_download(test_task, symbols, sizeof expected);
     assert_task_ok();
     cr_assert_arr_eq(found, expected, sizeof expected);

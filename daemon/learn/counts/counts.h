@@ -17,6 +17,7 @@
 typedef struct {
     uint32_t *words, *ranks; /* rank -> word, and word -> rank */
     Buffer *device_words, *device_ranks;
+    uint32_t word_count;
 } Ranking;
 
 typedef struct {

@@ -54,12 +54,8 @@ Passage *passage_from_corpus(Task *task, const Counts *counts, uint32_t first_se
     return task_ok(task) ? g_steal_pointer(&passage) : NULL;
 }
 
-static uint32_t word_in_passage(Passage *passage, const Vocabulary *vocabulary, GHashTable *new_ids,
-                                const char *folded)
+static uint32_t new_word_id(Passage *passage, GHashTable *new_ids, const char *folded)
 {
-    uint32_t word = vocabulary_find(vocabulary, folded);
-    if (word != NO_ID)
-        return word;
     if (!g_hash_table_contains(new_ids, folded)) {
         g_hash_table_insert(new_ids, (char *)folded, GUINT_TO_POINTER(passage->new_words->len));
         g_ptr_array_add(passage->new_words, g_strdup(folded));
@@ -67,6 +63,13 @@ static uint32_t word_in_passage(Passage *passage, const Vocabulary *vocabulary, 
     return passage->known_words + GPOINTER_TO_UINT(g_hash_table_lookup(new_ids, folded));
 }
 
+typedef struct {
+    uint32_t word;
+    uint8_t marks;
+    bool is_filled;
+} FormFacts;
+
+/* A large batch is taken in many passages, so each looks up only the forms that it has. */
 Passage *passage_from_batch(Task *task, const Counts *counts, const Batch *batch,
                             uint32_t first_sentence, uint32_t sentence_count)
 {
@@ -74,20 +77,52 @@ Passage *passage_from_batch(Task *task, const Counts *counts, const Batch *batch
     g_autoptr(Passage) passage =
         passage_new(task, counts, offsets_from_zero(starts, sentence_count), sentence_count);
     g_autoptr(GHashTable) new_ids = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autofree uint64_t *table = g_new(uint64_t, batch->form_count);
-    for (uint32_t i = 0; i < batch->form_count; i++)
-        table[i] = (uint64_t)spelling_marks(batch->forms[i].spelling) << 32 |
-                   word_in_passage(passage, counts->vocabulary, new_ids, batch->forms[i].folded);
-
-    g_autoptr(Buffer) form_table = buffer_from(task, table, batch->form_count * sizeof *table);
-    if (sentence_count > 0)
-        buffer_write(task, passage->words, 0, passage->token_count * sizeof(uint32_t),
-                     batch->tokens + starts[0]);
-    launch(task, "counts/corpus.forms_to_words", passage->token_count, passage->words,
-           passage->marks, 0u, passage->token_count, form_table);
+    g_autofree FormFacts *table = g_new0(FormFacts, batch->form_count);
+    size_t count = passage->token_count;
+    g_autofree uint32_t *words = g_new(uint32_t, count);
+    g_autofree uint8_t *marks = g_new(uint8_t, count);
+    for (size_t i = 0; i < count; i++) {
+        const BatchForm *form = &batch->forms[batch->tokens[starts[0] + i]];
+        FormFacts *facts = &table[form - batch->forms];
+        if (!facts->is_filled) {
+            uint32_t word = vocabulary_find(counts->vocabulary, form->folded);
+            *facts = (FormFacts){word != NO_ID ? word : new_word_id(passage, new_ids, form->folded),
+                                 spelling_marks(form->spelling), true};
+        }
+        words[i] = facts->word;
+        marks[i] = facts->marks;
+    }
+    buffer_write(task, passage->words, 0, count * sizeof *words, words);
+    buffer_write(task, passage->marks, 0, count, marks);
     launch(task, "counts/corpus.mark_first_words", sentence_count, passage->starts, 0u,
            sentence_count, passage->marks);
     return task_ok(task) ? g_steal_pointer(&passage) : NULL;
+}
+
+static const char *spelling_in(const Passage *passage, const Counts *counts, uint32_t word)
+{
+    return word < passage->known_words ? counts->vocabulary->words[word].spelling
+                                       : passage->new_words->pdata[word - passage->known_words];
+}
+
+Passage *passage_as_of(Task *task, const Counts *counts, const Passage *passage,
+                       uint32_t known_words)
+{
+    if (!task_ok(task))
+        return NULL;
+    uint32_t count = passage->sentence_count;
+    size_t bytes = passage->token_count * sizeof(uint32_t);
+    g_autoptr(Passage) earlier =
+        passage_new(task, counts, offsets_from_zero(passage->host_starts, count), count);
+    earlier->known_words = known_words;
+    g_autoptr(GHashTable) new_ids = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autofree uint32_t *words = buffer_download(task, passage->words, bytes);
+    for (uint32_t i = 0; i < passage->token_count; i++)
+        if (words[i] >= known_words)
+            words[i] = new_word_id(earlier, new_ids, spelling_in(passage, counts, words[i]));
+    buffer_write(task, earlier->words, 0, bytes, words);
+    buffer_copy(task, earlier->marks, 0, passage->marks, 0, passage->token_count);
+    return task_ok(task) ? g_steal_pointer(&earlier) : NULL;
 }
 
 GArray *sample_sentences(Task *task, const Counts *counts, uint32_t wanted)

@@ -24,6 +24,10 @@ Passage *passage_from_corpus(Task *task, const Counts *counts, uint32_t first_se
 Passage *passage_from_batch(Task *task, const Counts *counts, const Batch *batch,
                             uint32_t first_sentence, uint32_t sentence_count);
 
+/* The passage as it would be if the vocabulary had only its first `known_words` words. */
+Passage *passage_as_of(Task *task, const Counts *counts, const Passage *passage,
+                       uint32_t known_words);
+
 enum { SAMPLE_SENTENCES = 100000 };
 
 /* The sentences that are short enough to parse; if the model has more than `wanted` (at most

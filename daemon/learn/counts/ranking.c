@@ -78,6 +78,7 @@ const Ranking *counts_ranking(Task *task, const Counts *counts)
     if (!ranking->words)
         return NULL;
 
+    ranking->word_count = count;
     ranking->ranks = g_new(uint32_t, count + 1);
     for (uint32_t rank = 0; rank < count; rank++)
         ranking->ranks[ranking->words[rank]] = rank;

@@ -1,5 +1,10 @@
-/* The corpus is parsed a stretch at a time. Parses that came with the text are taken as given, and
- * the shards' samples stand in for their text until section shards do. */
+/* A model's sections, of words and of classes. The corpus is parsed a stretch at a time, and so is
+ * new text, whose sections join the same counter. Parses that came with the text are taken as
+ * given, and the shards' samples stand in for their text until section shards do.
+ *
+ * A link model parses a sentence the same way whatever text comes later, so its sections are exact.
+ * Mutual information moves with every sentence: there the old parses stand until the text has grown
+ * by 1%, and then all of it is parsed again. */
 #include "daemon/learn/sections/model_sections.h"
 
 #include "daemon/learn/derived.h"
@@ -18,8 +23,7 @@ static bool is_left_out(const Segment *segment, bool with_samples)
     return !with_samples && segment->origin == TEXT_SAMPLE;
 }
 
-static Stretch stretch_at(const Task *task, const Corpus *corpus, uint32_t first, uint32_t end,
-                          bool with_samples)
+static Stretch stretch_at(const Task *task, const Corpus *corpus, uint32_t first, bool with_samples)
 {
     const Segment *segment = corpus_segment(corpus, first);
     uint32_t rest = segment->first_sentence + segment->sentence_count - first;
@@ -28,7 +32,8 @@ static Stretch stretch_at(const Task *task, const Corpus *corpus, uint32_t first
     if (is_left_out(segment, with_samples))
         return (Stretch){first, rest, .is_left_out = true};
 
-    uint32_t count = chart_sentences_that_fit(task, corpus_starts(corpus) + first, end - first);
+    uint32_t count = chart_sentences_that_fit(task, corpus_starts(corpus) + first,
+                                              corpus->sentence_count - first);
     while (rest < count) {
         segment++;
         if (segment->link_starts || is_left_out(segment, with_samples))
@@ -54,7 +59,14 @@ static Parses *given_parses(Task *task, const Segment *segment, const Passage *p
     return task_ok(task) ? g_steal_pointer(&parses) : NULL;
 }
 
-static void count_stretch(Task *task, Model *model, Stretch stretch, SectionCounter *counter)
+static Buffer *class_symbols(Task *task, Model *model, const Passage *passage)
+{
+    g_autoptr(Buffer) tags = classes_tag(task, model->counts, model_classes(task, model), passage);
+    return substitute_tokens(task, passage, tags, passage->known_words);
+}
+
+static void count_stretch(Task *task, Model *model, Stretch stretch, bool of_classes,
+                          SectionCounter *counter)
 {
     g_autoptr(Passage) passage =
         passage_from_corpus(task, model->counts, stretch.first, stretch.count);
@@ -63,7 +75,9 @@ static void count_stretch(Task *task, Model *model, Stretch stretch, SectionCoun
     g_autoptr(Parses) parses =
         stretch.given ? given_parses(task, stretch.given, passage)
                       : model_parse(task, model, passage, model->grammar->linker.parser);
-    section_counter_add_parses(task, counter, passage, passage->words, parses);
+    g_autoptr(Buffer) symbols =
+        of_classes ? class_symbols(task, model, passage) : buffer_ref(passage->words);
+    section_counter_add_parses(task, counter, passage, symbols, parses);
 }
 
 void count_own_sections(Task *task, Model *model, SectionCounter *counter)
@@ -71,9 +85,9 @@ void count_own_sections(Task *task, Model *model, SectionCounter *counter)
     const Corpus *corpus = model->counts->corpus;
     uint32_t total = corpus->sentence_count;
     for (uint32_t first = 0; first < total && task_step(task, "parsing", first, total);) {
-        Stretch stretch = stretch_at(task, corpus, first, total, false);
+        Stretch stretch = stretch_at(task, corpus, first, false);
         if (!stretch.is_left_out)
-            count_stretch(task, model, stretch, counter);
+            count_stretch(task, model, stretch, false, counter);
         first += stretch.count;
     }
 }
@@ -92,34 +106,41 @@ static void *count_with_shards(Task *task, Model *model)
     return task_ok(task) ? g_steal_pointer(&counter) : NULL;
 }
 
-static uint32_t follow_sections(Task *task, Model *model, void *counter, uint32_t first,
-                                uint32_t end)
+static uint32_t count_next(Task *task, Model *model, uint32_t first, bool of_classes,
+                           SectionCounter *counter)
 {
-    Stretch stretch = stretch_at(task, model->counts->corpus, first, end, true);
-    count_stretch(task, model, stretch, counter);
-    if (first + stretch.count == end)
+    const Corpus *corpus = model->counts->corpus;
+    Stretch stretch = stretch_at(task, corpus, first, true);
+    count_stretch(task, model, stretch, of_classes, counter);
+    if (first + stretch.count == corpus->sentence_count)
         section_counter_rest(task, counter);
     return stretch.count;
 }
 
-static void *copy_sections(Task *task, const void *counter)
+static uint32_t follow_words(Task *task, Model *model, void *counter, uint32_t first)
+{
+    return count_next(task, model, first, false, counter);
+}
+
+static void *copy_counter(Task *task, const void *counter)
 {
     return section_counter_copy(task, counter);
 }
 
-static bool never(const Model *model G_GNUC_UNUSED, uint32_t origin G_GNUC_UNUSED)
+static bool old_parses_stand(const Model *model, uint32_t origin)
 {
-    return false;
+    return model->grammar->linker.model || model->counts->is_frozen ||
+           model_grew_little(model, origin);
 }
 
 static const DerivedKind word_sections = {.is_alike = grammar_parses_alike,
                                           .start = start_sections,
                                           .make = count_with_shards,
-                                          .follow = follow_sections,
-                                          .copy = copy_sections,
+                                          .follow = follow_words,
+                                          .copy = copy_counter,
                                           .free = (GDestroyNotify)section_counter_free,
                                           .stage = "parsing",
-                                          .is_current = never};
+                                          .is_current = old_parses_stand};
 
 const SectionPool *model_sections(Task *task, Model *model)
 {
@@ -128,21 +149,79 @@ const SectionPool *model_sections(Task *task, Model *model)
 
 uint64_t model_known_section_count(const Model *model)
 {
-    uint32_t sentences = 0;
-    const SectionPool *pool = section_counter_pool(model_peek(model, &word_sections, &sentences));
-    return pool && model->grammar->section_count == 0 ? pool->count : model->grammar->section_count;
+    const SectionPool *pool = section_counter_pool(model_peek(model, &word_sections));
+    return pool ? pool->count : model->grammar->section_count;
+}
+
+typedef struct {
+    SectionCounter *counter;
+    Classes *classes; /* the words' classes when it last grew */
+} ClassSections;
+
+static void *class_sections_new(SectionCounter *counter, const Classes *classes)
+{
+    if (!counter)
+        return NULL;
+    ClassSections *sections = g_new(ClassSections, 1);
+    *sections = (ClassSections){counter, classes_ref((Classes *)classes)};
+    return sections;
+}
+
+static void class_sections_free(void *data)
+{
+    ClassSections *sections = data;
+    section_counter_free(sections->counter);
+    classes_unref(sections->classes);
+    g_free(sections);
+}
+
+static void *copy_class_sections(Task *task, const void *data)
+{
+    const ClassSections *sections = data;
+    return class_sections_new(section_counter_copy(task, sections->counter), sections->classes);
 }
 
 static void *project_sections(Task *task, Model *model)
 {
     const Classes *classes = model_classes(task, model);
-    return substitute_sections(task, model_sections(task, model), classes);
+    return class_sections_new(substitute_sections(task, model_sections(task, model), classes),
+                              classes);
+}
+
+/* New words move the classes' symbols up, but not those of the words that a partial map leaves out.
+ * And new text can give a late word another class. */
+static bool symbols_stand(const Model *model, const Classes *before, const Classes *now)
+{
+    if (now->is_partial)
+        return now->word_count == before->word_count;
+    for (uint32_t word = model->grammar->classes->word_count; word < before->word_count; word++)
+        if (commonest_class(before, word) != commonest_class(now, word))
+            return false;
+    return true;
+}
+
+static uint32_t follow_classes(Task *task, Model *model, void *data, uint32_t first)
+{
+    ClassSections *sections = data;
+    const Classes *classes = model_classes(task, model);
+    if (!classes || !symbols_stand(model, sections->classes, classes))
+        return 0;
+    classes_unref(sections->classes);
+    sections->classes = classes_ref((Classes *)classes);
+    section_counter_rebase(task, sections->counter, classes->word_count);
+    return count_next(task, model, first, true, sections->counter);
 }
 
 const SectionPool *model_class_sections(Task *task, Model *model)
 {
     static const DerivedKind kind = {.is_alike = grammar_tags_and_parses_alike,
                                      .make = project_sections,
-                                     .free = (GDestroyNotify)section_pool_free};
-    return model_derive(task, model, &kind);
+                                     .follow = follow_classes,
+                                     .copy = copy_class_sections,
+                                     .free = class_sections_free,
+                                     .stage = "parsing",
+                                     .is_current = old_parses_stand};
+    const ClassSections *sections =
+        model_classes(task, model) ? model_derive(task, model, &kind) : NULL;
+    return sections ? section_counter_pool(sections->counter) : NULL;
 }

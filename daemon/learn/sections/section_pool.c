@@ -13,6 +13,7 @@ struct SectionCounter {
     SectionPool *pool;
     Buffer *slots; /* ulong */
     uint32_t capacity;
+    uint32_t base; /* symbols are hashed as their distance from it, so moving it keeps the table */
     Buffer *total; /* a ulong */
 };
 
@@ -77,6 +78,16 @@ SectionCounter *section_counter_copy(Task *task, const SectionCounter *counter)
     return task_ok(task) ? g_steal_pointer(&copy) : NULL;
 }
 
+void section_counter_rebase(Task *task, SectionCounter *counter, uint32_t base)
+{
+    if (!task_ok(task) || base == counter->base)
+        return;
+    const SectionPool *pool = counter->pool;
+    launch(task, "sections/sections.move_symbols", MAX(pool->count, pool->connector_count),
+           pool->heads, pool->count, pool->connectors, pool->connector_count, base - counter->base);
+    counter->base = base;
+}
+
 void section_counter_rest(Task *task, SectionCounter *counter)
 {
     /* Memory is short unless this many more such tables would fit. */
@@ -105,7 +116,7 @@ static void reserve_slots(Task *task, SectionCounter *counter, uint32_t more)
                counter->capacity, slots, capacity);
     else
         launch(task, "sections/sections.index_pool", pool->count, pool->heads, pool->starts,
-               pool->connectors, pool->count, slots, capacity);
+               pool->connectors, pool->count, counter->base, slots, capacity);
     buffer_free(counter->slots);
     counter->slots = g_steal_pointer(&slots);
     counter->capacity = capacity;
@@ -125,7 +136,7 @@ static void add_sections(Task *task, SectionCounter *counter, const SectionPool 
 
     launch(task, "sections/sections.claim", count, source->heads, source->starts,
            source->connectors, symbols, first, count, pool->heads, pool->starts, pool->connectors,
-           counter->slots, counter->capacity, homes, new_places, new_starts);
+           counter->base, counter->slots, counter->capacity, homes, new_places, new_starts);
     prefix_sum(task, new_places, count);
     prefix_sum(task, new_starts, count);
     size_t sections = (size_t)pool->count + buffer_uint(task, new_places, count);

@@ -32,6 +32,8 @@ void section_counter_add_pool(Task *task, SectionCounter *counter, const Section
 /* The sections so far. The pool is the counter's, and changes with it. */
 const SectionPool *section_counter_pool(const SectionCounter *counter);
 SectionCounter *section_counter_copy(Task *task, const SectionCounter *counter);
+/* Moves every symbol by as much as the base moves, which is 0 at first. */
+void section_counter_rebase(Task *task, SectionCounter *counter, uint32_t base);
 /* Says that few more sections will come. If memory is short, the counter gives up its spare room
  * and its hash table, which it makes again when they do. */
 void section_counter_rest(Task *task, SectionCounter *counter);

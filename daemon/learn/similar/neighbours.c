@@ -19,12 +19,14 @@ static uint32_t entries_of(const ConnectorVectors *vectors, uint32_t symbol)
     return vectors->host_starts[symbol + 1] - vectors->host_starts[symbol];
 }
 
-/* The vector's weight for every connector. */
-static Buffer *spread(Task *task, const ConnectorVectors *vectors, uint32_t symbol)
+/* The row's weight for every connector of the first `symbol_count` symbols. */
+static Buffer *spread(Task *task, const ConnectorVectors *vectors, uint32_t row,
+                      uint32_t symbol_count)
 {
-    Buffer *dense = buffer_zeroed(task, (vectors->symbol_count / 2 + 1) * sizeof(uint32_t));
-    launch(task, "similar/word.spread", entries_of(vectors, symbol), vectors->connectors,
-           vectors->weights, vectors->host_starts[symbol], entries_of(vectors, symbol), dense);
+    Buffer *dense = buffer_zeroed(task, (symbol_count / 2 + 1) * sizeof(uint32_t));
+    launch(task, "similar/word.spread", entries_of(vectors, row), vectors->connectors,
+           vectors->weights, vectors->host_starts[row], entries_of(vectors, row), 2 * symbol_count,
+           dense);
     return dense;
 }
 
@@ -40,20 +42,21 @@ static GArray *read_page(Task *task, const Buffer *keys, uint32_t total, uint32_
     return page;
 }
 
-GArray *neighbours_of_symbol(Task *task, const ConnectorVectors *vectors, uint32_t symbol,
+GArray *neighbours_of_vector(Task *task, const ConnectorVectors *vectors, Probe probe,
                              const Buffer *candidates, uint32_t count, double threshold,
                              uint32_t offset, uint32_t limit, uint32_t *total)
 {
     if (!task_ok(task))
         return NULL;
-    g_autoptr(Buffer) dense = spread(task, vectors, symbol);
+    g_autoptr(Buffer) dense = spread(task, probe.vectors, probe.row, vectors->symbol_count);
     g_autoptr(Buffer) dots = buffer_zeroed(task, vectors->symbol_count * sizeof(uint32_t));
     g_autoptr(Buffer) keys = buffer_new(task, count * sizeof(uint64_t));
     g_autoptr(Buffer) reached = buffer_zeroed(task, sizeof(uint64_t));
     launch(task, "similar/word.dots", vectors->entry_count / RUN + 1, vectors->starts,
            vectors->symbol_count, vectors->connectors, vectors->weights, dense, dots);
-    launch(task, "similar/word.rank_candidates", count, candidates, count, symbol, dots,
-           vectors->inverse_norms, least_cosine(threshold), keys, reached);
+    launch(task, "similar/word.rank_candidates", count, candidates, count, probe.symbol,
+           probe.vectors->host_inverse_norms[probe.row], dots, vectors->inverse_norms,
+           least_cosine(threshold), keys, reached);
     sort_by_key(task, keys, NULL, count, COSINE_BITS);
     *total = (uint32_t)buffer_ulong(task, reached, 0);
     g_autoptr(GArray) page = read_page(task, keys, *total, offset, limit);
@@ -76,7 +79,7 @@ GArray *shared_connectors(Task *task, const ConnectorVectors *vectors, const Ran
     if (!task_ok(task))
         return NULL;
     uint32_t count = entries_of(vectors, other), totals[2] = {0};
-    g_autoptr(Buffer) dense = spread(task, vectors, word);
+    g_autoptr(Buffer) dense = spread(task, vectors, word, vectors->symbol_count);
     g_autoptr(Buffer) keys = buffer_new(task, count * sizeof(uint64_t));
     g_autoptr(Buffer) sums = buffer_zeroed(task, sizeof totals);
     launch(task, "similar/word.rank_shared", count, vectors->connectors, vectors->weights,

@@ -9,9 +9,16 @@ typedef struct {
     uint32_t cosine; /* in millionths */
 } Neighbour;
 
+/* A symbol's vector, which may be newer than those that it is compared with. */
+typedef struct {
+    uint32_t symbol;
+    const ConnectorVectors *vectors;
+    uint32_t row;
+} Probe;
+
 /* The symbols among `count` candidates (uints) that reach the threshold, best first: a page of
  * Neighbour, and in *total how many there are. */
-GArray *neighbours_of_symbol(Task *task, const ConnectorVectors *vectors, uint32_t symbol,
+GArray *neighbours_of_vector(Task *task, const ConnectorVectors *vectors, Probe probe,
                              const Buffer *candidates, uint32_t count, double threshold,
                              uint32_t offset, uint32_t limit, uint32_t *total);
 
@@ -38,3 +45,5 @@ typedef struct {
 GArray *shared_connectors(Task *task, const ConnectorVectors *vectors, const Ranking *ranking,
                           uint32_t word, uint32_t other, uint32_t offset, uint32_t limit,
                           uint32_t *total, uint32_t *cosine);
+#define neighbours_of_symbol(task, vectors, symbol, ...) \
+    neighbours_of_vector(task, vectors, (Probe){symbol, vectors, symbol}, __VA_ARGS__)

@@ -7,19 +7,28 @@
 #include "daemon/device/primitives.h"
 #include "daemon/learn/derived.h"
 
-enum { GROUP = 256, ROW_GROUP = 64, CONNECTORS_A_STEP = 1 << 23 };
+enum { GROUP = 256, ROW_GROUP = 64, CONNECTORS_A_STEP = 1 << 22 };
 
-void vectors_free(ConnectorVectors *vectors)
+static void vectors_clear(void *data)
 {
-    if (!vectors)
-        return;
+    ConnectorVectors *vectors = data;
     buffer_free(vectors->starts);
     buffer_free(vectors->connectors);
     buffer_free(vectors->weights);
     buffer_free(vectors->inverse_norms);
     g_free(vectors->host_starts);
     g_free(vectors->host_inverse_norms);
-    g_free(vectors);
+}
+
+ConnectorVectors *vectors_ref(const ConnectorVectors *vectors)
+{
+    return g_rc_box_acquire((ConnectorVectors *)vectors);
+}
+
+void vectors_free(ConnectorVectors *vectors)
+{
+    if (vectors)
+        g_rc_box_release_full(vectors, vectors_clear);
 }
 
 float *inverse_norms_of(Task *task, const Buffer *squared_norms, uint32_t count)
@@ -38,7 +47,7 @@ ConnectorVectors *vectors_from_counts(Task *task, const PairList *list, uint32_t
         return NULL;
     uint32_t count = list->count;
     size_t start_bytes = ((size_t)symbol_count + 1) * sizeof(uint32_t);
-    g_autoptr(ConnectorVectors) vectors = g_new0(ConnectorVectors, 1);
+    g_autoptr(ConnectorVectors) vectors = g_rc_box_new0(ConnectorVectors);
     vectors->symbol_count = symbol_count;
     vectors->entry_count = count;
     vectors->starts = buffer_zeroed(task, start_bytes);
@@ -93,6 +102,24 @@ ConnectorVectors *vectors_new(Task *task, const SectionPool *sections, uint32_t 
         return NULL;
     g_autoptr(PairList) list = count_connectors(task, sections, substitutes);
     return vectors_from_counts(task, list, symbol_count);
+}
+
+ConnectorVectors *vector_of_head(Task *task, const SectionPool *sections, uint32_t head,
+                                 uint32_t symbol_count)
+{
+    if (!task_ok(task))
+        return NULL;
+    uint32_t most = 2 * symbol_count;
+    g_autoptr(Buffer) sums = buffer_zeroed(task, most * sizeof(uint64_t));
+    g_autoptr(Buffer) length = buffer_zeroed(task, sizeof(uint32_t));
+    g_autoptr(PairList) list = pair_list_new(task, most);
+    if (!list)
+        return NULL;
+    launch(task, "similar/vectors.sum_connectors", sections->count, sections->heads,
+           sections->counts, sections->starts, sections->connectors, sections->count, head, sums);
+    launch(task, "similar/vectors.list_sums", most, sums, most, length, list->keys, list->counts);
+    list->count = buffer_uint(task, length, 0);
+    return vectors_from_counts(task, list, 1);
 }
 
 static void *make_word_vectors(Task *task, Model *model)

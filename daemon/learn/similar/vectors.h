@@ -24,6 +24,11 @@ ConnectorVectors *vectors_new(Task *task, const SectionPool *sections, uint32_t 
                               const Buffer *substitutes);
 /* The same from distinct PAIR_KEY(head, connector)s with counts above 0. */
 ConnectorVectors *vectors_from_counts(Task *task, const PairList *list, uint32_t symbol_count);
+/* One head's vector as row 0. The pool's symbols are below `symbol_count`. */
+ConnectorVectors *vector_of_head(Task *task, const SectionPool *sections, uint32_t head,
+                                 uint32_t symbol_count);
+ConnectorVectors *vectors_ref(const ConnectorVectors *vectors);
+/* Gives up one reference. */
 void vectors_free(ConnectorVectors *vectors);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ConnectorVectors, vectors_free)
 
