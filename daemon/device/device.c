@@ -113,6 +113,13 @@ bool task_step(Task *task, const char *stage, uint64_t done, uint64_t total)
     return task_ok(task);
 }
 
+uint32_t task_items_a_step(const Task *task)
+{
+    enum { MOST = 1 << 22, A_CORE = 1 << 19 };
+    const DeviceInfo *info = &task->device->info;
+    return info->is_gpu ? MOST : MIN(info->compute_units * A_CORE, MOST);
+}
+
 void task_aside(Task *task, const char *stage, void (*work)(void *data), void *data)
 {
     if (task->on_aside)

@@ -32,6 +32,9 @@ static inline bool task_ok(const Task *task)
  * work reads a snapshot of its model. `stage` is a string literal. Returns task_ok. */
 bool task_step(Task *task, const char *stage, uint64_t done, uint64_t total);
 
+/* How many items of light work, such as a hash table's insertions, to launch between two steps. */
+uint32_t task_items_a_step(const Task *task);
+
 /* Does long work that needs no device, also if the task has failed. Other requests run meanwhile,
  * so the work may only read its snapshot, and derive nothing. */
 void task_aside(Task *task, const char *stage, void (*work)(void *data), void *data);

@@ -6,6 +6,8 @@
 #include "daemon/methods/common.h"
 #include "daemon/text/text.h"
 
+enum { MOST_EXAMPLE_WORDS = 1000 };
+
 /* NO_ID if the field is absent. */
 static uint32_t optional_word(Call *call, const char *field)
 {
@@ -162,7 +164,20 @@ static bool is_match(const Counts *counts, const ExampleQuery *query, const uint
     return false;
 }
 
-static void pack_example(Call *call, const ExampleQuery *query, uint32_t sentence)
+/* Of a very long sentence, an example has only the words around its first match. */
+static uint32_t first_shown(const Counts *counts, const ExampleQuery *query, const uint32_t *forms,
+                            uint32_t length)
+{
+    if (length <= MOST_EXAMPLE_WORDS || query->word == NO_ID)
+        return 0;
+    uint32_t match = 0;
+    while (match < length && !is_match(counts, query, forms, length, match))
+        match++;
+    return MIN(match - MIN(match, MOST_EXAMPLE_WORDS / 2), length - MOST_EXAMPLE_WORDS);
+}
+
+/* Returns whether it was cut. */
+static bool pack_example(Call *call, const ExampleQuery *query, uint32_t sentence)
 {
     const Counts *counts = call->model->counts;
     uint32_t length = 0;
@@ -171,6 +186,14 @@ static void pack_example(Call *call, const ExampleQuery *query, uint32_t sentenc
 
     pack_map(call->result, NULL);
     pack_uint(call->result, "sentence", sentence + 1);
+    bool is_cut = length > MOST_EXAMPLE_WORDS;
+    if (is_cut) {
+        uint32_t first = first_shown(counts, query, forms, length);
+        pack_uint(call->result, "sentence_words", length);
+        pack_uint(call->result, "first_word", first + 1);
+        forms += first;
+        length = MOST_EXAMPLE_WORDS;
+    }
     pack_array(call->result, "words");
     for (uint32_t i = 0; i < length; i++) {
         const char *spelling = counts->vocabulary->forms[forms[i]].spelling;
@@ -185,6 +208,7 @@ static void pack_example(Call *call, const ExampleQuery *query, uint32_t sentenc
             pack_uint(call->result, NULL, i + 1);
     pack_end(call->result);
     pack_end(call->result);
+    return is_cut;
 }
 
 static void handle_examples(Call *call)
@@ -205,9 +229,14 @@ static void handle_examples(Call *call)
     g_autoptr(GArray) sentences = examples_find(call->task, call->model->counts, &query, &total);
     call_page(call, total);
     pack_array(call->result, "examples");
+    bool is_any_cut = false;
     for (guint i = 0; i < sentences->len && task_ok(call->task); i++)
-        pack_example(call, &query, g_array_index(sentences, uint32_t, i));
+        is_any_cut |= pack_example(call, &query, g_array_index(sentences, uint32_t, i));
     pack_end(call->result);
+    g_autofree char *note = g_strdup_printf(
+        "of a longer sentence, %d words around its first match are shown", MOST_EXAMPLE_WORDS);
+    if (is_any_cut)
+        call_note(call, note);
 }
 
 const Handler word_handlers[] = {

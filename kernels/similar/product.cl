@@ -31,7 +31,7 @@ KERNEL(GROUP) bytes(PRODUCT_PARAMETERS)
 {
     __local float4 left_tile[32 * BYTE_TILE / 4], right_tile[32 * BYTE_TILE / 4];
     uint lane = get_local_id(0), down = lane / 16, across = lane % 16;
-    uint2 corner = tile_corner(rows, columns, BYTE_TILE, BYTE_TILE);
+    uint2 corner = tile_corner(first_group, rows, columns, BYTE_TILE, BYTE_TILE);
     left = strip_at(left, steps, first_row + corner.x + lane / 32 * STRIP_ROWS) + lane % 32;
     right = strip_at(right, steps, corner.y + lane / 32 * STRIP_ROWS) + lane % 32;
     uint4 left_piece = left[0], right_piece = right[0];
@@ -88,7 +88,7 @@ KERNEL(GROUP) bits(PRODUCT_PARAMETERS)
 {
     __local uint4 left_tile[BIT_LINES * BIT_PITCH], right_tile[BIT_LINES * BIT_PITCH];
     uint lane = get_local_id(0), down = lane / 16, across = lane % 16;
-    uint2 corner = tile_corner(rows, columns, BIT_TILE, BIT_TILE);
+    uint2 corner = tile_corner(first_group, rows, columns, BIT_TILE, BIT_TILE);
     left = strip_at(left, steps, first_row + corner.x + lane / 64 * STRIP_ROWS) + lane % 64;
     right = strip_at(right, steps, corner.y + lane / 64 * STRIP_ROWS) + lane % 64;
     uint slot = (lane / 32 % 2 * 4 + lane % 4) * BIT_PITCH + lane / 64 * 8 + lane / 4 % 8;

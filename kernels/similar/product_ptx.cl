@@ -65,7 +65,7 @@ INLINE void store_sums(const Sums *sums, __global uint *first, uint columns, uin
 INLINE void multiply(PRODUCT_PARAMETERS, bool of_bits)
 {
     uint lane = get_local_id(0) % 32, warp = get_local_id(0) / 32;
-    uint2 corner = tile_corner(rows, columns, 4 * WARP_TILE, 2 * WARP_TILE) +
+    uint2 corner = tile_corner(first_group, rows, columns, 4 * WARP_TILE, 2 * WARP_TILE) +
                    (uint2)(warp / 2, warp % 2) * WARP_TILE;
     if (corner.x >= rows)
         return;

@@ -89,7 +89,9 @@ const Method word_methods[] = {
      .kind = METHOD_QUERY,
      .fields = examples_fields,
      .summary = "List corpus sentences that show a word or a pair",
-     .returns = "`total`, `next`, `examples`: each has `sentence` (its number in the corpus), "
-                "`text`, `words`, and `matches` (places from 1)"},
+     .returns =
+         "`total`, `next`, `examples`: each has `sentence` (its number in the corpus), "
+         "`text`, `words`, and `matches` (places from 1). A sentence of over 1,000 words is cut to "
+         "those around its first match, and also has `sentence_words` and `first_word`"},
     {0},
 };

@@ -144,3 +144,15 @@ def test_queries_answer_while_a_round_runs(lgctl):
         assert state() == "running"
     finally:
         lgctl("cancel", job)
+
+
+def test_a_very_long_sentence_gives_a_bounded_example_and_report(lgctl, tmp_path):
+    lgctl.submit("a b c d " * 10000 + "needle " + "d c b a " * 10000)
+    result = lgctl("examples", "needle")
+    (example,) = result["examples"]
+    assert (len(example["words"]), example["sentence_words"]) == (1000, 80001)
+    assert example["first_word"] + example["matches"][0] - 1 == 40001
+    assert "1000 words around" in result["notes"][0]
+    lgctl("cluster", "--classes", 3)
+    lgctl("substitute")
+    assert lgctl("report", tmp_path / "page.html")["bytes"] < 100000

@@ -3,6 +3,8 @@
 #include "client/output/terminal.h"
 
 enum { SHORTEST_SAMPLE = 6, LONGEST_SAMPLE = 14, MOST_ROWS = 100000 };
+/* Where no sentence has a readable length, a longer one is cut to this. */
+enum { MOST_SAMPLE_WORDS = 40 };
 
 static Message *gather_classes(Invocation *invocation)
 {
@@ -70,9 +72,9 @@ static bool gather_samples(Invocation *invocation, GString *text)
             return false;
         const Value *example = value_item(value_field(message_root(found), "examples"), 0);
         const Value *words = value_field(example, "words");
-        for (size_t place = 0; place < value_length(words); place++)
+        for (size_t place = 0; place < MIN(value_length(words), MOST_SAMPLE_WORDS); place++)
             g_string_append_printf(text, "%s ", value_string(value_item(words, place)));
-        g_string_append_c(text, '\n');
+        g_string_append(text, value_length(words) > MOST_SAMPLE_WORDS ? "…\n" : "\n");
     }
     return true;
 }

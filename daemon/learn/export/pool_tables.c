@@ -7,17 +7,19 @@
 
 enum {
     DEVICE_BYTES_A_ROW = 64, /* keys, rows and the sort's second copy, with room to spare */
-    MOST_BLOCK_ROWS = 1 << 24,
+    STEPS_A_BLOCK = 4, /* each block of pairs costs a pass over the table, so they are large */
     DENSE_BLOCK_CELLS = 1 << 23,
 };
 
 static RowSettings row_settings(const Source *source)
 {
     size_t fitting = buffer_room(source->task) / DEVICE_BYTES_A_ROW;
-    return (RowSettings){.places = source->device_places,
-                         .place_count = source->place_count,
-                         .minimum_count = source->options.minimum_count,
-                         .block_rows = CLAMP(fitting, 1024, MOST_BLOCK_ROWS)};
+    return (RowSettings){
+        .places = source->device_places,
+        .place_count = source->place_count,
+        .minimum_count = source->options.minimum_count,
+        .block_rows =
+            CLAMP(fitting, 1024, (size_t)STEPS_A_BLOCK * task_items_a_step(source->task))};
 }
 
 static const PairPool *pairs_of(const Source *source)
@@ -111,7 +113,9 @@ GBytes *table_vectors(const Source *source)
         return NULL;
     GString *table = g_string_new(NULL);
     uint32_t width = columns->len, block = DENSE_BLOCK_CELLS / MAX(width, 1);
-    for (uint32_t first = 0; first < source->place_count && task_ok(source->task); first += block) {
+    for (uint32_t first = 0; first < source->place_count &&
+                             task_step(source->task, "vectors", first, source->place_count);
+         first += block) {
         uint32_t count = MIN(block, source->place_count - first);
         g_autofree float *dense =
             vectors_dense_rows(source->task, vectors, source->symbols + first, count, columns);

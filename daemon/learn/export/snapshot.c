@@ -95,7 +95,7 @@ GHashTable *snapshot_take(Task *task, Model *model, const char *const *names,
     number_symbols(&source, classes);
     g_autoptr(GHashTable) tables =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_bytes_unref);
-    for (const char *const *name = names; *name && task_ok(task); name++) {
+    for (const char *const *name = names; *name && task_step(task, "tables", 0, 1); name++) {
         const TableKind *kind = table_kind_named(task, *name);
         if (!g_hash_table_contains(tables, kind->name))
             g_hash_table_insert(tables, (char *)kind->name, kind->make(&source));

@@ -76,8 +76,10 @@ static Buffer *order_sections(Task *task, const SectionPool *pool, const RowSett
     launch(task, "export/rows.connector_keys", count, pool->starts, pool->connectors, count,
            settings->places, *prefix, bits, keys);
     sort_by_key(task, keys, order, count, *prefix * bits);
+    task_step(task, "sorting sections", 0, count);
     launch(task, "export/rows.rarity_keys", count, order, pool->counts, count, pool->total, keys);
     sort_by_key(task, keys, order, count, g_bit_storage(pool->total));
+    task_step(task, "sorting sections", 0, count);
     launch(task, "export/rows.head_keys", count, order, pool->heads, count, settings->places, keys);
     sort_by_key(task, keys, order, count, g_bit_storage(settings->place_count));
     return order;

@@ -69,7 +69,7 @@ static void grow(Task *task, const Buffer *weights, uint32_t node_count, const u
     g_autoptr(Buffer) merits = buffer_zeroed(task, block_count * GRAPH_GROUP * sizeof(uint32_t));
 
     uint32_t rescans_before = 0;
-    while (task_ok(task) && growth.placed < node_count) {
+    while (growth.placed < node_count && task_step(task, "graph", growth.placed, node_count)) {
         if (growth.rescans - rescans_before > node_count / NODES_A_RESCAN) {
             rescan_stale_faces(task, weights, node_count, outside, faces, merits);
             rescans_before = growth.rescans;

@@ -7,7 +7,7 @@
 
 #include "daemon/device/primitives.h"
 
-enum { STEP_SECTIONS = 1 << 22, MAX_SECTIONS = INT32_MAX };
+enum { MAX_SECTIONS = INT32_MAX };
 
 struct SectionCounter {
     SectionPool *pool;
@@ -157,8 +157,9 @@ static void add_sections(Task *task, SectionCounter *counter, const SectionPool 
 void section_counter_add_pool(Task *task, SectionCounter *counter, const SectionPool *pool,
                               const Buffer *symbols)
 {
-    for (uint32_t first = 0; task_ok(task) && first < pool->count; first += STEP_SECTIONS) {
-        add_sections(task, counter, pool, symbols, first, MIN(pool->count - first, STEP_SECTIONS));
+    uint32_t step = task_items_a_step(task);
+    for (uint32_t first = 0; task_ok(task) && first < pool->count; first += step) {
+        add_sections(task, counter, pool, symbols, first, MIN(pool->count - first, step));
         if (symbols)
             task_step(task, "substitution", first, pool->count);
     }

@@ -48,14 +48,30 @@ void packed_matrix_free(PackedMatrix *matrix)
     g_free(matrix);
 }
 
+/* A CPU takes some tenths of a second between steps, and a GPU less. Every core gets a tile. */
+static size_t tiles_a_step(const Task *task, const ProductKernel *kernel, const PackedMatrix *left)
+{
+    enum { CPU_WORK_A_CORE = 1 << 24 };
+    static const size_t GPU_WORK_A_UNIT = (size_t)1 << 31;
+    const DeviceInfo *info = device_info(task->device);
+    size_t tile_work = (size_t)kernel->height * kernel->width * left->steps;
+    return info->compute_units *
+           MAX((info->is_gpu ? GPU_WORK_A_UNIT : CPU_WORK_A_CORE) / tile_work, 1);
+}
+
 static void multiply_with(Task *task, const ProductKernel *kernel, const PackedMatrix *left,
                           uint32_t first_row, uint32_t rows, const PackedMatrix *right,
                           bool accumulate, Buffer *dots)
 {
     size_t tiles =
         (size_t)((rows + kernel->height - 1) / kernel->height) * (right->rows / kernel->width);
-    launch(task, kernel->name, tiles * GROUP, left->cells, right->cells, left->steps, first_row,
-           rows, right->rows, accumulate, dots);
+    size_t part = tiles_a_step(task, kernel, left);
+    for (size_t first = 0; first < tiles; first += part) {
+        if (first > 0 && !task_step(task, "products", first, tiles))
+            return;
+        launch(task, kernel->name, MIN(part, tiles - first) * GROUP, left->cells, right->cells,
+               left->steps, first_row, rows, right->rows, (uint32_t)first, accumulate, dots);
+    }
 }
 
 /* Whether the tensor units agree with the portable kernel on a random matrix. */

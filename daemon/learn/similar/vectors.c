@@ -7,7 +7,7 @@
 #include "daemon/device/primitives.h"
 #include "daemon/learn/derived.h"
 
-enum { GROUP = 256, ROW_GROUP = 64, CONNECTORS_A_STEP = 1 << 22 };
+enum { GROUP = 256, ROW_GROUP = 64 };
 
 static void vectors_clear(void *data)
 {
@@ -75,7 +75,7 @@ ConnectorVectors *vectors_from_counts(Task *task, const PairList *list, uint32_t
 static PairList *count_connectors(Task *task, const SectionPool *sections,
                                   const Buffer *substitutes)
 {
-    uint32_t total = sections->connector_count, room = MIN(total, CONNECTORS_A_STEP);
+    uint32_t total = sections->connector_count, room = MIN(total, task_items_a_step(task));
     g_autoptr(Buffer) keys = buffer_new(task, room * sizeof(uint64_t));
     g_autoptr(Buffer) counts = buffer_new(task, room * sizeof(uint64_t));
     PairTable table = {0};
