@@ -2,6 +2,8 @@
  * drops repeats without sorting, whatever the order of the sentences. */
 #include "kernels/base/common.h"
 
+#define RUN 16
+
 KERNEL(GROUP)
 size_sets(__global const uint *starts, __global const uint *documents, uint sentence_count,
           __global uint *set_sizes)
@@ -41,4 +43,20 @@ list_documents(__global const uint *slots, __global const uint *set_starts, uint
     size_t slot = get_global_id(0);
     if (slot < set_starts[document_count] && slots[slot] != NO_ID)
         documents[atomic_inc(&ends[slots[slot]])] = range_holding(set_starts, document_count, slot);
+}
+
+/* Copies each word's documents to the front or the back of a longer list. A work-item takes a run.
+ */
+KERNEL(GROUP)
+move(__global const uint *starts, uint word_count, __global const uint *documents, uint to_back,
+     __global const uint *new_starts, __global uint *new_documents)
+{
+    size_t at = get_global_id(0) * RUN, end = min(at + RUN, (size_t)starts[word_count]);
+    if (at >= end)
+        return;
+    for (uint word = range_holding(starts, word_count, at); at < end; word++) {
+        uint distance = new_starts[word + to_back] - starts[word + to_back];
+        for (size_t word_end = min(end, (size_t)starts[word + 1]); at < word_end; at++)
+            new_documents[at + distance] = documents[at];
+    }
 }

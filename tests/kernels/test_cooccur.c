@@ -114,3 +114,40 @@ Test(cooccur, the_matrix_is_right_whole_and_in_blocks)
     device_set_memory_budget(test_task->device, device_memory_used(test_task->device) + 200000);
     check_matrix(&twins, 300, 270);
 }
+
+static void assert_same_postings(const Postings *found, const Postings *expected)
+{
+    uint32_t word_count = expected->word_count, total = expected->host_starts[word_count];
+    cr_assert(found->word_count == word_count && found->document_count == expected->document_count);
+    cr_assert_arr_eq(found->host_starts, expected->host_starts, (word_count + 1ul) * 4);
+    g_autofree uint32_t *documents = buffer_download(test_task, found->documents, total * 4ul);
+    g_autofree uint32_t *wanted = buffer_download(test_task, expected->documents, total * 4ul);
+    g_autofree uint32_t *last_word = g_new0(uint32_t, expected->document_count); /* from 1 */
+    for (uint32_t word = 0; word < word_count; word++) {
+        for (uint32_t at = found->host_starts[word]; at < found->host_starts[word + 1]; at++)
+            last_word[wanted[at]] = word + 1;
+        for (uint32_t at = found->host_starts[word]; at < found->host_starts[word + 1]; at++) {
+            cr_assert_eq(last_word[documents[at]], word + 1);
+            last_word[documents[at]] = 0;
+        }
+    }
+}
+
+Test(cooccur, postings_that_followed_the_text_are_those_of_all_of_it)
+{
+    g_autoptr(Model) following = model_new(test_task, 6), at_once = model_new(test_task, 6);
+    for (uint32_t turn = 1; turn <= 4; turn++) {
+        g_autoptr(Batch) batch = random_batch(test_size(200, 5), 1, 8, 20 * turn);
+        for (uint32_t sentence = 0; sentence < batch->sentence_count; sentence++)
+            batch->documents[sentence] = sentence / 3;
+        batch->first_document_key = turn <= 2 ? "goes on" : NULL;
+        model_add(test_task, following, batch);
+        model_add(test_task, at_once, batch);
+        batch->first_document_key = NULL;
+        model_postings(test_task, following);
+    }
+    const Postings *found = model_postings(test_task, following);
+    const Postings *expected = model_postings(test_task, at_once);
+    assert_task_ok();
+    assert_same_postings(found, expected);
+}

@@ -153,6 +153,7 @@ def test_a_very_long_sentence_gives_a_bounded_example_and_report(lgctl, tmp_path
     assert (len(example["words"]), example["sentence_words"]) == (1000, 80001)
     assert example["first_word"] + example["matches"][0] - 1 == 40001
     assert "1000 words around" in result["notes"][0]
+    lgctl.submit("a " + "x" * 200000)
     lgctl("cluster", "--classes", 3)
     lgctl("substitute")
     assert lgctl("report", tmp_path / "page.html")["bytes"] < 100000

@@ -54,7 +54,7 @@ static void append_node(GString *page, const char *name, const Value *classes, P
                            "<g transform=\"translate(%.1f %.1f)\"><title>",
                            card, class_hue(name ? name : ""), point.x, point.y);
     for (size_t i = 0; i < MIN(value_length(words), 8); i++)
-        markup_append(g_string_append(page, i ? " " : ""), value_string(value_item(words, i)));
+        report_append_text(g_string_append(page, i ? " " : ""), value_string(value_item(words, i)));
     g_string_append_printf(page, "</title><circle r=\"%.1f\"/><text class=\"name\" y=\"4\">",
                            radius);
     append_label(page, name);

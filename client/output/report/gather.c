@@ -72,8 +72,10 @@ static bool gather_samples(Invocation *invocation, GString *text)
             return false;
         const Value *example = value_item(value_field(message_root(found), "examples"), 0);
         const Value *words = value_field(example, "words");
-        for (size_t place = 0; place < MIN(value_length(words), MOST_SAMPLE_WORDS); place++)
-            g_string_append_printf(text, "%s ", value_string(value_item(words, place)));
+        for (size_t place = 0; place < MIN(value_length(words), MOST_SAMPLE_WORDS); place++) {
+            g_autofree char *word = report_shortened(value_string(value_item(words, place)));
+            g_string_append_printf(text, "%s ", word);
+        }
         g_string_append(text, value_length(words) > MOST_SAMPLE_WORDS ? "…\n" : "\n");
     }
     return true;

@@ -4,7 +4,7 @@
 #include "client/output/parses/formats.h"
 #include "client/output/report/report.h"
 
-enum { SHOWN_WORDS = 20 };
+enum { SHOWN_WORDS = 20, LONGEST_TEXT = 200 };
 
 /* Makes a file's text a string. client.mk lists the files, so that a change rebuilds this. */
 #define EMBED(name, path)                                                                   \
@@ -13,6 +13,20 @@ enum { SHOWN_WORDS = 20 };
 
 EMBED(report_style, "client/output/report/report.css");
 EMBED(report_script, "client/output/report/report.js");
+
+char *report_shortened(const char *text)
+{
+    if (!text || g_utf8_strlen(text, -1) <= LONGEST_TEXT)
+        return g_strdup(text ? text : "");
+    g_autofree char *start = g_utf8_substring(text, 0, LONGEST_TEXT);
+    return g_strconcat(start, "…", NULL);
+}
+
+void report_append_text(GString *page, const char *text)
+{
+    g_autofree char *shortened = report_shortened(text);
+    markup_append(page, shortened);
+}
 
 /* With thousands separated. */
 static void append_count(GString *page, uint64_t count)
@@ -139,7 +153,7 @@ static void append_words(GString *page, const Value *class)
     g_string_append(page, "<p class=\"words\">");
     for (size_t i = 0; i < value_length(words); i++) {
         g_string_append(page, i < SHOWN_WORDS ? "<bdi>" : "<bdi class=\"rare\">");
-        markup_append(page, value_string(value_item(words, i)));
+        report_append_text(page, value_string(value_item(words, i)));
         g_string_append(page, "</bdi> ");
     }
     if (value_length(words) > SHOWN_WORDS)
@@ -156,8 +170,8 @@ static void append_sections(GString *page, const Value *sections, double tokens)
         const char *connectors = field_string(section, "section");
         g_string_append_printf(page, "<li style=\"--share:%.0f%%\"><code>",
                                100 * field_double(section, "count") / MAX(tokens, 1));
-        markup_append(page, connectors && *connectors ? connectors : "(alone)");
-        markup_append(g_string_append(page, "</code><i>"), field_string(section, "gloss"));
+        report_append_text(page, connectors && *connectors ? connectors : "(alone)");
+        report_append_text(g_string_append(page, "</code><i>"), field_string(section, "gloss"));
         append_count(g_string_append(page, "</i><span>"), field_uint(section, "count"));
         g_string_append(page, "</span></li>");
     }

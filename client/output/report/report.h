@@ -20,3 +20,7 @@ void report_append(GString *page, const Report *report);
 
 void learning_curve_append(GString *page, const Value *rounds);
 void class_graph_append(GString *page, const Value *graph, const Value *classes);
+
+/* A word can be as long as its corpus, so the page shows only the start of a very long text. */
+char *report_shortened(const char *text);
+void report_append_text(GString *page, const char *text);

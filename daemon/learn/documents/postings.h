@@ -1,4 +1,4 @@
-/* Which documents hold each word. Postings never change once made. */
+/* Which documents hold each word. */
 #pragma once
 
 #include "daemon/learn/model.h"
