@@ -11,11 +11,11 @@ endif
 
 COMMON_PACKAGES := glib-2.0 libcjson libxxhash
 DAEMON_PACKAGES := OpenCL libuv sqlite3 icu-uc icu-i18n libsystemd libzstd
-CLIENT_PACKAGES := libarchive zlib libzstd
+CLIENT_PACKAGES := libarchive libxml-2.0 zlib libzstd
 COMMON_LIBS := $(shell pkg-config --libs $(COMMON_PACKAGES)) -lnng -lm -pthread \
 	$(shell pkg-config --libs msgpack-c 2>/dev/null || pkg-config --libs msgpack)
 DAEMON_LIBS := $(shell pkg-config --libs $(DAEMON_PACKAGES)) $(COMMON_LIBS)
-CLIENT_LIBS := $(shell pkg-config --libs $(CLIENT_PACKAGES)) $(COMMON_LIBS)
+CLIENT_LIBS := $(shell pkg-config --libs $(CLIENT_PACKAGES)) -lcsv $(COMMON_LIBS)
 
 # Other people's headers count as system headers, so that our warnings are about our code.
 SOURCE_FLAGS := -std=c11 -I. -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 \

@@ -7,6 +7,10 @@
 
 #define MKCLS_LAYOUT "`word TAB class`"
 #define BROWN_LAYOUT "`bits TAB word TAB count`"
+#define WORD_HEADING "(word|form|wordform|token|type|lemma)s?( form| type)?"
+#define CLASS_HEADING \
+    "(word )?(class|classes|cluster|category|group|tag|u?pos|label|bits|path)( id| name| number)?"
+#define COUNT_HEADING "( count| freq| frequency| n)?"
 
 typedef struct {
     size_t columns; /* 0 before the first line */
@@ -35,7 +39,8 @@ static bool add_row(ClassList *list, const TextFile *file, const ColumnRow *row,
                                 : list->words->len > 0 ? MKCLS_LAYOUT
                                                        : MKCLS_LAYOUT " or " BROWN_LAYOUT);
 
-    const char *word = columns[list->is_brown], *name = columns[!list->is_brown];
+    g_autofree char *word = g_utf8_normalize(columns[list->is_brown], -1, G_NORMALIZE_NFC);
+    g_autofree char *name = g_utf8_normalize(columns[!list->is_brown], -1, G_NORMALIZE_NFC);
     const char *earlier = g_hash_table_lookup(list->names, word);
     if (earlier && strcmp(earlier, name) != 0)
         return text_file_refuse(file, row->line, error, "\"%s\" is in class %s already", word,
@@ -48,16 +53,40 @@ static bool add_row(ClassList *list, const TextFile *file, const ColumnRow *row,
     return true;
 }
 
+/* A class file has each word once, and a class many times. Brown's paths without their counts come
+ * the other way round. */
+static bool looks_swapped(const GArray *rows)
+{
+    g_autoptr(GHashTable) firsts = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) seconds = g_hash_table_new(g_str_hash, g_str_equal);
+    bool has_paths = rows->len > 1;
+    for (guint i = 0; i < rows->len; i++) {
+        const ColumnRow *row = &g_array_index(rows, ColumnRow, i);
+        if (row->count != 2)
+            return false;
+        g_hash_table_add(firsts, row->cells[0]);
+        g_hash_table_add(seconds, row->cells[1]);
+        has_paths &= consists_of(row->cells[0], "01");
+    }
+    guint first_count = g_hash_table_size(firsts), second_count = g_hash_table_size(seconds);
+    return (has_paths && second_count == rows->len) ||
+           (second_count > 2 && first_count < second_count && first_count * 4 <= rows->len * 3);
+}
+
 bool class_file_pack(const char *path, const char *encoding, Packer *params, Error *error)
 {
-    static const char *const headings[] = {"word class",      "word cluster",    "word class count",
-                                           "bits word count", "path word count", NULL};
+    static const char heading[] = "^(" WORD_HEADING " " CLASS_HEADING "|" CLASS_HEADING
+                                  " " WORD_HEADING ")" COUNT_HEADING "$";
     g_autoptr(TextFile) file = text_file_open(path, encoding, error);
-    g_autoptr(GArray) rows = file ? columns_read(file, headings, error) : NULL;
+    g_autoptr(GArray) rows = file ? columns_read(file, heading, error) : NULL;
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GPtrArray) words = g_ptr_array_new();
     ClassList list = {.words = words, .names = names};
 
+    if (rows && looks_swapped(rows))
+        return text_file_refuse(file, g_array_index(rows, ColumnRow, 0).line, error,
+                                "the columns look swapped; expected " MKCLS_LAYOUT
+                                ", or " BROWN_LAYOUT);
     for (guint i = 0; rows && i < rows->len; i++)
         if (!add_row(&list, file, &g_array_index(rows, ColumnRow, i), error))
             return false;

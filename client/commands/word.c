@@ -34,8 +34,9 @@ static void print_examples(const Value *result)
 /* Further columns, such as counts, are passed over. */
 static GArray *read_pairs(TextFile *file, Error *error)
 {
-    static const char *const headings[] = {"left right count", "left right count mi", NULL};
-    g_autoptr(GArray) rows = columns_read(file, headings, error);
+    static const char heading[] = "^((word )?left( word)? (word )?right( word)?|first word second "
+                                  "word|(word|w|token) ?[1a] (word|w|token) ?[2b])( |$)";
+    g_autoptr(GArray) rows = columns_read(file, heading, error);
     for (guint i = 0; rows && i < rows->len; i++) {
         const ColumnRow *row = &g_array_index(rows, ColumnRow, i);
         if (row->count < 2 || (row->count > 2 && row->has_spaces)) {

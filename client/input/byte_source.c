@@ -1,4 +1,5 @@
-/* Reads and decompresses. libarchive serves all but gzip, whose checksum it does not check. */
+/* Reads and decompresses. libarchive serves xz and bzip2. It would not check gzip's checksum, nor
+ * take zstd's long windows, so those two go to their own libraries. */
 #include "client/input/byte_source.h"
 
 #include <archive.h>
@@ -7,25 +8,44 @@
 #include <glib.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
+#include <zstd.h>
 
 enum { BLOCK_BYTES = 1 << 16, GZIP_WINDOW_BITS = 16 + MAX_WBITS };
+enum { HEAD_BYTES = 512 }; /* a header of tar */
 
-typedef enum { PACKING_UNKNOWN, PACKING_NONE, PACKING_GZIP, PACKING_OTHER } Packing;
+typedef enum { PACKING_UNKNOWN, PACKING_NONE, PACKING_GZIP, PACKING_ZSTD, PACKING_OTHER } Packing;
 
 struct ByteSource {
-    int descriptor;
+    int descriptor; /* -1 with a feed */
+    ByteFeed feed;
+    void *context;
+    uint64_t *allowance;
+    const char *refusal;
     bool owns_descriptor, file_ended, text_ended;
     uint64_t position;
     Packing packing;
     z_stream gzip;
-    bool inside_gzip_member;
+    ZSTD_DStream *zstd;
+    bool inside_frame; /* of zstd, or a member of gzip */
     struct archive *archive;
     Error read_error; /* from inside libarchive's callback */
     size_t first, filled;
     uint8_t *block; /* bytes [first, filled) are read but not used */
+    char head[HEAD_BYTES];
+    Error head_error;
+    size_t head_size, head_used;
 };
+
+ByteSource *byte_source_new(ByteFeed feed, void *context)
+{
+    ByteSource *source = g_new(ByteSource, 1);
+    *source = (ByteSource){
+        .descriptor = -1, .feed = feed, .context = context, .block = g_malloc(BLOCK_BYTES)};
+    return source;
+}
 
 ByteSource *byte_source_open(const char *path, Error *error)
 {
@@ -35,10 +55,9 @@ ByteSource *byte_source_open(const char *path, Error *error)
         error_set(error, ERROR_BAD_INPUT, "%s", g_strerror(errno));
         return NULL;
     }
-    ByteSource *source = g_new0(ByteSource, 1);
+    ByteSource *source = byte_source_new(NULL, NULL);
     source->descriptor = descriptor;
     source->owns_descriptor = !is_standard_input;
-    source->block = g_malloc(BLOCK_BYTES);
     return source;
 }
 
@@ -48,6 +67,7 @@ void byte_source_close(ByteSource *source)
         return;
     if (source->packing == PACKING_GZIP)
         inflateEnd(&source->gzip);
+    ZSTD_freeDStream(source->zstd);
     if (source->archive)
         archive_read_free(source->archive);
     if (source->owns_descriptor)
@@ -61,18 +81,25 @@ static int await_input(const ByteSource *source, int milliseconds)
     return poll(&(struct pollfd){.fd = source->descriptor, .events = POLLIN}, 1, milliseconds);
 }
 
-static ssize_t read_file(ByteSource *source, void *bytes, size_t size, Error *error)
+static ssize_t read_descriptor(ByteSource *source, void *bytes, size_t size, Error *error)
 {
-    ssize_t count = source->file_ended ? 0 : read(source->descriptor, bytes, size);
+    ssize_t count = read(source->descriptor, bytes, size);
     while (count < 0 && errno == EAGAIN && await_input(source, -1) > 0)
         count = read(source->descriptor, bytes, size);
-    if (count < 0) {
+    if (count < 0)
         error_set(error, errno == EINTR ? ERROR_CANCELLED : ERROR_BAD_INPUT, "%s",
                   errno == EINTR ? "interrupted" : g_strerror(errno));
-        return -1;
-    }
+    return count;
+}
+
+static ssize_t read_file(ByteSource *source, void *bytes, size_t size, Error *error)
+{
+    if (source->file_ended)
+        return 0;
+    ssize_t count = source->feed ? source->feed(source->context, bytes, size, error)
+                                 : read_descriptor(source, bytes, size, error);
     source->file_ended = count == 0;
-    source->position += count;
+    source->position += MAX(count, 0);
     return count;
 }
 
@@ -91,7 +118,7 @@ static Packing packing_of(const ByteSource *source)
 {
     /* clang-format off */
     static const char *const magic[] = {
-        "\x1f\x8b", "\xfd\x37\x7a\x58\x5a", "\x28\xb5\x2f\xfd", "\x50\x2a\x4d\x18" /* pzstd */,
+        "\x1f\x8b", "\x28\xb5\x2f\xfd", "\x50\x2a\x4d\x18" /* pzstd */, "\xfd\x37\x7a\x58\x5a",
         "BZh1", "BZh2", "BZh3", "BZh4", "BZh5", "BZh6", "BZh7", "BZh8", "BZh9"};
     /* clang-format on */
     for (size_t index = 0; index < G_N_ELEMENTS(magic); index++) {
@@ -99,7 +126,7 @@ static Packing packing_of(const ByteSource *source)
         if (memcmp(source->block, magic[index], MIN(length, source->filled)) != 0)
             continue;
         if (source->filled >= length)
-            return index == 0 ? PACKING_GZIP : PACKING_OTHER;
+            return index == 0 ? PACKING_GZIP : index <= 2 ? PACKING_ZSTD : PACKING_OTHER;
         if (!source->file_ended)
             return PACKING_UNKNOWN;
     }
@@ -142,7 +169,6 @@ static bool open_archive(ByteSource *source, Error *error)
     if (!archive)
         g_error("out of memory");
     archive_read_support_filter_xz(archive);
-    archive_read_support_filter_zstd(archive);
     archive_read_support_filter_bzip2(archive);
     archive_read_support_format_raw(archive);
     archive_read_support_format_empty(archive);
@@ -169,6 +195,17 @@ static ssize_t read_archive(ByteSource *source, void *bytes, size_t size, Error 
     return MAX(count, -1);
 }
 
+/* zstd --long writes windows of up to 2 GiB, which a reader takes only when told to. */
+static ZSTD_DStream *new_zstd(void)
+{
+    ZSTD_DStream *zstd = ZSTD_createDStream();
+    if (!zstd)
+        g_error("out of memory");
+    ZSTD_DCtx_setParameter(zstd, ZSTD_d_windowLogMax,
+                           ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+    return zstd;
+}
+
 static bool start_reading(ByteSource *source, Error *error)
 {
     while (source->packing == PACKING_UNKNOWN) {
@@ -178,6 +215,8 @@ static bool start_reading(ByteSource *source, Error *error)
     }
     if (source->packing == PACKING_GZIP && inflateInit2(&source->gzip, GZIP_WINDOW_BITS) != Z_OK)
         g_error("out of memory");
+    if (source->packing == PACKING_ZSTD)
+        source->zstd = new_zstd();
     return source->packing != PACKING_OTHER || open_archive(source, error);
 }
 
@@ -187,18 +226,18 @@ static bool inflate_some(ByteSource *source, Error *error)
     if (source->first == source->filled && !fill_block(source, error))
         return false;
     /* Zeros may pad the members. */
-    while (!source->inside_gzip_member && source->first < source->filled &&
+    while (!source->inside_frame && source->first < source->filled &&
            source->block[source->first] == 0)
         source->first++;
     if (source->first == source->filled) {
         source->text_ended = source->file_ended;
-        return !source->inside_gzip_member || refuse_damage(source, "gzip: no end", error);
+        return !source->inside_frame || refuse_damage(source, "gzip: no end", error);
     }
     gzip->next_in = source->block + source->first;
     gzip->avail_in = source->filled - source->first;
     int status = inflate(gzip, Z_NO_FLUSH);
     source->first = source->filled - gzip->avail_in;
-    source->inside_gzip_member = status != Z_STREAM_END;
+    source->inside_frame = status != Z_STREAM_END;
     if (status == Z_STREAM_END)
         status = inflateReset(gzip);
     return status == Z_OK || refuse_damage(source, gzip->msg, error);
@@ -214,7 +253,32 @@ static ssize_t read_gzip(ByteSource *source, void *bytes, size_t size, Error *er
     return (ssize_t)(size - source->gzip.avail_out);
 }
 
-ssize_t byte_source_read(ByteSource *source, void *bytes, size_t size, Error *error)
+static ssize_t read_zstd(ByteSource *source, void *bytes, size_t size, Error *error)
+{
+    ZSTD_outBuffer out = {bytes, size, 0};
+    while (out.pos == 0) {
+        /* Even with no input, a frame may have output that had no room before. */
+        if (source->first < source->filled || source->inside_frame) {
+            ZSTD_inBuffer in = {source->block, source->filled, source->first};
+            size_t status = ZSTD_decompressStream(source->zstd, &out, &in);
+            if (ZSTD_isError(status)) {
+                refuse_damage(source, ZSTD_getErrorName(status), error);
+                return -1;
+            }
+            source->first = in.pos;
+            source->inside_frame = status != 0;
+        }
+        if (out.pos > 0 || source->first < source->filled)
+            continue;
+        if (source->file_ended)
+            return !source->inside_frame || refuse_damage(source, "zstd: no end", error) ? 0 : -1;
+        if (!fill_block(source, error))
+            return -1;
+    }
+    return (ssize_t)out.pos;
+}
+
+static ssize_t unpack(ByteSource *source, void *bytes, size_t size, Error *error)
 {
     if (source->packing == PACKING_UNKNOWN && !start_reading(source, error))
         return -1;
@@ -222,6 +286,8 @@ ssize_t byte_source_read(ByteSource *source, void *bytes, size_t size, Error *er
         return 0;
     if (source->packing == PACKING_GZIP)
         return read_gzip(source, bytes, size, error);
+    if (source->packing == PACKING_ZSTD)
+        return read_zstd(source, bytes, size, error);
     if (source->packing == PACKING_OTHER)
         return read_archive(source, bytes, size, error);
     if (source->first == source->filled)
@@ -232,10 +298,95 @@ ssize_t byte_source_read(ByteSource *source, void *bytes, size_t size, Error *er
     return (ssize_t)size;
 }
 
+void byte_source_limit(ByteSource *source, uint64_t *allowance, const char *refusal)
+{
+    source->allowance = allowance;
+    source->refusal = refusal;
+}
+
+static ssize_t unpack_within_limit(ByteSource *source, void *bytes, size_t size, Error *error)
+{
+    ssize_t count = unpack(source, bytes, size, error);
+    if (count <= 0 || !source->allowance)
+        return count;
+    if ((uint64_t)count > *source->allowance) {
+        error_set(error, ERROR_BAD_INPUT, "%s", source->refusal);
+        return -1;
+    }
+    *source->allowance -= count;
+    return count;
+}
+
+const char *byte_source_head(ByteSource *source, size_t *size)
+{
+    for (ssize_t count = 1; count > 0 && source->head_size < HEAD_BYTES &&
+                            !memchr(source->head, '\n', source->head_size);) {
+        count = unpack_within_limit(source, source->head + source->head_size,
+                                    HEAD_BYTES - source->head_size, &source->head_error);
+        source->head_size += MAX(count, 0);
+    }
+    *size = source->head_size;
+    return source->head;
+}
+
+ssize_t byte_source_read(ByteSource *source, void *bytes, size_t size, Error *error)
+{
+    if (source->head_error.code != ERROR_NONE) {
+        error_set(error, source->head_error.code, "%s", source->head_error.message);
+        return -1;
+    }
+    if (source->head_used == source->head_size)
+        return unpack_within_limit(source, bytes, size, error);
+    size = MIN(size, source->head_size - source->head_used);
+    memcpy(bytes, source->head + source->head_used, size);
+    source->head_used += size;
+    return (ssize_t)size;
+}
+
+static bool fail_to_copy(Error *error)
+{
+    return error_set(error, ERROR_STORE, "cannot keep a copy in %s: %s", g_get_tmp_dir(),
+                     g_strerror(errno));
+}
+
+static bool write_all(int descriptor, const uint8_t *bytes, ssize_t size, Error *error)
+{
+    for (ssize_t done = 0, count = 0; done < size; done += count)
+        if ((count = write(descriptor, bytes + done, size - done)) < 0)
+            return fail_to_copy(error);
+    return true;
+}
+
+ByteSource *byte_source_copy(ByteSource *source, Error *error)
+{
+    g_autofree char *path = g_build_filename(g_get_tmp_dir(), "lgctl-XXXXXX", NULL);
+    g_autoptr(ByteSource) copy = byte_source_new(NULL, NULL);
+    copy->descriptor = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
+    copy->owns_descriptor = copy->descriptor >= 0;
+    if (copy->descriptor < 0 || unlink(path) != 0) {
+        fail_to_copy(error);
+        return NULL;
+    }
+    ssize_t count = 0;
+    while ((count = byte_source_read(source, copy->block, BLOCK_BYTES, error)) > 0)
+        if (!write_all(copy->descriptor, copy->block, count, error))
+            return NULL;
+    copy->packing = PACKING_NONE;
+    return count == 0 ? g_steal_pointer(&copy) : NULL;
+}
+
+int byte_source_seekable(const ByteSource *source)
+{
+    struct stat status;
+    bool is_regular =
+        !source->feed && fstat(source->descriptor, &status) == 0 && S_ISREG(status.st_mode);
+    return is_regular && source->packing == PACKING_NONE ? source->descriptor : -1;
+}
+
 bool byte_source_is_ready(const ByteSource *source, int milliseconds)
 {
-    return source->file_ended || source->first < source->filled ||
-           await_input(source, milliseconds) != 0;
+    return source->feed || source->head_used < source->head_size || source->file_ended ||
+           source->first < source->filled || await_input(source, milliseconds) != 0;
 }
 
 uint64_t byte_source_position(const ByteSource *source)

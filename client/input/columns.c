@@ -3,6 +3,10 @@
 
 #include <string.h>
 
+#include "client/input/formats/shape.h"
+
+enum { MOST_TITLE_LINES = 10 };
+
 static bool is_quoted(const char *cell)
 {
     size_t length = strlen(cell);
@@ -61,38 +65,64 @@ static void unquote_column(GArray *rows, guint column)
         unquote(row->cells[column]);
 }
 
-static bool is_heading(const ColumnRow *row, const char *const *headings)
-{
-    g_autofree char *joined = g_strjoinv(" ", row->cells);
-    g_autoptr(GString) text = g_string_ascii_down(g_string_new(joined));
-    g_string_replace(text, "\"", "", 0);
-    return g_strv_contains(headings, text->str);
-}
-
 static void clear_row(void *row)
 {
     g_strfreev(((ColumnRow *)row)->cells);
 }
 
-GArray *columns_read(TextFile *file, const char *const *headings, Error *error)
+static bool is_heading(const char *line, const char *heading)
+{
+    g_autofree char *lower = g_strdelimit(g_ascii_strdown(line, -1), "\t,;\"_-", ' ');
+    g_autoptr(GString) words = g_string_new(g_strstrip(lower));
+    while (g_string_replace(words, "  ", " ", 0) > 0)
+        continue;
+    return pattern_matches(heading, words->str, words->len);
+}
+
+static guint count_cells(const char *line, char separator)
+{
+    ColumnRow row = split_line(line, separator);
+    clear_row(&row);
+    return row.count;
+}
+
+/* The heading's line, or 0 if there is none. Only lines of one cell may stand above it. A lone line
+ * of words is no heading, since `left right` is also a pair. */
+static uint64_t find_heading(char **lines, const char *heading, char *separator)
+{
+    for (unsigned index = 0; lines[index] && index < MOST_TITLE_LINES; index++) {
+        const char *line = lines[index], *mark = strpbrk(line, "\t,;");
+        if (!is_heading(line, heading) || (!mark && !lines[index + 1]))
+            continue;
+        for (unsigned above = 0; above < index; above++)
+            if (count_cells(lines[above], mark ? *mark : '\0') > 1)
+                return 0;
+        *separator = mark && *mark != '\t' ? *mark : '\0';
+        return index + 1;
+    }
+    return 0;
+}
+
+GArray *columns_read(TextFile *file, const char *heading, Error *error)
 {
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(ColumnRow));
+    const char *sample = text_file_start(file, SAMPLE_BYTES, error);
+    g_auto(GStrv) first_lines = shape_first_lines(sample ? sample : "");
     char separator = '\0';
-    bool is_first = true;
+    uint64_t heading_line = heading ? find_heading(first_lines, heading, &separator) : 0;
 
     g_array_set_clear_func(rows, clear_row);
     for (const char *line = NULL; (line = text_file_line(file, error));) {
-        if (text_is_blank(line, line + strlen(line)))
+        if (text_file_line_number(file) <= heading_line || text_is_blank(line, line + strlen(line)))
             continue;
-        if (is_first && headings)
+        if (heading && heading_line == 0 && rows->len == 0)
             separator = csv_separator(line);
         ColumnRow row = split_line(line, separator);
         row.line = text_file_line_number(file);
-        if (row.count == 0 || (is_first && headings && is_heading(&row, headings)))
+        if (row.count == 0)
             clear_row(&row);
         else
             g_array_append_val(rows, row);
-        is_first = false;
     }
     guint width = rows->len > 0 && !separator ? g_array_index(rows, ColumnRow, 0).count : 0;
     for (guint column = 0; column < width; column++)

@@ -1,8 +1,9 @@
 /* Reads a small table of words, as other tools, editors and spreadsheets write them.
  *
  * A line is split at tabs, or else at spaces. If a table needs several columns and its first line
- * has neither, it is CSV, with commas or semicolons. Outside CSV a quote can be part of a word, so
- * a column loses its quotes only if all its cells have them. Blank lines are skipped. */
+ * has neither, or its heading shows it, it is CSV, with commas or semicolons. Outside CSV a quote
+ * can be part of a word, so a column loses its quotes only if all its cells have them. Blank lines
+ * are skipped. */
 #pragma once
 
 #include "client/input/text_file.h"
@@ -14,6 +15,7 @@ typedef struct {
     bool has_spaces; /* between its cells, so that a further cell may be a further word */
 } ColumnRow;
 
-/* The file's ColumnRows, or NULL on an error. `headings` lists first rows to leave out, in lower
- * case and with spaces: "word class". NULL is for a list of single words. */
-GArray *columns_read(TextFile *file, const char *const *headings, Error *error);
+/* The file's ColumnRows, or NULL on an error. A heading is left out, with any title above it.
+ * `heading` is a constant regular expression for the start of one, in lower case, with one space
+ * for whatever parts its words and cells: "word class". NULL is for a list of single words. */
+GArray *columns_read(TextFile *file, const char *heading, Error *error);

@@ -12,10 +12,18 @@
 /* The flags of every command that reads a corpus, beside --tokenized. */
 #define INPUT_FLAGS \
     ENCODING_FLAG, \
-    {.name = "input_format", .type = FIELD_STRING, .choices = "auto|text|jsonl|conllu|ull", \
-     .fallback = "auto", .summary = "auto goes by a file's extension, then by its first lines"}, \
+    {.name = "input_format", .type = FIELD_STRING, .fallback = "auto", \
+     .choices = "auto|text|json|jsonl|csv|tsv|html|xml|subtitles|vertical|conllu|ull|tagged|" \
+                "wikitext|gutenberg", \
+     .summary = "auto goes by a file's extension, then by its first lines"}, \
     {.name = "text_field", .type = FIELD_STRING, .minimum = 1, .maximum = 1024, \
-     .summary = "read JSON Lines, with the text in this field rather than in `text`"}, \
+     .summary = "the JSON field, the column (a name or a number) or the XML element with the text"}, \
+    {.name = "strip_tags", .type = FIELD_BOOL, \
+     .summary = "take HTML tags out of the text, and decode entities such as &amp;"}, \
+    {.name = "skip_bad_records", .type = FIELD_BOOL, \
+     .summary = "leave out, and count, the records and rows that are broken or lack the text"}, \
+    {.name = "replace_bad_bytes", .type = FIELD_BOOL, \
+     .summary = "read a byte that is no text as U+FFFD, and NUL as a space, and count them"}, \
     {.name = "batch_size", .type = FIELD_INTEGER, .minimum = 1, .maximum = 32 << 20, \
      .summary = "bytes of text in a request; the result does not depend on it"}
 
@@ -27,7 +35,8 @@
      .summary = "what `cooccur` counts as one document; by default a line of tokenized text, " \
                 "a paragraph of prose, a JSON record. With `line`, no sentence spans lines"}, \
     {.name = "parses", .type = FIELD_BOOL, \
-     .summary = "take the links of CoNLL-U or ULL files too, in place of parsing them"}, \
+     .summary = "take the links of CoNLL-U or ULL files too, in place of parsing them; this " \
+                "trains no parser, which `teach` does"}, \
     INPUT_FLAGS
 
 /* Those, for files that the user names. */

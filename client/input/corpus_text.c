@@ -1,176 +1,147 @@
-/* Tells a corpus file's format, and writes its records out as text. */
+/* Chooses a corpus file's reader, runs it, and tells the user what was guessed or left out. */
 #include "client/input/corpus_text.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#include "client/input/json_lines.h"
-#include "client/input/treebank.h"
+#include "client/input/formats/doubts.h"
+#include "client/input/formats/tags.h"
 #include "client/output/terminal.h"
-#include "proto/prose.h"
 
-enum { TELLING_BYTES = 1 << 16 };
-
-static bool opens_like_conllu(const char *text)
+static void take_shape(CorpusText *text, Shape shape)
 {
-    while ((*text == '#' || *text == '\n') && strchr(text, '\n'))
-        text = strchr(text, '\n') + 1;
-    if (!treebank_is_conllu_line(text) || *text != '1')
-        return false;
-    /* A sentence of tab-separated words may open with a number, but has no empty columns. */
-    g_autofree char *line = g_strndup(text, strcspn(text, "\n"));
-    return strstr(line, "\t_") != NULL;
+    const InputFormat *format = shape.format;
+    const char *document = field_string(text->options, "document");
+    if (!document && field_bool(text->options, "keep_lines"))
+        document = "line";
+    text->shape = shape;
+    text->tokenized = format->is_tokenized || field_bool(text->options, "tokenized");
+    text->document = document                                  ? document
+                     : text->tokenized && !format->has_records ? "line"
+                                                               : "paragraph";
+    g_clear_pointer(&text->places, g_array_unref);
+    if (format != &text_format)
+        text->places = g_array_new(FALSE, FALSE, sizeof(RecordPlace));
+    text->reading =
+        (Reading){.file = text->file,
+                  .field = field_string(text->options, "text_field"),
+                  .tokenized = text->tokenized,
+                  .lines_are_sentences = text->tokenized || strcmp(text->document, "line") == 0,
+                  .record_is_document = !document,
+                  .wants_links = text->has_links,
+                  .strips_tags = format == &tags_format || field_bool(text->options, "strip_tags"),
+                  .skips_bad_records = field_bool(text->options, "skip_bad_records"),
+                  .replaces_nuls = field_bool(text->options, "replace_bad_bytes"),
+                  .places = text->places};
+    text->watches_markup = !shape.is_literal && !format->is_tokenized && format != &html_format;
 }
 
-static bool opens_like_ull(const char *text)
+static const char *read_sample(TextFile *file, bool prompt, Error *error)
 {
-    const char *second_line = strchr(text + strspn(text, "\n"), '\n');
-    return second_line && g_str_has_prefix(second_line, "\n0 ###LEFT-WALL### ");
+    const char *sample = text_file_start(file, prompt ? 1 : SAMPLE_BYTES, error);
+    for (size_t size = 0; sample && size < strlen(sample) && text_file_has_more(file);) {
+        size = strlen(sample);
+        sample = text_file_start(file, MIN(size + 1, SAMPLE_BYTES), error);
+    }
+    return sample;
 }
 
-/* "treebank" is CoNLL-U or ULL. NULL on an error. */
-static const char *format_of(TextFile *file, const Value *options, bool prompt, Error *error)
-{
-    const char *given = field_string(options, "input_format"), *name = text_file_name(file);
-    const char *start = text_file_start(file, prompt ? 1 : TELLING_BYTES, error);
-    if (!start || (given && strcmp(given, "auto") != 0))
-        return start ? given : NULL;
-    if (text_path_has_extension(name, ".conllu"))
-        return "conllu";
-    if (text_path_has_extension(name, ".ull"))
-        return "ull";
-    if (field_bool(options, "parses"))
-        return "treebank";
-    if (text_path_has_extension(name, ".jsonl") || text_path_has_extension(name, ".ndjson") ||
-        text_path_has_extension(name, ".json") || value_field(options, "text_field"))
-        return "jsonl";
-
-    bool is_treebank = opens_like_conllu(start) || opens_like_ull(start);
-    if (!is_treebank && !json_lines_opens(start + strspn(start, "\n")))
-        return "text";
-    terminal_warn("%s: reading it as %s; --input-format text reads it as it stands", name,
-                  is_treebank ? "a treebank" : "JSON Lines");
-    return is_treebank ? "treebank" : "jsonl";
-}
-
-bool corpus_text_open(CorpusText *text, const char *path, const Value *options, bool prompt,
+bool corpus_text_open(CorpusText *text, TextFile *file, const Value *options, bool prompt,
                       Error *error)
 {
-    *text = (CorpusText){.file = text_file_open(path, field_string(options, "encoding"), error),
-                         .tokenized = field_bool(options, "tokenized"),
-                         .document = field_string(options, "document"),
-                         .has_links = field_bool(options, "parses")};
-    const char *format = text->file ? format_of(text->file, options, prompt, error) : NULL;
-    if (!format)
+    *text =
+        (CorpusText){.file = file, .options = options, .has_links = field_bool(options, "parses")};
+    text_file_offer_repair(file, field_bool(options, "replace_bad_bytes"));
+    if (field_bool(options, "keep_lines"))
+        text_file_keep_lines(file);
+    const char *sample = read_sample(file, prompt, error);
+    if (!sample)
         return false;
-    if (strcmp(format, "text") != 0)
-        text->places = g_array_new(FALSE, FALSE, sizeof(RecordPlace));
-    if (strcmp(format, "jsonl") == 0) {
-        const char *field = field_string(options, "text_field");
-        text->text_field = field ? field : "text";
-        text->record_is_document = !text->document;
-    } else if (text->places) {
-        TreebankFormat named = strcmp(format, "ull") == 0 ? TREEBANK_ULL : TREEBANK_CONLLU;
-        text->treebank =
-            treebank_new(text->file, strcmp(format, "treebank") == 0 ? TREEBANK_EITHER : named);
-        text->tokenized = true;
-    }
-    if (!text->document)
-        text->document = text->tokenized && !text->text_field ? "line" : "paragraph";
-    return text->treebank || !text->has_links ||
-           error_set(error, ERROR_USAGE, "--parses needs CoNLL-U or ULL, not %s", format);
+    take_shape(text, shape_of(text_file_name(file), sample, options));
+    return !text->has_links || text->shape.format->has_links ||
+           error_set(error, ERROR_USAGE, "--parses needs CoNLL-U or ULL, not %s",
+                     text->shape.format->title);
+}
+
+void corpus_text_read_as_it_stands(CorpusText *text)
+{
+    take_shape(text, (Shape){.format = &text_format, .is_literal = true});
 }
 
 void corpus_text_close(CorpusText *text)
 {
-    treebank_close(text->treebank);
+    if (text->reader)
+        text->shape.format->close(text->reader);
     text_file_close(text->file);
     if (text->places)
         g_array_unref(text->places);
     *text = (CorpusText){0};
 }
 
-/* A record becomes one paragraph. Its own blank lines must then end sentences but no document,
- * which is what the daemon makes of a paragraph separator. */
-static void append_as_paragraph(GString *buffer, const char *record, bool tokenized)
+static bool start(CorpusText *text, Error *error)
 {
-    size_t start = buffer->len;
-    bool after_blank = false;
-    while (*record) {
-        const char *end = record + strcspn(record, "\n");
-        bool blank = text_has_no_words(record, end, tokenized);
-        if (!blank && buffer->len > start) {
-            if (after_blank && !tokenized)
-                g_string_append_unichar(buffer, PARAGRAPH_SEPARATOR);
-            g_string_append_c(buffer, '\n');
-        }
-        if (!blank)
-            g_string_append_len(buffer, record, end - record);
-        after_blank = blank;
-        record = end + (*end == '\n');
-    }
+    const InputFormat *format = text->shape.format;
+    text->started = true;
+    if (text->shape.is_guess)
+        reading_notice(&text->reading,
+                       "reading it as %s; --input-format text reads it as it stands",
+                       format->title);
+    if (text->shape.doubt)
+        reading_notice(&text->reading, "%s", text->shape.doubt);
+    if (format->open)
+        text->reader = format->open(&text->reading, error);
+    return error->code == ERROR_NONE;
 }
 
-static bool read_record(CorpusText *text, GString *buffer, RecordPlace *place, Error *error)
+static void report_repairs(const CorpusText *text)
 {
-    g_autofree char *record = json_lines_next(text->file, text->text_field, error);
-    if (!record)
-        return false;
-    if (text->record_is_document)
-        append_as_paragraph(buffer, record, text->tokenized);
-    else
-        g_string_append(buffer, record);
-    g_string_append(buffer, "\n\n");
-    place->first_line = place->last_line = text_file_line_number(text->file);
-    return true;
+    const char *name = text_file_name(text->file);
+    const Reading *reading = &text->reading;
+    uint64_t bytes = text_file_replaced_bytes(text->file) + reading->replaced_nuls;
+    if (bytes > 0)
+        terminal_warn("%s: replaced %" PRIu64 " bad %s", name, bytes,
+                      bytes == 1 ? "byte" : "bytes");
+    if (reading->half_characters > 0)
+        terminal_warn("%s: halves of characters (lone surrogates), read as U+FFFD: %" PRIu64, name,
+                      reading->half_characters);
+    if (reading->skipped_records > 0)
+        terminal_warn("%s: skipped %" PRIu64 " %s line %" PRIu64, name, reading->skipped_records,
+                      reading->skipped_records == 1 ? "record, at" : "records, the first at",
+                      reading->first_skipped_line);
 }
 
-static void append_links(CorpusText *text, GString *buffer, const TreebankSentence *sentence)
+/* Tags are cheap to look for, so all the text is searched for them; other markup only at first. */
+static void watch_markup(CorpusText *text, const char *added, size_t size)
 {
-    if (sentence->links->len == 0 && sentence->words->len > 1 && !text->warned) {
-        terminal_warn("%s, line %" PRIu64 ": this sentence has no links; it and any others like it "
-                      "give no sections",
-                      text_file_name(text->file), sentence->first_line);
-        text->warned = true;
-    }
-    g_string_append_c(buffer, '\t');
-    for (unsigned index = 0; index < sentence->links->len; index++) {
-        const TreebankLink *link = &g_array_index(sentence->links, TreebankLink, index);
-        char written[32];
-        snprintf(written, sizeof written, " %u-%u", link->left + 1, link->right + 1);
-        g_string_append(buffer, written + (index == 0));
-    }
-}
+    const char *doubt = text->size < SAMPLE_BYTES ? doubt_about_markup(added) : NULL;
+    if (!doubt && text->size == 0 && text->shape.format == &text_format && !text->shape.doubt &&
+        !text->reading.lines_are_sentences)
+        doubt = doubt_about_lines(added);
+    if (doubt && doubt != text->shape.doubt)
+        reading_notice(&text->reading, "%s", text->shape.doubt = doubt);
 
-static bool read_sentence(CorpusText *text, GString *buffer, RecordPlace *place, Error *error)
-{
-    const TreebankSentence *sentence = treebank_next(text->treebank, error);
-    if (!sentence)
-        return false;
-    if (sentence->opens_paragraph)
-        g_string_append_c(buffer, '\n');
-    for (unsigned index = 0; index < sentence->words->len; index++) {
-        if (index > 0)
-            g_string_append_c(buffer, ' ');
-        g_string_append(buffer, sentence->words->pdata[index]);
-    }
-    if (text->has_links)
-        append_links(text, buffer, sentence);
-    g_string_append_c(buffer, '\n');
-    place->first_line = sentence->first_line;
-    place->last_line = sentence->last_line;
-    return true;
+    size_t length = 0;
+    const char *markup = text->reading.strips_tags ? NULL : tags_find(added, size, &length);
+    if (markup)
+        reading_notice(&text->reading,
+                       "markup such as %.*s is counted as text; --strip-tags takes it out",
+                       (int)length, markup);
+    text->watches_markup = !markup;
+    text->size += size;
 }
 
 bool corpus_text_read(CorpusText *text, GString *buffer, Error *error)
 {
-    if (!text->places)
-        return text_file_read(text->file, buffer, error);
-    size_t before = buffer->len;
-    RecordPlace place = {0};
-    if (!(text->treebank ? read_sentence : read_record)(text, buffer, &place, error))
+    if (!text->started && !start(text, error))
         return false;
-    place.end = text->size += buffer->len - before;
-    g_array_append_val(text->places, place);
-    return true;
+    size_t before = buffer->len;
+    text->reading.text = buffer;
+    while (buffer->len == before && !text->ended && error->code == ERROR_NONE) {
+        text->ended = !text->shape.format->read(&text->reading, text->reader, error);
+        if (text->ended && error->code == ERROR_NONE)
+            report_repairs(text);
+    }
+    if (buffer->len > before && text->watches_markup)
+        watch_markup(text, buffer->str + before, buffer->len - before);
+    return buffer->len > before && error->code == ERROR_NONE;
 }

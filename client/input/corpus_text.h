@@ -1,16 +1,8 @@
 /* A corpus file in any format, as the plain text that the daemon splits. */
 #pragma once
 
-#include "client/input/text_file.h"
+#include "client/input/formats/shape.h"
 #include "proto/wire/unpack.h"
-
-/* Where in the file a record of the text stood. */
-typedef struct {
-    uint64_t end; /* in the text */
-    uint64_t first_line, last_line;
-} RecordPlace;
-
-typedef struct Treebank Treebank;
 
 typedef struct {
     TextFile *file;
@@ -19,20 +11,26 @@ typedef struct {
     const char *document;
     bool has_links; /* each line is its words, a tab, and its links */
 
-    GArray *places; /* RecordPlace of each record read, for the reader to use up; NULL for text */
+    GArray *places; /* RecordPlace of all that is read, for the reader to use up; NULL for text */
 
     /* Private. */
-    Treebank *treebank;
-    const char *text_field;
-    bool record_is_document, warned;
-    uint64_t size;
+    const Value *options;
+    Shape shape;
+    Reading reading;
+    void *reader;
+    bool started, ended, watches_markup;
+    uint64_t size; /* of the text that has been watched */
 } CorpusText;
 
-/* `options` holds the command's flags, and must outlive the text. With `prompt`, the format is told
- * from the first read, where it might otherwise wait for more. Close it after a failure too. */
-bool corpus_text_open(CorpusText *text, const char *path, const Value *options, bool prompt,
+/* Takes the file over. `options` holds the command's flags, and must outlive the text. With
+ * `prompt`, the format is told from what has come, where it might otherwise wait for more. Close it
+ * after a failure too. */
+bool corpus_text_open(CorpusText *text, TextFile *file, const Value *options, bool prompt,
                       Error *error);
 void corpus_text_close(CorpusText *text);
+
+/* Before any read: has the file read as plain text, whatever its format. */
+void corpus_text_read_as_it_stands(CorpusText *text);
 
 /* Appends some more of the text. False at the end, or on an error. */
 bool corpus_text_read(CorpusText *text, GString *buffer, Error *error);

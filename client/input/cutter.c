@@ -2,23 +2,23 @@
 #include "client/input/cutter.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "proto/prose.h"
 
-enum { PAUSE_MILLISECONDS = 20 };
+enum { PAUSE_MILLISECONDS = 20, LONGEST_UNCUT_PROSE = 32 << 20 };
 
-bool cutter_open(Cutter *cutter, const char *path, const Value *options, bool prompt, Error *error)
+bool cutter_open(Cutter *cutter, TextFile *file, const Value *options, bool prompt, Error *error)
 {
     *cutter = (Cutter){.buffer = g_string_new(NULL),
-                       .prompt = prompt,
-                       .is_terminal = strcmp(path, "-") == 0 && isatty(STDIN_FILENO)};
-    return corpus_text_open(&cutter->text, path, options, prompt, error);
+                       .lines = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                       .prompt = prompt};
+    return corpus_text_open(&cutter->text, file, options, prompt, error);
 }
 
 void cutter_close(Cutter *cutter)
 {
     corpus_text_close(&cutter->text);
+    g_clear_pointer(&cutter->lines, g_array_unref);
     if (cutter->buffer)
         g_string_free(g_steal_pointer(&cutter->buffer), TRUE);
 }
@@ -100,24 +100,34 @@ static uint64_t next_line(const Cutter *cutter)
 static size_t refuse_length(const Cutter *cutter, Error *error)
 {
     text_file_refuse(cutter->text.file, next_line(cutter), error,
-                     cutter->text.tokenized
-                         ? "the line is longer than a request may be (64 MiB); with --tokenized, "
-                           "each sentence needs a line of its own"
-                         : "no sentence ends within the length of a request (64 MiB); if each line "
-                           "is a sentence, give --tokenized or --document line");
+                     "the line is longer than a request may be (64 MiB); with --tokenized, each "
+                     "sentence needs a line of its own, and without it long lines are cut");
     return 0;
+}
+
+/* After the last line of the second half, or else its last space, or else its last character. */
+static size_t forced_cut(const Cutter *cutter)
+{
+    const char *text = waiting_text(cutter), *end = text + LONGEST_UNCUT_PROSE;
+    for (const char *gap = "\n \t"; *gap; gap++) {
+        const char *last = memrchr(end - LONGEST_UNCUT_PROSE / 2, *gap, LONGEST_UNCUT_PROSE / 2);
+        if (last)
+            return last + 1 - text;
+    }
+    return g_utf8_prev_char(end) - text;
 }
 
 /* The first cut after `position`. A cut is judged by the character after it, too. */
 static size_t next_cut(Cutter *cutter, size_t position, Error *error)
 {
-    while (++position <= LARGEST_PIECE) {
+    bool tokenized = cutter->text.tokenized;
+    while (++position <= (tokenized ? LARGEST_PIECE : LONGEST_UNCUT_PROSE)) {
         if (position == waiting_size(cutter) && !read_more(cutter, error))
             return error->code == ERROR_NONE ? position : 0;
         if (is_cut(cutter, position))
             return position;
     }
-    return refuse_length(cutter, error);
+    return tokenized ? refuse_length(cutter, error) : forced_cut(cutter);
 }
 
 size_t cutter_measure(Cutter *cutter, size_t wanted, Error *error)
@@ -142,26 +152,38 @@ const char *cutter_peek(Cutter *cutter, size_t size, Error *error)
     return waiting_text(cutter);
 }
 
-/* Forgets the records that end by the cutter's offset. Returns the last line before it. */
-static uint64_t use_places(Cutter *cutter)
+/* Gives the piece its lines, and forgets the places that end with it. */
+static void use_places(Cutter *cutter, Piece *piece)
 {
     GArray *places = cutter->text.places;
-    unsigned last = 0;
-    while (g_array_index(places, RecordPlace, last).end < cutter->offset)
-        last++;
-    RecordPlace place = g_array_index(places, RecordPlace, last);
-    g_array_remove_range(places, 0, last + (place.end == cutter->offset));
-    return place.last_line;
+    const RecordPlace *first = &g_array_index(places, RecordPlace, 0), *place = first;
+    g_array_set_size(cutter->lines, 0);
+    for (bool opens_line = true;; place++) {
+        uint32_t line = MIN(place->first_line, UINT32_MAX);
+        if (opens_line)
+            g_array_append_val(cutter->lines, line);
+        if (place->end >= cutter->offset)
+            break;
+        opens_line = piece->text[place->end - piece->offset - 1] == '\n';
+    }
+    piece->last_line = place->last_line;
+    piece->lines = &g_array_index(cutter->lines, uint32_t, 0);
+    piece->line_count = cutter->lines->len;
+    g_array_remove_range(places, 0, place - first + (place->end == cutter->offset));
 }
 
 Piece cutter_take(Cutter *cutter, size_t size)
 {
-    Piece piece = {waiting_text(cutter), size, cutter->offset, next_line(cutter), 0};
+    Piece piece = {.text = waiting_text(cutter),
+                   .size = size,
+                   .offset = cutter->offset,
+                   .first_line = next_line(cutter)};
     cutter->used += size;
     cutter->offset += size;
     cutter->lines_used += text_count_lines(piece.text, size);
-    piece.last_line = cutter->text.places ? use_places(cutter)
-                                          : cutter->lines_used + (piece.text[size - 1] != '\n');
+    piece.last_line = cutter->lines_used + (piece.text[size - 1] != '\n');
+    if (cutter->text.places)
+        use_places(cutter, &piece);
     return piece;
 }
 

@@ -1,5 +1,7 @@
 /* Cuts a corpus file's text into pieces, each a request's worth, and only where a sentence is
- * certain to end: the daemon then finds the same sentences wherever the cuts fall. */
+ * certain to end: the daemon then finds the same sentences wherever the cuts fall. Prose in which
+ * none ends for 32 MiB is cut between words. No request is meant to be longer than that, so those
+ * cuts too fall in the same places for any size of request. */
 #pragma once
 
 #include "client/input/corpus_text.h"
@@ -12,6 +14,10 @@ typedef struct {
     size_t size;
     uint64_t offset;                /* in the file's text */
     uint64_t first_line, last_line; /* in the file */
+    /* The file's line for each line of the text, or NULL if they count up from `first_line`. Valid
+     * as the text is. */
+    const uint32_t *lines;
+    size_t line_count;
 } Piece;
 
 typedef struct {
@@ -19,14 +25,15 @@ typedef struct {
     uint64_t offset; /* of the next piece */
     /* Private. */
     GString *buffer;
+    GArray *lines;
     size_t used;
     uint64_t lines_used;
     bool prompt, is_terminal;
 } Cutter;
 
-/* With `prompt`, a pause in the input ends a piece early, so that it can be answered. Close the
- * cutter after a failure too. */
-bool cutter_open(Cutter *cutter, const char *path, const Value *options, bool prompt, Error *error);
+/* With `prompt`, a pause in the input ends a piece early, so that it can be answered. It takes the
+ * file over. Close the cutter after a failure too. */
+bool cutter_open(Cutter *cutter, TextFile *file, const Value *options, bool prompt, Error *error);
 void cutter_close(Cutter *cutter);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Cutter, cutter_close)
 

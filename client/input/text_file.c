@@ -5,24 +5,41 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "client/input/byte_source.h"
+#include "client/input/file_type.h"
 #include "proto/prose.h"
 
 enum { BLOCK_BYTES = 1 << 18, BINARY_TEST_BYTES = 8192, LONGEST_LINE_MIB = 256 };
 enum { LONGEST_CHARACTER = 4 };
+/* Beside a NUL, one byte in this many that is no text makes a file binary and not just damaged. */
+enum { BINARY_RARITY = 8 };
+#define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
+#define REPAIR_ADVICE "--replace-bad-bytes replaces such bytes, and counts them"
 #define NO_CONVERTER ((GIConv)-1)
 
 struct TextFile {
     char *name, *encoding;
     ByteSource *source;
     GIConv converter;
+    size_t unit_bytes; /* 2 in UTF-16 and 4 in UTF-32, where text too has NUL bytes; else 1 */
     GString *undecoded;
     bool started, bytes_ended, text_ended, is_binary;
+    bool offers_repair, replaces, keeps_lines;
+    bool is_not_text; /* by its first bytes, so that replacing some would not help */
+    uint64_t replaced_bytes;
     char last_character; /* as it came in; \n at the start */
     uint64_t decoded_bytes, decoded_lines, line_number;
     GString *text; /* decoded, and from `text_used` on not handed out */
     size_t text_used;
 };
+
+/* The difference leaves out any byte-order mark. */
+static size_t unit_bytes_of(const char *encoding)
+{
+    gsize one = 0, two = 0;
+    g_free(g_convert("a", 1, encoding, "UTF-8", NULL, &one, NULL));
+    g_free(g_convert("aa", 2, encoding, "UTF-8", NULL, &two, NULL));
+    return two > one ? two - one : 1;
+}
 
 static bool set_encoding(TextFile *file, const char *encoding)
 {
@@ -31,13 +48,15 @@ static bool set_encoding(TextFile *file, const char *encoding)
     g_free(file->encoding);
     file->encoding = g_strdup(encoding);
     file->converter = encoding ? g_iconv_open("UTF-8", encoding) : NO_CONVERTER;
+    file->unit_bytes = encoding ? unit_bytes_of(encoding) : 1;
     return !encoding || file->converter != NO_CONVERTER;
 }
 
-TextFile *text_file_open(const char *path, const char *encoding, Error *error)
+TextFile *text_file_new(ByteSource *source, const char *name, const char *encoding, Error *error)
 {
     g_autoptr(TextFile) file = g_new(TextFile, 1);
-    *file = (TextFile){.name = g_strdup(strcmp(path, "-") == 0 ? "standard input" : path),
+    *file = (TextFile){.name = g_strdup(name),
+                       .source = source,
                        .converter = NO_CONVERTER,
                        .undecoded = g_string_new(NULL),
                        .last_character = '\n',
@@ -46,12 +65,32 @@ TextFile *text_file_open(const char *path, const char *encoding, Error *error)
         error_set(error, ERROR_USAGE, "unknown encoding %s; `iconv -l` lists them", encoding);
         return NULL;
     }
-    file->source = byte_source_open(path, error);
-    if (!file->source) {
-        error_prefix(error, "%s", file->name);
-        return NULL;
-    }
     return g_steal_pointer(&file);
+}
+
+TextFile *text_file_open(const char *path, const char *encoding, Error *error)
+{
+    const char *name = strcmp(path, "-") == 0 ? "standard input" : path;
+    ByteSource *source = byte_source_open(path, error);
+    if (!source)
+        error_prefix(error, "%s", name);
+    return source ? text_file_new(source, name, encoding, error) : NULL;
+}
+
+void text_file_offer_repair(TextFile *file, bool replace)
+{
+    file->offers_repair = true;
+    file->replaces = replace;
+}
+
+void text_file_keep_lines(TextFile *file)
+{
+    file->keeps_lines = true;
+}
+
+uint64_t text_file_replaced_bytes(const TextFile *file)
+{
+    return file->replaced_bytes;
 }
 
 void text_file_close(TextFile *file)
@@ -133,34 +172,56 @@ static size_t valid_length(const char *bytes, size_t size)
     return at;
 }
 
+static bool replace_byte(TextFile *file, GString *text, char byte)
+{
+    if (!file->replaces || file->is_not_text)
+        return false;
+    g_string_append(text, byte ? REPLACEMENT_CHARACTER : " ");
+    file->replaced_bytes++;
+    return true;
+}
+
+/* Returns how many bytes it took. It leaves a last few that more bytes could make a character. */
+static size_t append_utf8(TextFile *file, GString *text, const char *bytes, size_t size, bool ended)
+{
+    for (size_t at = 0;; at++) {
+        size_t length = valid_length(bytes + at, size - at);
+        g_string_append_len(text, bytes + at, (gssize)length);
+        at += length;
+        if (size - at < (ended ? 1 : LONGEST_CHARACTER) || !replace_byte(file, text, bytes[at]))
+            return at;
+    }
+}
+
 /* These move what they can from `undecoded` to the text, and say whether bad bytes stopped them. */
 static bool copy_utf8(TextFile *file, GString *text)
 {
-    size_t length = valid_length(file->undecoded->str, file->undecoded->len);
-    g_string_append_len(text, file->undecoded->str, (gssize)length);
-    g_string_erase(file->undecoded, 0, (gssize)length);
-    return file->undecoded->len < (file->bytes_ended ? 1 : LONGEST_CHARACTER);
+    GString *bytes = file->undecoded;
+    size_t length = append_utf8(file, text, bytes->str, bytes->len, file->bytes_ended);
+    g_string_erase(bytes, 0, (gssize)length);
+    return bytes->len < (file->bytes_ended ? 1 : LONGEST_CHARACTER);
 }
 
 static bool convert(TextFile *file, GString *text)
 {
     char *from = file->undecoded->str, converted[1 << 14];
     size_t left = file->undecoded->len;
-    int failure = E2BIG;
-    bool valid = true;
-    while (failure == E2BIG && valid) {
+    for (bool goes_on = true; goes_on;) {
         char *to = converted;
         size_t room = sizeof converted;
         /* At the end, a converter may still hold a letter that an accent could have followed. */
         char **input = file->bytes_ended && left == 0 ? NULL : &from;
-        failure = g_iconv(file->converter, input, &left, &to, &room) == (size_t)-1 ? errno : 0;
-        size_t length = valid_length(converted, to - converted);
-        valid = converted + length == to;
-        g_string_append_len(text, converted, (gssize)length);
+        int failure = g_iconv(file->converter, input, &left, &to, &room) == (size_t)-1 ? errno : 0;
+        if (converted + append_utf8(file, text, converted, to - converted, true) != to)
+            return false;
+        bool is_bad = failure == EILSEQ || (failure == EINVAL && file->bytes_ended);
+        for (size_t byte = 0; is_bad && byte < file->unit_bytes && left > 0; byte++, from++, left--)
+            if (!replace_byte(file, text, '?'))
+                return false;
+        goes_on = failure == E2BIG || is_bad;
     }
-    if (valid)
-        g_string_erase(file->undecoded, 0, from - file->undecoded->str);
-    return valid && (failure == 0 || (failure == EINVAL && !file->bytes_ended));
+    g_string_erase(file->undecoded, 0, from - file->undecoded->str);
+    return true;
 }
 
 /* Turns CRLF and CR into LF in the text from `start` on. */
@@ -169,6 +230,8 @@ static void even_line_ends(TextFile *file, GString *text, size_t start)
     if (start == text->len)
         return;
     char *to = text->str + start, *end = text->str + text->len;
+    if (file->keeps_lines && (file->decoded_lines > 0 || strchr(to, '\n')))
+        g_strdelimit(to, "\r", ' ');
     const char *from = to + (file->last_character == '\r' && *to == '\n');
     file->last_character = end[-1];
     while (from < end) {
@@ -185,46 +248,85 @@ static void even_line_ends(TextFile *file, GString *text, size_t start)
     g_string_truncate(text, to - text->str);
 }
 
-/* In such an encoding, text too has NUL bytes. */
-static bool has_wide_characters(const char *encoding)
+/* What the first bytes hold, taken as UTF-8. */
+typedef struct {
+    size_t size, nuls, controls, bad_bytes, beyond_ascii;
+} Census;
+
+static Census census_of(const char *bytes, size_t size)
 {
-    gsize size = 0;
-    g_autofree char *letter = g_convert("a", 1, encoding, "UTF-8", NULL, &size, NULL);
-    return letter && memchr(letter, 0, size);
+    Census census = {.size = MIN(size, BINARY_TEST_BYTES)};
+    for (const char *at = bytes, *end = bytes + census.size; at < end;) {
+        gunichar character = *at ? g_utf8_get_char_validated(at, end - at) : 0;
+        bool is_valid = g_unichar_validate(character);
+        census.nuls += character == 0;
+        census.controls += character < ' ' && !prose_is_space(character);
+        census.bad_bytes += !is_valid;
+        census.beyond_ascii += is_valid && character > 0x7f;
+        at = is_valid ? g_utf8_next_char(at) : at + 1;
+    }
+    return census;
 }
 
-static bool refuse_bytes(TextFile *file, Error *error)
+/* `decoded` is the good text just before the bad bytes. */
+static bool refuse_bytes(TextFile *file, const char *decoded, Error *error)
 {
     uint64_t line = file->decoded_lines + 1;
-    const GString *rest = file->undecoded;
-    bool has_nul = memchr(rest->str, 0, MIN(rest->len, BINARY_TEST_BYTES)) != NULL;
-    bool shows_binary = has_nul && !(file->encoding && has_wide_characters(file->encoding));
-    file->is_binary = shows_binary && file->decoded_bytes < BINARY_TEST_BYTES;
-    if (file->encoding && !shows_binary)
-        return text_file_refuse(file, line, error, "this is not %s text; check --encoding",
-                                file->encoding);
-    if (has_nul)
+    const GString *bytes = file->undecoded;
+    Census before = census_of(decoded, strlen(decoded)), rest = census_of(bytes->str, bytes->len);
+    bool has_nul = rest.nuls > 0 && file->unit_bytes == 1;
+    const char *repair = file->offers_repair ? "; " REPAIR_ADVICE : "";
+    file->is_binary = has_nul && file->decoded_bytes < BINARY_TEST_BYTES;
+    if (file->is_not_text)
         return text_file_refuse(file, line, error,
                                 "NUL bytes: this is a binary file, not text (UTF-16 without a "
                                 "byte-order mark needs --encoding UTF-16LE or UTF-16BE)");
+    if (has_nul)
+        return text_file_refuse(file, line, error, "NUL bytes, which are no text%s", repair);
+    if (file->encoding)
+        return text_file_refuse(file, line, error, "this is not %s text; check --encoding%s",
+                                file->encoding, repair);
+    /* Other encodings seldom make valid UTF-8 by chance, and naming one would spoil the rest. */
+    if (before.beyond_ascii + rest.beyond_ascii >= rest.bad_bytes)
+        return text_file_refuse(file, line, error,
+                                "byte 0x%02x is not UTF-8, though the text around it is%s",
+                                (guchar)bytes->str[0], repair);
     return text_file_refuse(file, line, error,
                             "byte 0x%02x is not UTF-8; name the file's encoding with --encoding "
-                            "(such as windows-1252 or latin1)",
-                            (guchar)rest->str[0]);
+                            "(such as windows-1252 or latin1)%s",
+                            (guchar)bytes->str[0],
+                            file->offers_repair ? ". If it is damaged UTF-8, " REPAIR_ADVICE : "");
+}
+
+static bool check_first_bytes(TextFile *file, Error *error)
+{
+    const GString *bytes = file->undecoded;
+    const char *type = file_type_by_head(bytes->str, bytes->len);
+    file->started = true;
+    file->is_binary = type != NULL;
+    if (type)
+        return error_set(error, ERROR_BAD_INPUT, "%s: " FILE_TYPE_REFUSAL, file->name, type);
+    if (!read_byte_order_mark(file, error))
+        return false;
+    if (file->unit_bytes == 1 && memchr(bytes->str, 0, MIN(bytes->len, BINARY_TEST_BYTES))) {
+        Census census = census_of(bytes->str, bytes->len);
+        size_t faults = census.controls + (file->encoding ? 0 : census.bad_bytes);
+        file->is_not_text = faults * BINARY_RARITY > census.size;
+    }
+    return true;
 }
 
 static bool decode_block(TextFile *file, GString *text, Error *error)
 {
-    if (!read_bytes(file, error) || (!file->started && !read_byte_order_mark(file, error)))
+    if (!read_bytes(file, error) || (!file->started && !check_first_bytes(file, error)))
         return false;
-    file->started = true;
     size_t start = text->len;
     bool valid = file->encoding ? convert(file, text) : copy_utf8(file, text);
     even_line_ends(file, text, start);
     file->decoded_bytes += text->len - start;
     file->decoded_lines += text_count_lines(text->str + start, text->len - start);
     if (!valid)
-        return refuse_bytes(file, error);
+        return refuse_bytes(file, text->str + start, error);
     file->text_ended = file->bytes_ended;
     if (file->text_ended && file->last_character != '\n' && file->last_character != '\r')
         g_string_append_c(text, '\n');
@@ -288,6 +390,11 @@ const char *text_file_name(const TextFile *file)
     return file->name;
 }
 
+bool text_file_has_more(const TextFile *file)
+{
+    return !file->text_ended && byte_source_is_ready(file->source, 0);
+}
+
 bool text_file_is_binary(const TextFile *file)
 {
     return file->is_binary;
@@ -303,16 +410,22 @@ uint64_t text_file_position(const TextFile *file)
     return byte_source_position(file->source);
 }
 
+char *text_path_extension(const char *path)
+{
+    static const char *const packings[] = {".gz", ".xz", ".zst", ".zstd", ".bz2", NULL};
+    g_autofree char *lower = g_ascii_strdown(path, -1);
+    char *dot = strrchr(lower, '.');
+    if (dot && g_strv_contains(packings, dot)) {
+        *dot = '\0';
+        dot = strrchr(lower, '.');
+    }
+    return g_strdup(dot && !strchr(dot, '/') ? dot + 1 : "");
+}
+
 bool text_path_has_extension(const char *path, const char *extension)
 {
-    static const char *const packings[] = {"", ".gz", ".xz", ".zst", ".zstd", ".bz2"};
-    g_autofree char *lower = g_ascii_strdown(path, -1);
-    for (size_t index = 0; index < G_N_ELEMENTS(packings); index++) {
-        g_autofree char *ending = g_strconcat(extension, packings[index], NULL);
-        if (g_str_has_suffix(lower, ending))
-            return true;
-    }
-    return false;
+    g_autofree char *own = text_path_extension(path);
+    return strcmp(own, extension + 1) == 0;
 }
 
 size_t text_count_lines(const char *text, size_t size)

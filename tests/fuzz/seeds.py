@@ -3,10 +3,13 @@ that they never fall behind the formats."""
 
 import contextlib
 import gzip
+import io
 import json
 import lzma
 import sqlite3
 import sys
+import tarfile
+import zipfile
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +24,17 @@ CONLLU = (b"# text = Cats can't\n1\tCats\tcat\tNOUN\t_\t_\t2\tnsubj\t_\t_\n"
 ULL = b"the cat sat\n0 ###LEFT-WALL### 3 sat\n1 the 2 cat -1.5\n2 cat 3 sat\n\n"
 CSV = b'word,class\n"a,b",1\n"""",2\n'
 JSON_LINES = b'{"text": "One.\\r\\nTwo \\ud83d\\ude00", "n": [1]}\n\n{"a": {"b": "Three."}}\n'
+JSON = b'{"data": [\n {"text": "One <i>a</i>.", "n": NaN},\n {"text": "\\ud83d"}\n]}\n'
+TABLES = [b'Title;;\nid;label;text\n1;a;"One ""a"".\nTwo."\n2;b;Three b\n',
+          b'1\t"A," b.\n2\tC d.\n']
+MARKUP = [b"<!DOCTYPE html><html><style>a</style><p>One&nbsp;<b>a</b><br>b<pre>c\n\nd</pre></html>",
+          b'<?xml version="1.0"?><!DOCTYPE TEI [<!ENTITY e "b">]><TEI><teiHeader>x</teiHeader>'
+          b"<text><s><w>a</w><choice><a>&e;</a><b>c</b></choice><![CDATA[<]]></s></text></TEI>",
+          b'<doc id="1" url="u">\nOne.<br />It&apos;s &#x41; <!-- a --> <a href=b>c</a>\n</doc>\n']
+LINES = [b"1\n00:00:01,000 --> 00:00:02,000\n<i>One</i>\n- Two\n\nDialogue: ,,,,,,,,,{a}b\\Nc\n",
+         b"<text>\n<s>\nThe\tDT\tthe\n&amp;\tSENT\t.\n</s>\n</text>\n\n1 a NN O\n2 b NN B-X\n",
+         b"The/DT soup_NN ./.\n", b" = A = \n a @-@ b . \n",
+         b"*** START OF THE PROJECT GUTENBERG\nOne.\n*** END OF THE PROJECT GUTENBERG\n"]
 TEXT_TOKENS = ["\ufeff", "\r\n", "\n\n", "\xa0", "\u2028", "\u200d", "\u0301", "’", "“", "”", "…",
                "。", "İ", "ß", "Mr.", "http://", "# newdoc", "\t_", "###LEFT-WALL###", '"text":',
                "\\u0000", "\\ud800"]
@@ -34,6 +48,23 @@ def saved_forms(text: bytes) -> list[bytes]:
             gzip.compress(text, mtime=0), lzma.compress(text)]
 
 
+def archives() -> list[bytes]:
+    zipped, tarred = io.BytesIO(), io.BytesIO()
+    with zipfile.ZipFile(zipped, "w") as inner:
+        inner.writestr(zipfile.ZipInfo("a/b.txt"), PROSE)
+        inner.writestr(zipfile.ZipInfo("c.csv.gz"), gzip.compress(TABLES[0], mtime=0))
+    with tarfile.open(fileobj=tarred, mode="w") as outer:
+        member = tarfile.TarInfo("inner.zip")
+        member.size = len(zipped.getvalue())
+        outer.addfile(member, io.BytesIO(zipped.getvalue()))
+    return [zipped.getvalue(), tarred.getvalue()[:2048], gzip.compress(tarred.getvalue(), mtime=0)]
+
+
+def with_each_format(texts: list[bytes], formats: int) -> list[bytes]:
+    """The first byte picks the format, and the second the flags."""
+    return [bytes([number, 0]) + text for number in range(formats) for text in texts]
+
+
 def text_seeds() -> dict[str, list[bytes]]:
     settings = json.dumps(SETTINGS, indent=1)
     # The first byte picks the options.
@@ -42,7 +73,12 @@ def text_seeds() -> dict[str, list[bytes]]:
         "tokeniser": [bytes([options]) + text for options in range(6) for text in (PROSE, b"0-1")],
         "text_file": [bytes([kind << 3]) + form for kind, text in inputs
                       for form in saved_forms(text)],
-        "json_lines": saved_forms(JSON_LINES),
+        "json": with_each_format([JSON_LINES, JSON], 1),
+        "table": with_each_format([CSV, *TABLES], 3),
+        "markup": with_each_format(MARKUP, 3),
+        "line_formats": with_each_format(LINES, 5),
+        "shape": with_each_format([PROSE, CONLLU, ULL, JSON, *TABLES, *MARKUP, *LINES], 1),
+        "archive": archives(),
         "treebank": saved_forms(CONLLU) + saved_forms(ULL),
         "class_file": [b"010\tcat\t5\n011\tdog\t2\n", CSV, *saved_forms(b"cat\t1\ndog 2\n")],
         "word_lists": [CSV, *saved_forms(b"the cat\n\n a\tdog \n")],

@@ -1,7 +1,8 @@
-/* Reading users' files: text, treebanks and JSON Lines. */
+/* Reading users' files: text, treebanks and JSON, and the lines that text is traced to. */
 #include <criterion/criterion.h>
 
-#include "client/input/json_lines.h"
+#include "client/cli/command.h"
+#include "client/input/cutter.h"
 #include "client/input/treebank.h"
 #include "tests/support/memory_file.h"
 
@@ -45,13 +46,37 @@ static char *sentences_of(const char *text)
     return with_error(found, &error);
 }
 
-static char *records_of(const char *text, const char *field)
+static Message *flags_for(const char *format, const char *field)
+{
+    g_autoptr(Packer) flags = packer_new();
+    pack_string(flags, "input_format", format);
+    if (field)
+        pack_string(flags, "text_field", field);
+    return message_from_packer(flags);
+}
+
+static void open_cutter(Cutter *cutter, const char *text, const Message *flags, Error *error)
+{
+    TextFile *file = text_file_open(memory_file(text, strlen(text)), NULL, error);
+    cr_assert(cutter_open(cutter, file, message_root(flags), false, error));
+}
+
+/* Each line that has text, after the number of the file's line that it came from. */
+static char *lines_in(const char *format, const char *text, const char *field)
 {
     Error error = {0};
     GString *found = g_string_new(NULL);
-    g_autoptr(TextFile) file = text_file_open(memory_file(text, strlen(text)), NULL, &error);
-    for (char *record = NULL; (record = json_lines_next(file, field, &error)); g_free(record))
-        g_string_append_printf(found, "%s|", record);
+    g_autoptr(Message) flags = flags_for(format, field);
+    g_auto(Cutter) cutter = {0};
+    open_cutter(&cutter, text, flags, &error);
+    for (size_t size = 0; (size = cutter_measure(&cutter, 1, &error)) > 0;) {
+        Piece piece = cutter_take(&cutter, size);
+        g_autofree char *copy = g_strndup(piece.text, size);
+        g_auto(GStrv) lines = g_strsplit(copy, "\n", -1);
+        for (size_t index = 0; index < piece.line_count; index++)
+            if (*lines[index])
+                g_string_append_printf(found, "%u:%s|", piece.lines[index], lines[index]);
+    }
     return with_error(found, &error);
 }
 
@@ -101,7 +126,7 @@ Test(text_file, bad_bytes_name_their_line)
     expect_start(lines_of(BYTES("a\n\xe2\x82"), NULL), "a|line 2: byte 0xe2");
     expect_start(lines_of(BYTES("\xed\xa0\x80 surrogate"), NULL), "line 1: byte 0xed");
     expect_start(lines_of(BYTES("a\0"), NULL), "line 1: NUL bytes");
-    expect_start(lines_of(BYTES("\x89PNG\r\n\x1a\n\0\0"), NULL), "line 1: NUL bytes");
+    expect_start(lines_of(BYTES("\x89PNG\r\n\x1a\n\0\0"), NULL), "this is a PNG image");
     expect_start(lines_of(BYTES("a\nb\0"), "latin1"), "line 2: NUL bytes");
     expect_start(lines_of(BYTES("a\nb\xe9"), "ascii"), "line 2: this is not ascii text");
     expect_start(lines_of(BYTES("\xff\xfex\0y"), NULL), "line 1: this is not UTF-16LE text");
@@ -154,21 +179,52 @@ Test(treebank, bad_ull_names_its_line)
     expect_start(sentences_of("Plain text\nis no treebank\n"), "line 2: this is neither");
 }
 
-Test(json_lines, fields_and_escapes)
+Test(json, fields_and_escapes)
 {
-    expect_all(records_of("{\"text\": \"a\\r\\n\\u00e9\\ud83d\\ude00\"}\n\n"
-                          "{\"id\": \"\\u0000\", \"text\": \"\\\\u0000\"}",
-                          "text"),
-               "a\né😀|\\u0000|");
-    expect_all(records_of("{\"a\": {\"b\": \"x\"}}\n{\"a.b\": \"y\"}", "a.b"), "x|y|");
+    expect_all(lines_in("json",
+                        "{\"text\": \"a\\r\\n\\u00e9\\ud83d\\ude00\"}\n\n"
+                        "{\"id\": \"\\u0000\", \"text\": \"\\\\u0000\"}",
+                        NULL),
+               "1:a|1:é😀|3:\\u0000|");
+    expect_all(lines_in("json", "{\"a\": {\"b\": \"x\"}}\n{\"a.b\": \"y\"}", "a.b"), "1:x|2:y|");
 }
 
-Test(json_lines, bad_records_name_their_line)
+Test(json, bad_records_name_their_line)
 {
-    expect_all(records_of("{\"text\": \"a\"}\n{\"text\": 1, \"body\": \"b\"}", "text"),
-               "a|line 2: the record has no string `text`; name the field with --text-field; "
-               "this one has `body`");
-    expect_start(records_of("{\"text\": \"a\"} x", "text"), "line 1: this is not JSON Lines");
-    expect_start(records_of("[\"a\"]", "text"), "line 1: this is not JSON Lines");
-    expect_start(records_of("{\"text\": \"a\\u0000b\"}", "text"), "line 1: `text` holds a NUL");
+    expect_start(lines_in("json", "\n{\"text\": 1, \"body\": \"b\"}", NULL),
+                 "line 2: record 1 has no string `text`; name the field with --text-field; this "
+                 "one has `body`");
+    expect_start(lines_in("json", "x", NULL), "line 1: record 1 is not valid JSON");
+    expect_start(lines_in("json", "{\"text\": \"a\\uZZZZ b\"}", NULL), "line 1: record 1 is not");
+    expect_start(lines_in("json", "{\"text\": \"a\\u0000b\"}", NULL), "line 1: `text` holds a NUL");
+}
+
+Test(cutter, text_is_traced_to_the_lines_of_its_file)
+{
+    expect_all(
+        lines_in("json", "{\"d\": [\n{\"k\": \"v\",\n\"text\": \"a\"},\n{\"text\": \"b\"}]}", NULL),
+        "3:a|4:b|");
+    expect_all(lines_in("csv", "note,text\n\"x\ny\",\"a\nb\"\n\nz,c\n", NULL), "3:a|4:b|6:c|");
+    expect_all(lines_in("html", "<html>\n<p>a\n\n<b>b</b> c</p>\n<!--\n-->\n<p>d", NULL),
+               "2:a|4:b c|7:d|");
+    expect_all(lines_in("xml", "<r>\n<p>a\nb</p>\n\n<p\n>c</p></r>", NULL), "2:a|3:b|6:c|");
+    expect_all(lines_in("subtitles", "1\n0:1,0 --> 0:2,0\nA\n\n2\n0:2,0 --> 0:3,0\nb\n7\n", NULL),
+               "3:A|7:b|8:7|");
+    expect_all(lines_in("vertical", "<s>\na\tX\nb\tX\n</s>\n<s>\nc\tX\n", NULL), "2:a b|6:c|");
+}
+
+Test(cutter, prose_with_no_sentence_end_is_cut_between_words_whatever_size_is_wanted)
+{
+    enum { SIZE = 33 << 20, WORD = 1000, CUT = (32 << 20) / WORD * WORD };
+    g_autofree char *text = g_strnfill(SIZE, '-');
+    for (size_t at = WORD - 1; at < SIZE; at += WORD)
+        text[at] = ' ';
+    g_autoptr(Message) flags = flags_for("text", NULL);
+    g_auto(Cutter) cutter = {0};
+    Error error = {0};
+    open_cutter(&cutter, text, flags, &error);
+    cr_assert_eq(cutter_measure(&cutter, 1 << 16, &error), CUT);
+    cr_assert_eq(cutter_measure(&cutter, 32 << 20, &error), CUT);
+    cutter_take(&cutter, CUT);
+    cr_assert_eq(cutter_measure(&cutter, 8 << 20, &error), SIZE + 1 - CUT);
 }

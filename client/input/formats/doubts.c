@@ -1,0 +1,86 @@
+/* The signs behind doubts.h. */
+#include "client/input/formats/doubts.h"
+
+#include <string.h>
+
+#include "client/input/formats/shape.h"
+
+#define CONVERT ", which is counted as text; convert it to plain text first, as "
+
+const char *doubt_about_markup(const char *text)
+{
+    /* The needle is in any match, and much quicker to look for. */
+    static const struct {
+        const char *needle, *pattern, *doubt;
+    } signs[] = {
+        {"GUTENBERG", GUTENBERG_START,
+         "its Project Gutenberg header and licence are counted; --input-format gutenberg leaves "
+         "them out"},
+        {"Project Gutenberg", "(?i)^\\s*(The )?Project Gutenberg('s)? E(Book|text)",
+         "its Project Gutenberg header and licence are counted; --input-format gutenberg leaves "
+         "them out"},
+        {"@ ", " @[-,.]@ ",
+         "it looks like WikiText, whose marks such as @-@ are counted; --input-format wikitext "
+         "undoes them"},
+        {"[[", "\\[\\[[^][\n]+\\]\\](?s:.*?)(\\[\\[|\\{\\{|''')|('''|\\}\\})(?s:.*?)\\[\\[",
+         "it has wiki markup" CONVERT "WikiExtractor does"},
+        {"](", "\\[[^][\n]+\\]\\([\\w.#/:-]+[./#]\\w", "it has Markdown" CONVERT "pandoc does"},
+        {"```", "(?m)^```", "it has Markdown" CONVERT "pandoc does"},
+        {"## ", "(?m)^###? \\S.*\n\n", "it has Markdown" CONVERT "pandoc does"},
+        {"\\", "\\\\(begin|section|documentclass)[[{]", "it has LaTeX" CONVERT "pandoc does"},
+        {"(NP", "\\(NP[A-Z0-9-]*\\s+\\(", "it has bracketed trees" CONVERT "NLTK's leaves() does"},
+        {"WARC/", "^WARC/\\d", "it has WARC headers" CONVERT "warcio does"},
+        {"{'", "^\\s*\\[?\\{'\\w+': ",
+         "it looks like Python's dictionaries, which are counted whole; write them with "
+         "json.dumps"},
+    };
+    size_t size = strnlen(text, SAMPLE_BYTES);
+    for (size_t index = 0; index < G_N_ELEMENTS(signs); index++)
+        if (memmem(text, size, signs[index].needle, strlen(signs[index].needle)) &&
+            pattern_matches(signs[index].pattern, text, size))
+            return signs[index].doubt;
+    return NULL;
+}
+
+/* Wrapped prose has a stop in every second or third line, and its lines are nearly of a length. */
+enum { FEWEST_RUN_ONS = 2, LINES_FOR_EACH_STOP = 8, FEWEST_FOR_RAGGEDNESS = 8, RAGGED_SHARE = 3 };
+
+static size_t count_stops(const char *line, bool *ends_with_stop)
+{
+    size_t stops = 0;
+    *ends_with_stop = false;
+    for (const char *at = line; *at; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        if (character < 0x80 ? strchr(".!?", *at)
+                             : g_utf8_strchr("。！？।॥؟۔։።။។།…", -1, character)) {
+            stops += !*ends_with_stop && !g_ascii_isalnum(at[1]);
+            *ends_with_stop = true;
+        } else if (g_unichar_isalnum(character)) {
+            *ends_with_stop = false;
+        }
+    }
+    return stops;
+}
+
+const char *doubt_about_lines(const char *text)
+{
+    g_auto(GStrv) lines = shape_first_lines(text);
+    size_t filled = 0, stops = 0, run_ons = 0, ragged = 0, last_length = 0;
+    for (char **line = lines; *line; line++) {
+        size_t length = strlen(g_strstrip(*line));
+        bool ends_with_stop = false;
+        filled += length > 0;
+        stops += count_stops(*line, &ends_with_stop);
+        bool runs_on = length > 0 && !ends_with_stop && line[1] && *g_strstrip(line[1]);
+        run_ons += runs_on;
+        ragged += runs_on && last_length > 0 &&
+                  MIN(length, last_length) * RAGGED_SHARE < MAX(length, last_length) * 2;
+        last_length = runs_on ? length : 0;
+    }
+    bool is_ragged = run_ons >= FEWEST_FOR_RAGGEDNESS && ragged * RAGGED_SHARE > run_ons;
+    if (run_ons < FEWEST_RUN_ONS || run_ons * 2 < filled ||
+        (stops * LINES_FOR_EACH_STOP > filled && !is_ragged))
+        return NULL;
+    return "its lines look like sentences with no stop at the end, which raw prose runs together; "
+           "give --document line, or --tokenized if spaces part all its words";
+}

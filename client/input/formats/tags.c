@@ -1,0 +1,169 @@
+/* Finds tags and entities. The entities' names come from libxml2. */
+#include "client/input/formats/tags.h"
+
+#include <libxml/HTMLparser.h>
+#include <string.h>
+
+#include "client/input/formats/reading.h"
+
+/* The first keeps a line full of unclosed tags from taking quadratic time. */
+enum { LONGEST_TAG = 4096, LONGEST_ENTITY = 10, BYTES_FOR_EACH_TAG = 2000 };
+
+#define BLOCKS                                                                                  \
+    "p br div li tr td th h1 h2 h3 h4 h5 h6 hr ul ol dl dt dd table tbody thead tfoot caption " \
+    "pre "                                                                                      \
+    "blockquote center address section article aside header footer nav main figure figcaption " \
+    "details summary form fieldset legend option select textarea button html head body title doc"
+/* `s` is missing, since language models' corpora have it for a sentence's start. */
+#define INLINES                                                                                   \
+    "a b i u em strong span font small big sub sup code tt kbd samp var cite q abbr acronym dfn " \
+    "strike del ins mark time img wbr nobr bdi bdo ruby rb label ref nowiki"
+#define TEI_BLOCKS "s l lg ab sp speaker stage item list row cell note text sentence"
+#define TEI_INLINES                                                                                \
+    "w c pc mw m tok token word hi emph foreign name persName placeName orgName rs num term said " \
+    "lb pb cb milestone choice sic corr orig reg expan supplied unclear add gap seg phr g"
+
+bool tag_is_block(const char *name, size_t length)
+{
+    return word_list_find(BLOCKS " " TEI_BLOCKS, name, length) >= 0;
+}
+
+bool tag_is_inline(const char *name, size_t length)
+{
+    return word_list_find(INLINES " " TEI_INLINES, name, length) >= 0;
+}
+
+static const char *skip_name(const char *at, const char *end)
+{
+    if (!g_ascii_isalpha(*at))
+        return at;
+    while (at < end && (g_ascii_isalnum(*at) || *at == '-' || *at == ':' || *at == '_'))
+        at++;
+    return at;
+}
+
+/* Past ` name=value`, or NULL. */
+static const char *skip_attribute(const char *at, const char *end)
+{
+    const char *name = at + strspn(at, " "), *equals = skip_name(name, end);
+    if (name == at || equals == name || equals + 1 >= end || *equals != '=')
+        return NULL;
+    const char *value = equals + 1;
+    if (*value != '"' && *value != '\'')
+        return value + strcspn(value, " <>\n");
+    const char *closing = memchr(value + 1, *value, end - value - 1);
+    return closing ? closing + 1 : NULL;
+}
+
+/* The length of the tag or comment at this `<`, or 0. */
+static size_t tag_length(const char *start, const char *end, bool *is_block)
+{
+    end = start + MIN(end - start, LONGEST_TAG);
+    *is_block = false;
+    if (strncmp(start, "<!--", 4) == 0) {
+        const char *closing = memmem(start, end - start, "-->", 3);
+        return closing ? closing + 3 - start : 0;
+    }
+    const char *name = start + 1 + (start[1] == '/'), *name_end = skip_name(name, end);
+    const char *at = name_end;
+    for (const char *next = NULL; at < end && (next = skip_attribute(at, end));)
+        at = next;
+    bool has_attributes = at > name_end;
+    at += strspn(at, " /");
+    if (name == name_end || at >= end || *at != '>' || strncmp(name, "unk>", 4) == 0 ||
+        strncmp(name, "s>", 2) == 0)
+        return 0;
+    *is_block = word_list_find(BLOCKS, name, name_end - name) >= 0;
+    bool is_known = *is_block || word_list_find(INLINES, name, name_end - name) >= 0;
+    return is_known || has_attributes ? at + 1 - start : 0;
+}
+
+/* The length of the entity at this `&`, or 0. */
+static size_t entity_length(const char *start, gunichar *character)
+{
+    char name[LONGEST_ENTITY + 1] = {0};
+    size_t length = 0;
+    for (const char *at = start + 1;
+         length < LONGEST_ENTITY && (g_ascii_isalnum(*at) || *at == '#');)
+        name[length++] = *at++;
+    if (start[1 + length] != ';')
+        return 0;
+    guint64 number = 0;
+    bool is_hex = g_ascii_tolower(name[1]) == 'x';
+    const htmlEntityDesc *entity = *name == '#' ? NULL : htmlEntityLookup((const xmlChar *)name);
+    if (*name == '#')
+        g_ascii_string_to_unsigned(name + 1 + is_hex, is_hex ? 16 : 10, 1, G_MAXINT32, &number,
+                                   NULL);
+    *character = entity ? entity->value : number;
+    if (*character == 0 || !g_unichar_validate(*character))
+        return 0;
+    *character = MAX(*character, ' ');
+    return length + 2;
+}
+
+void tags_decode(const char *line, size_t size, GString *out)
+{
+    const char *end = line + size;
+    for (const char *at = NULL; line < end && (at = memchr(line, '&', end - line));) {
+        gunichar character = 0;
+        size_t length = entity_length(at, &character);
+        g_string_append_unichar(g_string_append_len(out, line, at - line),
+                                length ? character : '&');
+        line = at + MAX(length, 1);
+    }
+    g_string_append_len(out, line, MAX(end - line, 0));
+}
+
+static const char *next_tag(const char *at, const char *end, size_t *length, bool *is_block)
+{
+    for (; (at = memchr(at, '<', end - at)); at++)
+        if ((*length = tag_length(at, end, is_block)) > 0)
+            return at;
+    return NULL;
+}
+
+void tags_strip(const char *line, size_t size, bool tokenized, GString *out)
+{
+    const char *end = line + size;
+    bool has_words = false, owes_line_end = false;
+    while (line < end) {
+        size_t length = 0;
+        bool is_block = false;
+        const char *tag = next_tag(line, end, &length, &is_block), *stop = tag ? tag : end;
+        if (!text_is_blank(line, stop)) {
+            if (owes_line_end)
+                g_string_append_c(out, '\n');
+            has_words = true;
+            owes_line_end = false;
+        }
+        tags_decode(line, stop - line, out);
+        if (tag && is_block && !tokenized)
+            g_string_append(out, PARAGRAPH_SEPARATOR_UTF8);
+        owes_line_end |= tag && is_block && tokenized && has_words;
+        line = stop + length;
+    }
+}
+
+const char *tags_find(const char *text, size_t size, size_t *length)
+{
+    const char *end = text + size, *tag = next_tag(text, end, length, &(bool){false});
+    for (const char *at = text; !tag && (at = memchr(at, '&', end - at)); at++)
+        if ((*length = entity_length(at, &(gunichar){0})) > 0)
+            return at;
+    return tag;
+}
+
+/* Only closing tags and breaks count, and not those that stand like a word or in quotes. */
+bool tags_abound(const char *text, size_t size)
+{
+    const char *end = text + size;
+    size_t count = 0, length = 0;
+    for (const char *tag = text; (tag = next_tag(tag, end, &length, &(bool){false}));
+         tag += length) {
+        bool is_quoted = tag > text && strchr("`'\"(", tag[-1]) && strchr("`'\")", tag[length]);
+        bool is_word = tag > text && tag[-1] == ' ' && strchr(" ,.", tag[length]);
+        bool is_break = g_ascii_strncasecmp(tag, "<br", 3) == 0;
+        count += (tag[1] == '/' || is_break) && !is_quoted && !is_word;
+    }
+    return count > 0 && count * BYTES_FOR_EACH_TAG >= size;
+}

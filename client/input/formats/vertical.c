@@ -1,0 +1,253 @@
+/* A word a line, with its tags in further columns: the Corpus Workbench's VRT, TreeTagger's output,
+ * and the CoNLL family. A blank line or a structural tag ends a sentence.
+ *
+ * If some column numbers the words of each sentence, the words are in the next one, and else in the
+ * first. A `# global.columns` line or --text-field says otherwise. */
+#include <string.h>
+
+#include "client/input/formats/shape.h"
+#include "client/input/formats/tags.h"
+#include "proto/prose.h"
+
+enum { MOST_COLUMNS = 64, LAST_NUMBERING_COLUMN = 2, FEWEST_ROWS = 3 };
+
+typedef struct {
+    unsigned column;
+    bool is_numbered, has_tags;
+    GString *sentence;
+    uint64_t first_line, last_line;
+} Vertical;
+
+static bool is_tag_line(const char *line)
+{
+    line += strspn(line, " \t");
+    return *line == '<' && pattern_matches("^<[/?!]?[A-Za-z-][^\t]*>\\s*$", line, strlen(line));
+}
+
+/* `#` is also a word, but then a tab follows it, or as many columns as other words have. */
+static bool is_comment(const char *line)
+{
+    return *line == '#' && !strchr(line, '\t') &&
+           !pattern_matches("^#\\S* ([^a-z =]+ ?)+$", line, strlen(line));
+}
+
+static bool is_row(const char *line)
+{
+    return !text_is_blank(line, line + strlen(line)) && !is_tag_line(line) && !is_comment(line) &&
+           !g_str_has_prefix(line, "-DOCSTART-");
+}
+
+/* Columns lie between tabs, or else between runs of spaces. NULL if there are too few. */
+static const char *find_cell(const char *line, unsigned column, size_t *size)
+{
+    bool has_tabs = strchr(line, '\t') != NULL;
+    for (;; column--) {
+        line += strspn(line, " ");
+        *size = strcspn(line, has_tabs ? "\t" : " ");
+        if (column == 0)
+            return *size > 0 ? line : NULL;
+        if (!line[*size])
+            return NULL;
+        line += *size + 1;
+    }
+}
+
+static bool cell_matches(const char *pattern, const char *line, unsigned column)
+{
+    size_t size = 0;
+    const char *cell = find_cell(line, column, &size);
+    return cell && pattern_matches(pattern, cell, size);
+}
+
+/* Whether it counts up from 0 or 1 in each sentence, passing over ranges such as 1-2 and 1.1. */
+static bool numbers_words(char **lines, unsigned column)
+{
+    guint64 last = 0, steps = 0;
+    for (char **line = lines; *line; line++) {
+        if (!is_row(*line) || cell_matches("^\\d+[-.]\\d+$", *line, column))
+            continue;
+        if (!cell_matches("^\\d+ *$", *line, column))
+            return false;
+        guint64 number = g_ascii_strtoull(find_cell(*line, column, &(size_t){0}), NULL, 10);
+        if (number > 1 && number != last + 1)
+            return false;
+        steps += number == last + 1 && line > lines && is_row(line[-1]);
+        last = number;
+    }
+    return steps > 0;
+}
+
+/* The place of a name in the `# global.columns` line, or -1. */
+static int declared_column(char **lines, const char *name)
+{
+    const char *equals =
+        *lines && g_str_has_prefix(*lines, "# global.columns") ? strchr(*lines, '=') : NULL;
+    return equals ? word_list_find(equals + 1 + strspn(equals + 1, " "), name, strlen(name)) : -1;
+}
+
+static unsigned word_column(char **lines)
+{
+    if (declared_column(lines, "FORM") >= 0)
+        return declared_column(lines, "FORM");
+    for (unsigned column = 0; column <= LAST_NUMBERING_COLUMN; column++)
+        if (numbers_words(lines, column))
+            return column + 1;
+    return 0;
+}
+
+/* A column of tags: NN, B-PER, O, and marks that stand for themselves. */
+static bool holds_tags(char **lines, unsigned column)
+{
+    size_t rows = 0, lettered = 0;
+    for (char **line = lines; *line; line++) {
+        if (!is_row(*line))
+            continue;
+        rows++;
+        if (cell_matches("^(O|[BIESLU]-\\S+|[A-Z][A-Z0-9$]+([-:+_.|]\\S*)?) *$", *line, column))
+            lettered++;
+        else if (!cell_matches("^(\\$?[[:punct:]]+|-[A-Z]+-|[A-Z]) *$", *line, column))
+            return false;
+    }
+    return lettered * 2 > rows;
+}
+
+bool vertical_looks(char **lines)
+{
+    size_t rows = 0, tags = 0, tabbed = 0, phrases = 0, lower = 0, gaps = 0;
+    for (char **line = lines; *line; line++) {
+        /* Prose is turned away by its first line. */
+        if (rows == 0 && is_row(*line) &&
+            pattern_matches("^([^\t]* )?[a-z]+ [a-z]+ [a-z]+ ", *line, strlen(*line)))
+            return false;
+        tags += is_tag_line(*line);
+        gaps += rows > 0 && **line == '\0';
+        if (!is_row(*line))
+            continue;
+        rows++;
+        tabbed += strchr(*line, '\t') != NULL;
+        phrases += pattern_matches(strchr(*line, '\t') ? "\\S \\S|<\\w.*>" : "\\S +\\S|<\\w.*>",
+                                   *line, strlen(*line));
+        lower += pattern_matches("[a-z\\x80-\\xff]", *line, strlen(*line));
+    }
+    if (declared_column(lines, "FORM") >= 0)
+        return true;
+    bool has_single_words = rows > 0 && phrases * 4 <= rows;
+    if (tags > 0 && has_single_words && (tabbed == rows || rows > tags))
+        return true;
+    if (rows < FEWEST_ROWS || lower == 0 || (tabbed > 0 && !has_single_words))
+        return false;
+    unsigned words = word_column(lines);
+    if (words > 0 && tabbed == rows && gaps > 0)
+        return true;
+    for (unsigned column = words + 1; column <= words + FEWEST_ROWS; column++)
+        if (holds_tags(lines, column))
+            return true;
+    return false;
+}
+
+static void *open_vertical(Reading *reading, Error *error)
+{
+    const char *sample = text_file_start(reading->file, 1, error);
+    g_auto(GStrv) lines = shape_first_lines(sample ? sample : "");
+    Vertical *vertical = g_new(Vertical, 1);
+    *vertical = (Vertical){.column = word_column(lines), .sentence = g_string_new(NULL)};
+    vertical->is_numbered = numbers_words(lines, 0);
+    guint64 number = 0;
+    if (reading->field && declared_column(lines, reading->field) >= 0)
+        vertical->column = declared_column(lines, reading->field);
+    else if (reading->field &&
+             g_ascii_string_to_unsigned(reading->field, 10, 1, MOST_COLUMNS, &number, NULL))
+        vertical->column = number - 1;
+    else if (reading->field)
+        text_file_refuse(reading->file, 1, error,
+                         "these columns have no names; give --text-field a number, from 1");
+    return vertical;
+}
+
+static void close_vertical(void *reader)
+{
+    g_string_free(((Vertical *)reader)->sentence, TRUE);
+    g_free(reader);
+}
+
+static void end_sentence(Reading *reading, Vertical *vertical)
+{
+    GString *sentence = vertical->sentence;
+    if (sentence->len == 0)
+        return;
+    sentence->str[sentence->len - 1] = '\n';
+    reading_add(reading, sentence->str, sentence->len, vertical->first_line, vertical->last_line);
+    g_string_truncate(sentence, 0);
+}
+
+/* Tags such as <g/> and <name> stand inside a sentence. */
+static void read_tag(Reading *reading, Vertical *vertical, const char *line)
+{
+    const char *name = line + strspn(line, " \t</");
+    size_t length = strcspn(name, " />");
+    vertical->has_tags = true;
+    if (tag_is_block(name, length) || word_list_find("u seg", name, length) >= 0)
+        end_sentence(reading, vertical);
+    if (name[-1] == '/' && word_list_find("p text doc", name, length) >= 0)
+        reading_add(reading, "\n", 1, 0, 0);
+}
+
+/* As in a treebank, white space inside a word becomes _. */
+static void append_word(Vertical *vertical, const char *cell, size_t size)
+{
+    g_autoptr(GString) word = g_string_new(NULL);
+    while (size > 1 && cell[size - 1] == ' ')
+        size--;
+    if (vertical->has_tags)
+        tags_decode(cell, size, word);
+    else
+        g_string_append_len(word, cell, (gssize)size);
+    for (const char *at = word->str; *at; at = g_utf8_next_char(at))
+        g_string_append_unichar(vertical->sentence,
+                                prose_is_space(g_utf8_get_char(at)) ? '_' : g_utf8_get_char(at));
+    g_string_append_c(vertical->sentence, ' ');
+}
+
+static bool read_row(Reading *reading, Vertical *vertical, const char *line, Error *error)
+{
+    uint64_t number = text_file_line_number(reading->file);
+    size_t size = 0, digits = strspn(line, "0123456789");
+    if (vertical->is_numbered && digits > 0 && (line[digits] == '-' || line[digits] == '.'))
+        return true;
+    const char *cell = find_cell(line, vertical->column, &size);
+    if (!cell)
+        return reading_refuse_record(reading, number, error, "this line has no word in column %u",
+                                     vertical->column + 1);
+    if (vertical->sentence->len > (size_t)LARGEST_RECORD_MIB << 20)
+        return text_file_refuse(reading->file, vertical->first_line, error,
+                                "no blank line or tag ends this sentence within %d MiB",
+                                LARGEST_RECORD_MIB);
+    if (vertical->sentence->len == 0)
+        vertical->first_line = number;
+    vertical->last_line = number;
+    append_word(vertical, cell, size);
+    /* TreeTagger marks a sentence's end only by this tag. */
+    if (!vertical->has_tags && strstr(line, "\tSENT\t"))
+        end_sentence(reading, vertical);
+    return true;
+}
+
+static bool read_vertical(Reading *reading, void *reader, Error *error)
+{
+    const char *line = text_file_line(reading->file, error);
+    if (line && is_row(line))
+        return read_row(reading, reader, line, error);
+    if (line && is_tag_line(line))
+        read_tag(reading, reader, line);
+    else if (!line || *line != '#')
+        end_sentence(reading, reader);
+    return line != NULL;
+}
+
+const InputFormat vertical_format = {.names = "vertical",
+                                     .title = "a word a line, with tags",
+                                     .extensions = "vrt vert conll conllx conllup cupt iob iob2",
+                                     .is_tokenized = true,
+                                     .open = open_vertical,
+                                     .read = read_vertical,
+                                     .close = close_vertical};

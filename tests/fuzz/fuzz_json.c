@@ -1,0 +1,10 @@
+/* The readers of JSON and JSON Lines. corpus_file.h says what must hold. */
+#include "tests/fuzz/corpus_file.h"
+#include "tests/fuzz/fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static const char *const formats[] = {"json"};
+    check_formats(data, size, formats, G_N_ELEMENTS(formats));
+    return 0;
+}
