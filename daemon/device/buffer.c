@@ -201,7 +201,10 @@ size_t buffer_size(const Buffer *buffer)
 
 size_t buffer_room(const Task *task)
 {
+    /* Else what can be made again would fill the budget, and leave only tiny blocks to work in. */
+    enum { LEAST_SHARE = 16 };
     const Device *device = task->device;
+    buffer_fits(task, device->budget / LEAST_SHARE);
     uint64_t unused = device->budget - MIN(device->used, device->budget);
     return MIN(unused, device->info.max_buffer) / 9 * 8;
 }
