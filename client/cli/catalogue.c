@@ -51,6 +51,7 @@ static const struct {
 } topics[] = {
     {"Learning and parsing", corpus_commands},
     {"Learning and parsing", grammar_commands},
+    {"Learning and parsing", grammars_commands},
     {"Words and classes", class_commands},
     {"Words and classes", word_commands},
     {"Words and classes", similarity_commands},

@@ -34,16 +34,19 @@ typedef struct {
 } Command;
 
 /* One list a topic, each in commands/TOPIC.c. */
-extern const Command service_commands[], corpus_commands[], grammar_commands[], class_commands[],
-    similarity_commands[], word_commands[], graph_commands[], report_commands[], export_commands[],
-    shard_commands[], backup_commands[];
+extern const Command service_commands[], corpus_commands[], grammar_commands[], grammars_commands[],
+    class_commands[], similarity_commands[], word_commands[], graph_commands[], report_commands[],
+    export_commands[], shard_commands[], backup_commands[];
 
 /* A packer that holds those of the options that are fields of `method`, to add further ones to. */
 Packer *invocation_params(const Invocation *invocation, const char *method);
 
 /* Calls a method on the chosen model and returns its result, or NULL with invocation->error set.
  * `params` is finished but not freed, and may be NULL. A change gets a request id, and is sent
- * again after `busy` or a lost connection; a job is awaited, with its progress shown. */
+ * again after `busy` or a lost connection; a job is awaited, with its progress shown.
+ *
+ * One command's queries are answered by one grammar: that of --grammar, or else that of the first
+ * answer. So a command that keeps several in flight first waits for one. */
 Message *invocation_call(Invocation *invocation, const char *method, Packer *params);
 
 /* clang-format off */

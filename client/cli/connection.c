@@ -16,6 +16,7 @@ struct Connection {
     lgd_client *client;
     char *model;
     bool names_model;
+    char *grammar; /* that answered the command's first query; or NULL */
     char *last_note;
     unsigned losses;
 };
@@ -61,8 +62,12 @@ Connection *connection_new(const Value *globals)
     Connection *connection = g_new(Connection, 1);
     lgd_client *client = lgd_client_new(field_string(globals, "url"));
 
-    *connection = (Connection){client, g_strdup(setting(globals, "model")),
-                               field_string(globals, "model") != NULL, NULL, 0};
+    *connection = (Connection){client,
+                               g_strdup(setting(globals, "model")),
+                               field_string(globals, "model") != NULL,
+                               NULL,
+                               NULL,
+                               0};
     lgd_set_model(client, connection->model);
     set_tls(client, globals);
     lgd_set_retry(client, (uint32_t)ceil(1000 * field_double(globals, "retry")));
@@ -75,6 +80,7 @@ void connection_free(Connection *connection)
 {
     lgd_client_free(connection->client);
     g_free(connection->model);
+    g_free(connection->grammar);
     g_free(connection->last_note);
     g_free(connection);
 }
@@ -94,6 +100,11 @@ bool connection_names_model(const Connection *connection)
     return connection->names_model;
 }
 
+const char *connection_grammar(const Connection *connection)
+{
+    return connection->grammar;
+}
+
 unsigned connection_losses(const Connection *connection)
 {
     return connection->losses;
@@ -104,6 +115,7 @@ void connection_set_model(Connection *connection, const char *model)
     g_free(connection->model);
     connection->model = g_strdup(model);
     connection->names_model = true;
+    g_clear_pointer(&connection->grammar, g_free);
     lgd_set_model(connection->client, model);
 }
 
@@ -133,6 +145,11 @@ static bool is_default(const Field *field, const Value *value)
     return msgpack_object_equal(*value_field(message_root(fallback), field->name), *value);
 }
 
+static bool takes_pin(const Method *method)
+{
+    return method && method->kind == METHOD_QUERY && field_named(method->fields, "grammar");
+}
+
 /* Defaults are left to the daemon, which may be of another release. */
 Packer *invocation_params(const Invocation *invocation, const char *method)
 {
@@ -140,6 +157,8 @@ Packer *invocation_params(const Invocation *invocation, const char *method)
     Packer *packer = packer_new();
 
     for (const Field *field = called ? called->fields : NULL; field && field->name; field++) {
+        if (takes_pin(called) && strcmp(field->name, "grammar") == 0)
+            continue; /* invocation_send adds it */
         const Value *value = value_field(invocation->options, field->name);
         if (value && (value_field(invocation->given, field->name) || !is_default(field, value)))
             pack_object(packer, field->name, value);
@@ -236,7 +255,12 @@ static GBytes *finish_params(Packer *params)
 PendingCall *invocation_send(Invocation *invocation, const char *method, Packer *params,
                              const char *request_id)
 {
-    g_autoptr(GBytes) bytes = finish_params(params);
+    g_autoptr(Packer) empty = params ? NULL : packer_new();
+    params = params ? params : empty;
+    const char *pin = field_string(invocation->options, "grammar");
+    if (takes_pin(method_named(method)) && (pin || invocation->connection->grammar))
+        pack_string(params, "grammar", pin ? pin : invocation->connection->grammar);
+    g_autoptr(GBytes) bytes = packer_finish(params);
     lgd_pending *pending = NULL;
     lgd_status status =
         lgd_send(invocation->connection->client, method, g_bytes_get_data(bytes, NULL),
@@ -259,6 +283,17 @@ static void show_notes(Connection *connection, const Value *result)
     }
 }
 
+/* Nil is nothing learned. A daemon that knows no ids leaves the key out, and is sent no pin. */
+static void note_grammar(Connection *connection, const Value *result)
+{
+    for (uint32_t i = 0; !connection->grammar && i < result->via.map.size; i++) {
+        const msgpack_object_kv *field = &result->via.map.ptr[i];
+        if (strcmp(value_string(&field->key), "grammar") == 0)
+            connection->grammar =
+                g_strdup(value_string(&field->val) ? value_string(&field->val) : NO_GRAMMAR);
+    }
+}
+
 Message *invocation_receive(Invocation *invocation, PendingCall *pending)
 {
     if (!pending)
@@ -267,14 +302,18 @@ Message *invocation_receive(Invocation *invocation, PendingCall *pending)
     lgd_status status =
         lgd_receive(invocation->connection->client, (lgd_pending *)pending, &result);
     Message *message = conclude(invocation, status, result);
-    if (message)
-        show_notes(invocation->connection, message_root(message));
+    if (!message)
+        return NULL;
+    show_notes(invocation->connection, message_root(message));
+    note_grammar(invocation->connection, message_root(message));
     return message;
 }
 
 Message *invocation_call(Invocation *invocation, const char *method, Packer *params)
 {
     const Method *called = method_named(method);
+    if (called && (called->kind == METHOD_CHANGE || called->kind == METHOD_JOB))
+        g_clear_pointer(&invocation->connection->grammar, g_free);
     if (!called || called->kind != METHOD_JOB || field_bool(invocation->options, "detach"))
         return invocation_receive(invocation, invocation_send(invocation, method, params, NULL));
     g_autoptr(GBytes) bytes = finish_params(params);

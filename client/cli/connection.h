@@ -10,6 +10,8 @@ void connection_free(Connection *connection);
 const char *connection_url(const Connection *connection);
 /* The name of the model that calls go to. */
 const char *connection_model(const Connection *connection);
+/* The grammar that answers this command, perhaps NO_GRAMMAR; NULL before the first answer. */
+const char *connection_grammar(const Connection *connection);
 /* Whether the command line names the model; $LGD_MODEL does not count. */
 bool connection_names_model(const Connection *connection);
 /* How often the connection has been lost and sought again: the daemon may have restarted. */

@@ -69,6 +69,7 @@ static const Field report_flags[] = {
      .minimum = 1,
      .maximum = 1000,
      .summary = "how many sentences to parse"},
+    GRAMMAR_FIELD,
     {0},
 };
 

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "client/cli/connection.h"
 #include "client/output/parses/formats.h"
 #include "client/output/terminal.h"
 
@@ -122,6 +123,8 @@ static bool print_sentences(Invocation *invocation, const char *method)
         g_autoptr(Packer) packer = packer_new();
         if (strcmp(method, "parse") == 0)
             pack_uint(packer, "too_long", printer.too_long);
+        const char *grammar = connection_grammar(invocation->connection);
+        pack_string(packer, "grammar", g_strcmp0(grammar, NO_GRAMMAR) == 0 ? NULL : grammar);
         g_autoptr(Message) totals = message_from_packer(packer);
         invocation_end_rows(invocation, "sentences", message_root(totals));
     } else if (succeeded && format_is(&printer, "svg")) {

@@ -50,7 +50,8 @@ static void print_models(const Value *result)
 {
     const Value *models = value_field(result, "models");
 
-    terminal_table(result, "models", "model sentences tokens words pairs classes job");
+    terminal_table(result, "models",
+                   "model sentences tokens words pairs classes grammar memory job");
     for (size_t i = 0; i < value_length(models); i++)
         if (field_string(value_item(models, i), "error"))
             terminal_warn("%s: %s", field_string(value_item(models, i), "model"),

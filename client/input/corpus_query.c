@@ -1,6 +1,7 @@
 /* Puts files to a query in small batches, so that no request holds the device for long. */
 #include <string.h>
 
+#include "client/cli/connection.h"
 #include "client/input/corpus_input.h"
 #include "client/input/input_list.h"
 
@@ -53,7 +54,9 @@ static void query_input(Query *query, const Input *input, Error *error)
             return;
         Piece piece = cutter_take(&cutter, size);
         send_piece(query, &piece, cutter.text.tokenized);
-        visit_results(query, prompt ? 0 : BATCHES_IN_FLIGHT - 1);
+        /* The first answer pins the grammar for the rest. */
+        bool is_pinned = connection_grammar(query->invocation->connection) != NULL;
+        visit_results(query, prompt || !is_pinned ? 0 : BATCHES_IN_FLIGHT - 1);
         if (prompt)
             fflush(stdout);
     }

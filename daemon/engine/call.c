@@ -6,6 +6,8 @@
 #include <string.h>
 
 #include "daemon/base/log.h"
+#include "daemon/engine/background.h"
+#include "daemon/engine/grammars.h"
 #include "daemon/text/text.h"
 #include "proto/methods/validate.h"
 
@@ -46,6 +48,7 @@ void call_free(Call *call)
     text_rules_unref(call->split_by);
     g_clear_pointer(&call->notes, g_ptr_array_unref);
     packer_free(call->result);
+    g_free(call->spent_upload);
     g_bytes_unref(call->entry);
     g_bytes_unref(call->answer);
     frame_clear(&call->frame);
@@ -109,6 +112,15 @@ static void tell_host(const Call *call)
         call->host.on_news(call->host.context);
 }
 
+void call_publish(Call *call)
+{
+    named_model_publish(call->named);
+    if (call->target)
+        named_model_publish(call->target);
+    if (call_changes(call) && !call_has(call, HANDLER_ADDS_TEXT))
+        tell_host(call);
+}
+
 void call_report(Call *call, GBytes *event)
 {
     if (!call->progress)
@@ -143,32 +155,66 @@ static void give_locks(Call *call)
     fair_lock_give(&call->named->lock);
 }
 
+/* Whether others may use the call's model while it is away from the device. */
+static bool shares_model(const Call *call)
+{
+    return call->progress || call_has(call, HANDLER_ON_SNAPSHOT);
+}
+
+static void step_out(Call *call)
+{
+    if (shares_model(call))
+        give_locks(call);
+    else
+        fair_lock_give(&call->engine->device_lock);
+}
+
+static void step_in(Call *call)
+{
+    if (shares_model(call))
+        take_locks(call);
+    else
+        fair_lock_take(&call->engine->device_lock);
+}
+
 void call_leave_device(Call *call)
 {
-    if (!call->progress)
-        return;
-    progress_charge(call->progress, NULL);
-    give_locks(call);
+    if (call->progress)
+        progress_charge(call->progress, NULL);
+    step_out(call);
 }
 
 void call_return_to_device(Call *call, const char *stage)
 {
-    if (!call->progress)
+    if (call->progress)
+        progress_charge(call->progress, stage);
+    step_in(call);
+}
+
+static void fail_if_cancelled(Call *call)
+{
+    if (!call->cancelled || call->is_final)
         return;
-    progress_charge(call->progress, stage);
-    take_locks(call);
+    if (call->progress)
+        task_fail(call->task, ERROR_CANCELLED, "the job was cancelled");
+    else if (call->engine->stopping)
+        task_fail(call->task, ERROR_BUSY, "the daemon is stopping");
+    else
+        task_fail(call->task, ERROR_CANCELLED, "the client has gone");
 }
 
 static void on_step(Task *task, const char *stage, uint64_t done, uint64_t total)
 {
     Call *call = task->context;
-    progress_step(call->progress, stage, done, total);
-    give_locks(call);
-    take_locks(call);
+    if (call->progress)
+        progress_step(call->progress, stage, done, total);
+    step_out(call);
+    step_in(call);
     if (device_is_lost(task->device))
         task_fail(task, ERROR_DEVICE, "the device was lost during another request");
-    else if (call->cancelled && !call->is_final)
-        task_fail(task, ERROR_CANCELLED, "the job was cancelled");
+    if (call->progress && task_ok(task))
+        task->error = call->named->error;
+    fail_if_cancelled(call);
 }
 
 static void on_aside(Task *task, const char *stage, void (*work)(void *data), void *data)
@@ -196,42 +242,81 @@ static bool answer_from_receipt(Call *call)
     return stored || !task_ok(call->task);
 }
 
-/* Background learning repeats the model's last `learn`. */
+/* Background learning repeats the model's last `learn`, but goes on from the classes that stand. */
 static void adopt_last_settings(Call *call)
 {
+    ModelStatus status = named_model_status(call->named);
+    if (background_state(&status, call->settings.background_learning) != LEARNING_ON)
+        task_fail(call->task, ERROR_CANCELLED, "background learning is no longer on");
     GBytes *settings = call->named->model->grammar->settings;
     Error *error = &call->task->error;
-    g_autoptr(Message) given = settings ? message_decode(settings, SIZE_MAX, error) : NULL;
-    call->frame.params =
-        params_validate(call->frame.method->fields, given ? message_root(given) : NULL, error);
+    g_autoptr(Message) last = settings ? message_decode(settings, SIZE_MAX, error) : NULL;
+    g_autoptr(Packer) packer = packer_new();
+    for (const Field *field = call->frame.method->fields; last && field->name; field++) {
+        const Value *value = value_field(message_root(last), field->name);
+        if (value && strcmp(field->name, "fresh") != 0)
+            pack_object(packer, field->name, value);
+    }
+    g_autoptr(GBytes) packed = packer_finish(packer);
+    g_autoptr(Message) given = message_decode(packed, SIZE_MAX, error);
+    message_free(call->frame.params);
+    call->frame.params = params_validate(call->frame.method->fields, message_root(given), error);
     call->params = call->frame.params ? message_root(call->frame.params) : NULL;
 }
 
-static void run_on_model(Call *call)
+static void run_handler(Call *call, Model *model)
+{
+    /* While the call waited, the model may have been loaded, replaced or given other rules. */
+    if (task_ok(call->task) && call->batch && !text_rules_equal(call->split_by, model->rules))
+        split_text(call, model->rules);
+    if (!task_ok(call->task))
+        return;
+    call->model = model;
+    call->task->account = model->account;
+    call->handler->run(call);
+    call_note_coverage(call, call->handler->flags);
+    task_finish(call->task);
+}
+
+static void run_query(Call *call)
 {
     NamedModel *named = call->named;
     Task *task = call->task;
-    bool is_unknown = !named->store && !model_is_default(named->name);
-    if (is_unknown && !call_changes(call)) {
+    if (!named->store && !model_is_default(named->name)) {
         model_fail_unknown(named->name, &task->error);
         return;
     }
-    if (!named->model)
-        named->model = model_new(task, call->settings.window);
-    if (task_ok(task) && call->is_background)
-        adopt_last_settings(call);
-    /* While the call waited, the model may have been loaded, replaced or given other rules. */
-    if (task_ok(task) && call->batch && !text_rules_equal(call->split_by, named->model->rules))
-        split_text(call, named->model->rules);
-    if (!task_ok(task))
+    g_autoptr(Model) empty = named->store ? NULL : model_new(task, call->settings.window);
+    const Model *model = named->store ? named->model : empty;
+    if (!model)
         return;
+    const char *id = field_string(call->params, "grammar");
+    g_autoptr(Grammar) grammar =
+        id ? named_model_pin(task, named, model, id) : grammar_ref(model->grammar);
+    if (!grammar)
+        return;
+    if (field_named(call->frame.method->fields, "grammar"))
+        pack_grammar_id(call->result, "grammar", grammar->id);
+    /* Without a link model, parsing reads the pairs. */
+    bool with_pairs = !call_has(call, HANDLER_ON_SNAPSHOT) || call_has(call, HANDLER_READS_PAIRS) ||
+                      !grammar->linker.model;
+    g_autoptr(Model) snapshot = model_snapshot(model, grammar, with_pairs);
+    run_handler(call, snapshot);
+    call->model = NULL;
+}
 
-    call->model = named->model;
-    call->grammar = call->model->grammar;
-    call->handler->run(call);
-    call_note_coverage(call, call->handler->flags);
-    task_finish(task);
-    if (is_unknown && !named->store && task->error.code == ERROR_NOT_READY) {
+static void run_change(Call *call)
+{
+    NamedModel *named = call->named;
+    Task *task = call->task;
+    if (!named->model && !(named->model = model_new(task, call->settings.window)))
+        return;
+    if (call->is_background)
+        adopt_last_settings(call);
+    g_autoptr(Grammar) before = call->grammar_before = grammar_ref(named->model->grammar);
+    run_handler(call, named->model);
+    call->grammar_before = NULL;
+    if (!named->store && !model_is_default(named->name) && task->error.code == ERROR_NOT_READY) {
         task->error = (Error){0};
         model_fail_unknown(named->name, &task->error);
     }
@@ -240,58 +325,88 @@ static void run_on_model(Call *call)
 /* What is in the journal has counted, even if the model in memory did not take it. */
 static void settle_failure_after_commit(Call *call)
 {
+    NamedModel *named = call->named;
     Error error = call->task->error;
     if (error.code == ERROR_NONE || !call->is_final)
         return;
     call->task->error = (Error){0};
     if (call->has_entry)
-        error_prefix(&error, "the model \"%s\" needs a restart of lgd", call->named->name);
+        error_prefix(&error, "the model \"%s\" needs a restart of lgd", named->name);
     log_line(LEVEL_ERROR, "%s", error.message);
-    if (call->has_entry) {
-        call_sync_before_reply(call);
-        named_model_unload(call->named, &error);
-    }
+    if (!call->has_entry)
+        return;
+    call_sync_before_reply(call);
+    /* A job that runs beside this change still points to the model, and fails at its next step. */
+    if (named->job && !call->progress)
+        named->error = error;
+    else
+        named_model_unload(named, &error);
 }
 
 static void run_with_locks(Call *call)
 {
     NamedModel *named = call->named;
-    bool had_model = named->model != NULL;
     if (call_has(call, HANDLER_DROPS)) {
         call->handler->run(call);
     } else if (named->error.code != ERROR_NONE) {
         call->task->error = named->error;
     } else if (!answer_from_receipt(call)) {
-        (call_has(call, HANDLER_WITHOUT_MODEL) ? call->handler->run : run_on_model)(call);
+        if (call_has(call, HANDLER_WITHOUT_MODEL))
+            call->handler->run(call);
+        else if (call_changes(call))
+            run_change(call);
+        else
+            run_query(call);
         call_commit_rest(call);
         settle_failure_after_commit(call);
     }
     if (call_changes(call))
         call_sync_before_reply(call);
-    if (!named->store && !had_model)
+    if (call_changes(call) && !named->store)
         g_clear_pointer(&named->model, model_free);
-    named_model_publish(named);
-    if (call->target)
-        named_model_publish(call->target);
+    call_publish(call);
+}
+
+/* Another job may have held the memory that this one lacked. */
+static bool prepare_second_try(Call *call)
+{
+    if (call->task->error.code != ERROR_MEMORY || !call->had_company || call->has_entry)
+        return false;
+    call->task->error = (Error){0};
+    call->had_company = false;
+    g_clear_pointer(&call->notes, g_ptr_array_unref);
+    g_clear_pointer(&call->answer, g_bytes_unref);
+    packer_free(call->result);
+    call->result = packer_new();
+    return true;
 }
 
 void call_run(Call *call)
 {
-    if (call->handler->lane == LANE_LOOP || call->handler->lane == LANE_DISK) {
+    Lane lane = call->handler->lane;
+    if (lane == LANE_LOOP || lane == LANE_DISK) {
         call->is_postponed = false;
         call->handler->run(call);
         return;
     }
+    fail_if_cancelled(call);
     call_split(call);
     if (!task_ok(call->task))
         return;
-    if (call->progress) {
+    if (lane != LANE_CHANGE) {
         call->task->on_step = on_step;
         call->task->on_aside = on_aside;
     }
     take_locks(call);
     run_with_locks(call);
+    give_locks(call);
+    call->must_run_alone = prepare_second_try(call);
+    if (call->must_run_alone)
+        return;
+    if (call->spent_upload) {
+        store_remove(NULL, call->spent_upload, &(Error){0});
+        transfers_end(call->engine->transfers, call->spent_upload);
+    }
     if (task_ok(call->task))
         call_answer(call);
-    give_locks(call);
 }

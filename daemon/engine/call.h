@@ -14,21 +14,22 @@
 /* The settings that a call needs, as they were when it came. */
 typedef struct {
     uint32_t window; /* for a new model */
-    bool prune;
+    uint32_t grammars_kept;
+    bool prune, background_learning;
 } CallSettings;
 
 /* Whoever runs the engine. */
 typedef struct {
     void *context;
-    /* A job has reported an event, or a model has changed. From any thread; may be NULL. */
+    /* A job has reported an event, or a model may have another grammar. From any thread; may be
+     * NULL. */
     void (*on_news)(void *context);
 } Host;
 
 struct Call {
     /* For the handler. */
     Task *task;
-    Model *model;
-    Grammar *grammar;    /* the one that a query answers from, held until the call ends */
+    Model *model; /* for a query a snapshot, by the grammar that the parameter `grammar` pins */
     const Value *params; /* validated against the method table, with the defaults filled in */
     Batch *batch;        /* the split text, for a method that takes text */
     GBytes *entry;       /* for a change or job that takes text: the batch, encoded */
@@ -37,6 +38,8 @@ struct Call {
     CallSettings settings;
     Engine *engine;
     NamedModel *named, *target;
+    Client client;
+    char *spent_upload; /* a file to delete when the call ends */
     /* A handler of the loop sets this if it has no news yet. It then runs again at each news, and
      * a last time, with `is_overdue`, after the parameter timeout_ms. */
     bool is_postponed, is_overdue;
@@ -45,19 +48,21 @@ struct Call {
     Host host;
     Frame frame;
     const Handler *handler;
-    Progress *progress; /* a job's; the host owns it */
-    bool is_background; /* a `learn` with no client, and no parameters until it runs */
-    _Atomic bool cancelled;
-    Store *store_to_sync; /* before the answer */
+    Progress *progress;       /* a job's; the host owns it */
+    bool is_background;       /* a `learn` with no client, and no parameters until it runs */
+    _Atomic bool cancelled;   /* a job or a query then fails at its next step */
+    _Atomic bool had_company; /* another job has run beside this one */
+    bool must_run_alone;      /* so it lacked memory, and is ready to be run again */
+    Store *store_to_sync;     /* before the answer */
 
     /* Private. */
     Task own_task;
     const TextRules *split_by; /* the rules that made `batch` */
     GPtrArray *notes;
-    GBytes *answer;  /* the result, once it is complete */
-    bool has_entry;  /* one was committed */
-    bool is_final;   /* the final commit is made */
-    Grammar *undone; /* what call_undo_grammar replaced, until its commit */
+    GBytes *answer;          /* the result, once it is complete */
+    bool has_entry;          /* one was committed */
+    bool is_final;           /* the final commit is made */
+    Grammar *grammar_before; /* a change's or job's, while it runs */
 };
 
 /* ---- For the host, in this order. All but call_run are quick. */
@@ -92,17 +97,21 @@ void call_note(Call *call, const char *note);
 /* Notes it if the model has only part of what these HANDLER_READS_* flags name. */
 void call_note_coverage(Call *call, unsigned reads);
 
+/* Shows other threads the models as they are now, and wakes those who watch them. */
+void call_publish(Call *call);
+
 /* Adds a map to the job's `events`, which waiting clients see at once. */
 void call_report(Call *call, GBytes *event);
 
-/* A job lets go of the model and the device around work that needs neither, whose time counts
- * under `stage`. */
+/* Lets others use the device, as a step does, around work that does not need it. A job's time
+ * counts under `stage`. */
 void call_leave_device(Call *call);
 void call_return_to_device(Call *call, const char *stage);
 
-/* Makes a grammar durable and publishes it, taking it over. With GRAMMAR_PUSH the one before can
- * be returned to. The last call of a request is GRAMMAR_FINAL, after the result is complete: the
- * reply commits with it. */
+/* Gives a draft its id, makes it durable and publishes it, taking it over. With GRAMMAR_PUSH `undo`
+ * returns to the one before. Without, it replaces that one, and keeps its id if it tags and parses
+ * alike. The last call of a request is GRAMMAR_FINAL, after the result is complete: the id is added
+ * to that as `grammar`, and the reply commits with it. */
 enum { GRAMMAR_PUSH = 1, GRAMMAR_FINAL = 2 };
 bool call_commit_grammar(Call *call, Grammar *grammar, unsigned flags);
 
@@ -111,13 +120,11 @@ bool call_commit_grammar(Call *call, Grammar *grammar, unsigned flags);
 enum { ENTRY_FINAL = GRAMMAR_FINAL };
 bool call_commit_entry(Call *call, EntryKind kind, GBytes *entry, unsigned flags);
 
-/* A final entry, with a grammar that replaces the stored one. The handler publishes that. */
-bool call_commit_entry_and_grammar(Call *call, EntryKind kind, GBytes *entry,
-                                   const Grammar *grammar);
+/* A final entry, with a draft that replaces the stored grammar. The handler publishes that. */
+bool call_commit_entry_and_grammar(Call *call, EntryKind kind, GBytes *entry, Grammar *draft);
 
-/* Returns to the grammar before the last pushed one; or ERROR_NOT_READY. For a change that commits
- * nothing else: it commits with the reply, once the handler has returned. */
-bool call_undo_grammar(Call *call);
+/* The final commit of anything else, after the result is complete. */
+bool call_commit(Call *call, Commit commit);
 
 /* Once the handler has returned: commits what it has not, such as the receipt. */
 void call_commit_rest(Call *call);

@@ -1,11 +1,8 @@
 /* A call's writes to the store. A change commits with the locks in hand, and its host syncs the
  * store before it answers, for many changes at once. A job commits and syncs by itself, while
  * others use the device. */
-#include <inttypes.h>
-#include <xxhash.h>
-
 #include "daemon/engine/call.h"
-#include "daemon/engine/replay.h"
+#include "daemon/engine/grammars.h"
 
 static bool write_commit(Call *call, Store **store, const Commit *commit)
 {
@@ -31,6 +28,7 @@ static bool commit_with(Call *call, Commit commit, bool is_final)
     g_assert(call_changes(call) && !call->is_final);
     if (!task_finish(call->task))
         return false;
+    commit.grammars_kept = call->settings.grammars_kept;
     Receipt receipt = {.id = call->frame.id, .hash = call->frame.hash};
     if (is_final) {
         receipt.result = call_answer(call);
@@ -39,40 +37,20 @@ static bool commit_with(Call *call, Commit commit, bool is_final)
     }
 
     Store *store = call->named->store;
-    call_leave_device(call);
+    if (call->progress)
+        call_leave_device(call);
     bool written = write_commit(call, &store, &commit);
-    call_return_to_device(call, "commit");
+    if (call->progress)
+        call_return_to_device(call, "commit");
     call->named->store = store;
     call->is_final = written && is_final;
     call->has_entry |= written && commit.entry;
     return written;
 }
 
-/* Where `undo` leads from the current grammar, or NULL. */
-static char *current_parent(Store *store, Error *error)
+bool call_commit(Call *call, Commit commit)
 {
-    g_autofree char *current = store ? store_current_grammar(store, error) : NULL;
-    g_autoptr(GPtrArray) kept = current ? store_list_grammars(store, error) : NULL;
-    const KeptGrammar *row = kept_grammar_find(kept, current);
-    return row ? g_strdup(row->parent) : NULL;
-}
-
-static bool commit_with_grammar(Call *call, Commit commit, const Grammar *grammar, unsigned flags)
-{
-    Store *store = call->named->store;
-    Error *error = &call->task->error;
-    g_autoptr(GBytes) encoded = grammar_encode(grammar);
-    g_autofree char *parent = !(flags & GRAMMAR_PUSH) ? current_parent(store, error)
-                              : store                 ? store_current_grammar(store, error)
-                                                      : g_strdup(STORE_NO_GRAMMAR);
-    size_t size = 0;
-    const void *bytes = g_bytes_get_data(encoded, &size);
-    uint64_t hash = XXH3_64bits_withSeed(bytes, size, parent ? g_str_hash(parent) : 0);
-    g_autofree char *id = g_strdup_printf("%012" PRIx64, hash >> 16);
-    commit.added =
-        &(KeptGrammar){.id = id, .parent = parent, .is_interim = !(flags & GRAMMAR_FINAL)};
-    commit.grammar = encoded;
-    return commit_with(call, commit, flags & GRAMMAR_FINAL);
+    return commit_with(call, commit, true);
 }
 
 bool call_commit_entry(Call *call, EntryKind kind, GBytes *entry, unsigned flags)
@@ -80,11 +58,38 @@ bool call_commit_entry(Call *call, EntryKind kind, GBytes *entry, unsigned flags
     return commit_with(call, (Commit){.entry = entry, .entry_kind = kind}, flags & ENTRY_FINAL);
 }
 
-bool call_commit_entry_and_grammar(Call *call, EntryKind kind, GBytes *entry,
-                                   const Grammar *grammar)
+static bool commit_with_grammar(Call *call, Commit commit, Grammar *draft, unsigned flags)
+{
+    Store *store = call->named->store;
+    Grammar *current = call->model->grammar;
+    g_autoptr(GPtrArray) kept = store ? store_list_grammars(store, &call->task->error) : NULL;
+    const KeptGrammar *replaced =
+        flags & GRAMMAR_PUSH ? NULL : kept_grammar_find(kept, current->id);
+    bool is_same = replaced && grammar_tags_and_parses_alike(draft, current);
+    if (is_same)
+        g_strlcpy(draft->id, current->id, sizeof draft->id);
+    else
+        grammar_give_id(draft);
+    if (flags & GRAMMAR_FINAL)
+        pack_grammar_id(call->result, "grammar", draft->id);
+
+    /* Only a job that published it knows more of a grammar than its first summary said. */
+    g_autoptr(GBytes) summary =
+        is_same && current == call->grammar_before
+            ? g_bytes_ref(replaced->summary)
+            : grammar_summary(draft, call->grammar_before, call->model->counts,
+                              call->frame.method->name, call->is_background);
+    g_autoptr(GBytes) encoded = grammar_encode(draft);
+    char *parent = flags & GRAMMAR_PUSH ? current->id : replaced ? replaced->parent : NULL;
+    commit.added = &(KeptGrammar){draft->id, parent, !(flags & GRAMMAR_FINAL), summary};
+    commit.grammar = encoded;
+    return commit_with(call, commit, flags & GRAMMAR_FINAL);
+}
+
+bool call_commit_entry_and_grammar(Call *call, EntryKind kind, GBytes *entry, Grammar *draft)
 {
     Commit commit = {.entry = entry, .entry_kind = kind};
-    return commit_with_grammar(call, commit, grammar, GRAMMAR_FINAL);
+    return commit_with_grammar(call, commit, draft, GRAMMAR_FINAL);
 }
 
 bool call_commit_grammar(Call *call, Grammar *grammar, unsigned flags)
@@ -94,41 +99,18 @@ bool call_commit_grammar(Call *call, Grammar *grammar, unsigned flags)
         return false;
     /* Until a background job's last round the text counts as unlearned, so that after a restart,
      * or after giving way to a client, the job runs again. */
-    if (call->is_background)
-        grammar->token_count = flags & GRAMMAR_FINAL ? call->model->counts->token_count
-                                                     : call->model->grammar->token_count;
+    if (call->is_background && !(flags & GRAMMAR_FINAL))
+        grammar->token_count = call->model->grammar->token_count;
     if (!commit_with_grammar(call, (Commit){0}, grammar, flags))
         return false;
     model_publish(call->model, g_steal_pointer(&owned));
-    named_model_publish(call->named);
-    return true;
-}
-
-bool call_undo_grammar(Call *call)
-{
-    Store *store = call->named->store;
-    g_assert(!call->progress && !call->undone);
-    g_autofree char *parent = current_parent(store, &call->task->error);
-    g_autoptr(GBytes) stored =
-        parent ? store_read_grammar(store, parent, &call->task->error) : NULL;
-    if (!stored)
-        return task_fail(call->task, ERROR_NOT_READY, "there is nothing to undo");
-    Grammar *grammar = replay_grammar(call->task, call->model, stored);
-    if (!grammar)
-        return false;
-    call->undone = grammar_copy(call->model->grammar);
-    model_publish(call->model, grammar);
+    call_publish(call);
     return true;
 }
 
 void call_commit_rest(Call *call)
 {
-    bool has_more = call->frame.id || call->undone || !call->named->store;
-    g_autofree char *parent =
-        call->undone ? current_parent(call->named->store, &call->task->error) : NULL;
-    if (task_ok(call->task) && !call->is_final && call_changes(call) && has_more)
-        commit_with(call, (Commit){.current = parent}, true);
-    if (call->undone && !call->is_final)
-        model_publish(call->model, g_steal_pointer(&call->undone));
-    g_clear_pointer(&call->undone, grammar_free);
+    if (task_ok(call->task) && !call->is_final && call_changes(call) &&
+        (call->frame.id || !call->named->store))
+        call_commit(call, (Commit){0});
 }

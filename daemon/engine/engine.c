@@ -25,6 +25,7 @@ Engine *engine_open(const char *state, Error *error)
     g_mutex_init(&engine->table_lock);
     engine->directory = directory;
     engine->drops = drops_load(state);
+    engine->transfers = transfers_new(NULL);
     engine->models = g_tree_new_full(compare_names, NULL, NULL, (GDestroyNotify)named_model_free);
     return engine;
 }
@@ -42,6 +43,7 @@ void engine_close(Engine *engine)
         return;
     g_tree_destroy(engine->models);
     g_mutex_clear(&engine->table_lock);
+    transfers_free(engine->transfers);
     drops_free(engine->drops);
     g_clear_pointer(&engine->devices, g_array_unref);
     device_close(engine->device);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "daemon/engine/named_model.h"
+#include "daemon/engine/transfers.h"
 #include "daemon/store/directory.h"
 #include "daemon/store/drops.h"
 
@@ -12,6 +13,7 @@ typedef struct {
     GArray *devices;      /* DeviceInfo */
     Directory *directory;
     Drops *drops;
+    Transfers *transfers;
     _Atomic bool stopping; /* loading and long work end at their next step */
 
     GMutex table_lock;

@@ -6,8 +6,9 @@ typedef struct Call Call;
 
 typedef enum {
     LANE_LOOP,   /* answered at once from the models' published figures, without the device */
-    LANE_DISK,   /* reads or writes scratch files, without the device */
+    LANE_DISK,   /* reads or writes a page of a transfer, without the device */
     LANE_QUERY,  /* reads a model on the device */
+    LANE_HEAVY,  /* a query that can take minutes, and so may not take the others' threads */
     LANE_CHANGE, /* changes a model in one step */
     LANE_JOB,    /* a long change, which lets queries in at each task_step */
     LANE_COUNT,
@@ -25,12 +26,17 @@ enum {
     HANDLER_CONTROLS = 1 << 3,
     /* A query that waits for the model's changes that came before it. */
     HANDLER_AFTER_CHANGES = 1 << 4,
-    /* Background learning would only redo what it did, and so waits for the next change. */
-    HANDLER_HOLDS_LEARNING = 1 << 5,
+    /* With HANDLER_ON_SNAPSHOT: it reads the pair counts, which new text must then copy. */
+    HANDLER_READS_PAIRS = 1 << 5,
     /* What the answer rests on, of which a merged model may have only a sample. */
     HANDLER_READS_TEXT = 1 << 6,
     HANDLER_READS_DOCUMENTS = 1 << 7,
     HANDLER_READS_SECTIONS = 1 << 8,
+    /* Text may be added during its steps. Such a job takes a snapshot of the model; every query is
+     * given one, but without this flag it lets only other models' calls in. */
+    HANDLER_ON_SNAPSHOT = 1 << 9,
+    /* It only adds text, and so need not wait for a job that works on a snapshot. */
+    HANDLER_ADDS_TEXT = 1 << 10,
 };
 
 typedef struct {

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "daemon/engine/background.h"
+
 NamedModel *named_model_new(const char *name, char *path)
 {
     NamedModel *named = g_new0(NamedModel, 1);
@@ -20,14 +22,33 @@ void named_model_free(NamedModel *named)
     g_free(named);
 }
 
+static void release_idle_pins(NamedModel *named)
+{
+    const int64_t oldest_kept = g_get_monotonic_time() - 10 * G_TIME_SPAN_MINUTE;
+    for (PinnedGrammar *pin = named->pinned; pin < named->pinned + MOST_PINNED; pin++) {
+        if (pin->grammar && (!named->store || pin->used_at < oldest_kept)) {
+            grammar_unref(pin->grammar);
+            *pin = (PinnedGrammar){0};
+        }
+    }
+}
+
 void named_model_publish(NamedModel *named)
 {
+    release_idle_pins(named);
+    if (named->store != named->shared_store)
+        named->background = background_read(named->store);
+    ModelStatus status = {.exists = named->store || named->error.code != ERROR_NONE,
+                          .background = named->background,
+                          .error = named->error};
+    if (named->store) {
+        status.summary = model_summary(named->model);
+        status.has_given_classes = named->model->grammar->has_given_classes;
+        g_strlcpy(status.grammar, named->model->grammar->id, sizeof status.grammar);
+    }
+
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&named->status_lock);
-    named->status = (ModelStatus){
-        .exists = named->store || named->error.code != ERROR_NONE,
-        .summary = named->store ? model_summary(named->model) : (ModelSummary){0},
-        .error = named->error,
-    };
+    named->status = status;
     named->shared_store = named->store;
     text_rules_unref(named->shared_rules);
     named->shared_rules = named->store ? text_rules_ref(named->model->rules) : NULL;

@@ -9,10 +9,29 @@
 #include "daemon/learn/model.h"
 #include "daemon/store/store.h"
 
+typedef struct {
+    enum { BACKGROUND_DEFAULT, BACKGROUND_ON, BACKGROUND_OFF } mode; /* stored as these numbers */
+    bool may_replace_classes;                                        /* that a user put in */
+    /* The model's tokens at its last rollback. Only text after that counts as new, since learning
+     * would otherwise redo at once what was taken back. */
+    uint64_t rolled_back_at;
+} Background;
+
+enum { MOST_PINNED = 4 };
+
+typedef struct {
+    Grammar *grammar; /* NULL for a free place */
+    uint64_t lineage; /* of the counts that it was read for */
+    int64_t used_at;
+} PinnedGrammar;
+
 /* What is known of a model without the device. */
 typedef struct {
     bool exists; /* it has a file */
     ModelSummary summary;
+    GrammarId grammar;
+    bool has_given_classes;
+    Background background;
     Error error; /* why it is out of service */
 } ModelStatus;
 
@@ -23,6 +42,8 @@ typedef struct {
     Model *model; /* without a store, it lives only for the call that made it */
     Store *store;
     Error error;
+    Background background;
+    PinnedGrammar pinned[MOST_PINNED]; /* see grammars.h */
 
     GMutex status_lock;
     ModelStatus status;

@@ -96,9 +96,13 @@ static const Entry *await_entry(Replay *replay, uint64_t number)
     return entry;
 }
 
-Grammar *replay_grammar(Task *task, const Model *model, GBytes *stored)
+Grammar *replay_grammar(Task *task, const Model *model, const char *id, GBytes *stored)
 {
-    return g_bytes_get_size(stored) ? grammar_decode(task, model->counts, stored) : grammar_new();
+    Grammar *grammar =
+        g_bytes_get_size(stored) ? grammar_decode(task, model->counts, stored) : grammar_new();
+    if (grammar)
+        g_strlcpy(grammar->id, id, sizeof grammar->id);
+    return grammar;
 }
 
 Model *replay_finish(Task *task, Replay *replay)
@@ -120,7 +124,7 @@ Model *replay_finish(Task *task, Replay *replay)
     g_autoptr(GBytes) stored =
         current && *current ? store_read_grammar(replay->store, current, &task->error) : NULL;
     replay_free(replay);
-    Grammar *grammar = stored ? replay_grammar(task, model, stored) : NULL;
+    Grammar *grammar = stored ? replay_grammar(task, model, current, stored) : NULL;
     if (grammar)
         model_publish(model, grammar);
     return task_finish(task) ? g_steal_pointer(&model) : NULL;

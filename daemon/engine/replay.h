@@ -13,5 +13,5 @@ Replay *replay_start(Store *store);
  * frees the replay. The caller has the device. */
 Model *replay_finish(Task *task, Replay *replay);
 
-/* A grammar as the store's stack holds it. */
-Grammar *replay_grammar(Task *task, const Model *model, GBytes *stored);
+/* A grammar as the store holds it under that id. */
+Grammar *replay_grammar(Task *task, const Model *model, const char *id, GBytes *stored);

@@ -26,7 +26,12 @@ typedef struct {
     double seconds;
 } Round;
 
+/* Twelve hex digits, given when a grammar is published; empty for nothing learned. */
+typedef char GrammarId[13];
+
 typedef struct {
+    GrammarId id;           /* the store keeps it, beside the stored form */
+    bool has_given_classes; /* from `substitute`, and not learned from since */
     Linker linker;
     Classes *classes;     /* substituted; NULL before any */
     Classes *proposal;    /* from `cluster`; NULL if there is none */

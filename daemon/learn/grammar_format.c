@@ -1,5 +1,6 @@
 /* A grammar's stored form: a msgpack map. Words stand in it by id, which the journal's order
- * fixes. */
+ * fixes. Section shards hold a hash of the form of a linker alone, so a new part is left out of a
+ * grammar that lacks it. */
 #include <math.h>
 
 #include "daemon/learn/grammar.h"
@@ -32,6 +33,8 @@ GBytes *grammar_encode(const Grammar *grammar)
     pack_uint(packer, "format", GRAMMAR_FORMAT);
     pack_uint(packer, "tokens", grammar->token_count);
     pack_uint(packer, "sections", grammar->section_count);
+    if (grammar->classes)
+        pack_bool(packer, "given_classes", grammar->has_given_classes);
     pack_classes(packer, "classes", grammar->classes);
     pack_classes(packer, "proposal", grammar->proposal);
     if (grammar->settings)
@@ -118,5 +121,9 @@ Grammar *grammar_decode(Task *task, const Counts *counts, GBytes *encoded)
     grammar->proposal = unpack_classes(task, counts, map, "proposal");
     unpack_rounds(value_field(map, "rounds"), grammar);
     unpack_linker(task, counts, value_field(map, "linker"), grammar);
+    /* Format 1 does not say, but only `substitute` left the linker with other classes. */
+    const Value *given = value_field(map, "given_classes");
+    grammar->has_given_classes =
+        given ? value_bool(given) : grammar->classes && grammar->classes != grammar->linker.classes;
     return task_ok(task) ? g_steal_pointer(&grammar) : NULL;
 }

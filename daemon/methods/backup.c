@@ -11,7 +11,7 @@
 
 #include "daemon/engine/replay.h"
 
-enum { PAGE_BYTES = 8 << 20, MOST_TRANSFERS = 16 };
+enum { PAGE_BYTES = 8 << 20 };
 
 /* The file of a snapshot or an upload, whose name a client may have chosen. */
 static char *scratch_path(Call *call, const char *kind, const char *name)
@@ -22,13 +22,6 @@ static char *scratch_path(Call *call, const char *kind, const char *name)
     return directory_scratch_path(call->engine->directory, prefix, name);
 }
 
-static bool check_room(Call *call)
-{
-    return directory_sweep(call->engine->directory, INT64_MAX) < MOST_TRANSFERS ||
-           task_fail(call->task, ERROR_BUSY, "%d backups and uploads are under way: try again",
-                     MOST_TRANSFERS);
-}
-
 static bool fail_with_errno(Call *call, const char *kind)
 {
     if (errno == ENOENT)
@@ -37,16 +30,34 @@ static bool fail_with_errno(Call *call, const char *kind)
     return task_fail(call->task, ERROR_STORE, "the %s's file: %s", kind, g_strerror(errno));
 }
 
-static bool take_snapshot(Call *call, const char *path)
+/* A model that does not fit the device is whole on the disk, and can be backed up from there. */
+static Store *store_to_back_up(Call *call)
 {
     NamedModel *named = call->named;
-    g_autoptr(Store) store = named_model_store(named);
-    call->task->error = named_model_status(named).error;
-    if (!store && model_is_default(named->name))
-        return task_fail(call->task, ERROR_NOT_READY, "the model is empty");
-    if (!store)
-        return model_fail_unknown(named->name, &call->task->error);
-    return check_room(call) && store_snapshot(store, path, &call->task->error);
+    Store *store = named_model_store(named);
+    Error error = named_model_status(named).error;
+    if (store)
+        return store;
+    if (error.code == ERROR_STORE || error.code == ERROR_VERSION)
+        call->task->error = error;
+    else if (error.code != ERROR_NONE)
+        return store_open(named->path, &call->task->error);
+    else if (model_is_default(named->name))
+        task_fail(call->task, ERROR_NOT_READY, "the model is empty");
+    else
+        model_fail_unknown(named->name, &call->task->error);
+    return NULL;
+}
+
+static bool take_snapshot(Call *call, const char *path)
+{
+    Transfers *transfers = call->engine->transfers;
+    g_autoptr(Store) store = store_to_back_up(call);
+    if (!store || !transfers_make_room(transfers, &call->client, &call->task->error) ||
+        !store_snapshot(store, path, &call->task->error))
+        return false;
+    transfers_add_file(transfers, &call->client, path, false);
+    return true;
 }
 
 /* Returns whether the snapshot has been read to its end. */
@@ -56,7 +67,7 @@ static bool read_page(Call *call, int file)
     g_autofree char *page = g_malloc(PAGE_BYTES);
     struct stat status;
     ssize_t size = pread(file, page, PAGE_BYTES, (off_t)offset);
-    if (size < 0 || fstat(file, &status) != 0 || futimens(file, NULL) != 0)
+    if (size < 0 || fstat(file, &status) != 0)
         return fail_with_errno(call, "snapshot");
     pack_uint(call->result, "size", status.st_size);
     pack_binary(call->result, "data", page, size);
@@ -77,7 +88,9 @@ static void handle_backup(Call *call)
     }
     pack_string(call->result, "snapshot", name);
     if (read_page(call, file))
-        unlink(path);
+        transfers_end(call->engine->transfers, path);
+    else
+        transfers_touch(call->engine->transfers, path);
     close(file);
 }
 
@@ -110,44 +123,58 @@ static bool check_absent(Call *call)
                      call->named->name);
 }
 
+static bool begin_upload(Call *call, const char *path)
+{
+    Transfers *transfers = call->engine->transfers;
+    if (!transfers_make_room(transfers, &call->client, &call->task->error))
+        return false;
+    transfers_add_file(transfers, &call->client, path, true);
+    return true;
+}
+
 static void handle_upload(Call *call)
 {
     uint64_t offset = field_uint(call->params, "offset");
     g_autofree char *path = scratch_path(call, "upload", field_string(call->params, "upload"));
-    if (!path || (offset == 0 && !check_room(call)))
+    if (!path || (!transfers_touch(call->engine->transfers, path) && offset == 0 &&
+                  !begin_upload(call, path)))
         return;
     int file = open(path, O_WRONLY | O_CLOEXEC | (offset == 0 ? O_CREAT : 0), 0600);
     if (file < 0) {
         fail_with_errno(call, "upload");
-        return;
+    } else {
+        write_page(call, file, offset);
+        close(file);
     }
-    if (!write_page(call, file, offset) && call->task->error.code == ERROR_STORE)
-        unlink(path);
-    close(file);
+    if (call->task->error.code == ERROR_STORE)
+        transfers_end(call->engine->transfers, path);
+}
+
+/* The upload's file, which is deleted when the call ends; or NULL. */
+static const char *spend_upload(Call *call)
+{
+    g_free(call->spent_upload);
+    call->spent_upload = scratch_path(call, "upload", field_string(call->params, "upload"));
+    if (call->spent_upload && access(call->spent_upload, F_OK) != 0)
+        fail_with_errno(call, "upload");
+    return task_ok(call->task) ? call->spent_upload : NULL;
 }
 
 GBytes *take_upload(Call *call)
 {
-    g_autofree char *path = scratch_path(call, "upload", field_string(call->params, "upload"));
-    if (!path || (access(path, F_OK) != 0 && !fail_with_errno(call, "upload")))
-        return NULL;
+    const char *path = spend_upload(call);
     g_autoptr(GError) failure = NULL;
     char *data = NULL;
     size_t size = 0;
-    if (!g_file_get_contents(path, &data, &size, &failure))
+    if (path && !g_file_get_contents(path, &data, &size, &failure))
         task_fail(call->task, failure->code == G_FILE_ERROR_NOMEM ? ERROR_MEMORY : ERROR_STORE,
                   "%s", failure->message);
-    unlink(path);
     return data ? g_bytes_new_take(data, size) : NULL;
 }
 
 static Model *load_upload(Call *call, const char *path)
 {
     Task *task = call->task;
-    if (access(path, F_OK) != 0) {
-        fail_with_errno(call, "upload");
-        return NULL;
-    }
     call_leave_device(call);
     g_autoptr(Store) store = store_open(path, &task->error);
     bool is_whole = store && store_verify(store, &task->error);
@@ -167,13 +194,12 @@ static Model *load_upload(Call *call, const char *path)
 static void handle_restore(Call *call)
 {
     NamedModel *named = call->named;
-    g_autofree char *path = scratch_path(call, "upload", field_string(call->params, "upload"));
-    if (!path)
+    const char *path = spend_upload(call);
+    if (!check_absent(call) || !path)
         return;
-    g_autoptr(Model) model = check_absent(call) ? load_upload(call, path) : NULL;
+    g_autoptr(Model) model = load_upload(call, path);
     call_leave_device(call);
     Store *store = model ? store_adopt(path, named->path, &call->task->error) : NULL;
-    store_remove(NULL, path, &(Error){0});
     call_return_to_device(call, "commit");
     if (!store)
         return;

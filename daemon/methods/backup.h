@@ -3,5 +3,5 @@
 
 #include "daemon/engine/call.h"
 
-/* Reads the upload that the parameter `upload` names, and deletes it. */
+/* Reads the upload that the parameter `upload` names. It is deleted when the call ends. */
 GBytes *take_upload(Call *call);

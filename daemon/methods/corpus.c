@@ -60,7 +60,7 @@ static void pieces(Call *call)
 }
 
 const Handler corpus_handlers[] = {
-    {"submit", submit, LANE_CHANGE, 0},
+    {"submit", submit, LANE_CHANGE, HANDLER_ADDS_TEXT},
     {"pieces", pieces, LANE_QUERY, HANDLER_AFTER_CHANGES},
     {0},
 };

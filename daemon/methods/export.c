@@ -2,23 +2,7 @@
 #include <inttypes.h>
 
 #include "daemon/engine/call.h"
-#include "daemon/learn/export/cursors.h"
 #include "daemon/learn/export/snapshot.h"
-
-static void *new_cursors(void *unused G_GNUC_UNUSED)
-{
-    return cursors_new((CursorLimits){.most_cursors = 16,
-                                      .most_bytes = UINT64_C(4) << 30,
-                                      .idle_lifetime = 10 * G_TIME_SPAN_MINUTE,
-                                      .crowded_lifetime = G_TIME_SPAN_MINUTE});
-}
-
-/* One set for all models, since it bounds the process's memory. */
-static Cursors *cursors(void)
-{
-    static GOnce once = G_ONCE_INIT;
-    return g_once(&once, new_cursors, NULL);
-}
 
 static void pack_model_state(Packer *result, const Model *model)
 {
@@ -34,7 +18,7 @@ static void pack_model_state(Packer *result, const Model *model)
 
 static void handle_open(Call *call)
 {
-    if (!cursors_make_room(cursors(), &call->task->error))
+    if (!transfers_make_room(call->engine->transfers, &call->client, &call->task->error))
         return;
     const Value *wanted = value_field(call->params, "tables");
     g_autofree const char **names = g_new0(const char *, value_length(wanted) + 1);
@@ -56,15 +40,16 @@ static void handle_open(Call *call)
     for (void *name = NULL, *table = NULL; g_hash_table_iter_next(&iterator, &name, &table);)
         pack_uint(call->result, name, g_bytes_get_size(table));
     pack_end(call->result);
-    g_autofree char *cursor = cursors_open(cursors(), tables);
+    g_autofree char *cursor = g_uuid_string_random();
+    transfers_add_tables(call->engine->transfers, &call->client, cursor, tables);
     pack_string(call->result, "cursor", cursor);
 }
 
 static void handle_read(Call *call)
 {
     g_autoptr(GBytes) table =
-        cursors_table(cursors(), field_string(call->params, "cursor"),
-                      field_string(call->params, "table"), &call->task->error);
+        transfers_table(call->engine->transfers, field_string(call->params, "cursor"),
+                        field_string(call->params, "table"), &call->task->error);
     if (!table)
         return;
     size_t total = 0;
@@ -82,13 +67,15 @@ static void handle_read(Call *call)
 
 static void handle_close(Call *call)
 {
+    /* Other names than a cursor's are those of backups and uploads. */
+    const char *cursor = field_string(call->params, "cursor");
     pack_bool(call->result, "closed",
-              cursors_close(cursors(), field_string(call->params, "cursor")));
+              g_uuid_string_is_valid(cursor) && transfers_end(call->engine->transfers, cursor));
 }
 
 const Handler export_handlers[] = {
-    {"export_open", handle_open, LANE_QUERY, 0},
-    {"export_read", handle_read, LANE_QUERY, 0},
-    {"export_close", handle_close, LANE_QUERY, 0},
+    {"export_open", handle_open, LANE_HEAVY, HANDLER_ON_SNAPSHOT | HANDLER_READS_PAIRS},
+    {"export_read", handle_read, LANE_DISK, 0},
+    {"export_close", handle_close, LANE_DISK, 0},
     {0},
 };

@@ -115,20 +115,13 @@ static void handle_sections(Call *call)
     pack_end(call->result);
 }
 
-static void handle_undo(Call *call)
-{
-    pack_bool(call->result, "undone", true);
-    call_undo_grammar(call);
-}
-
 const Handler grammar_handlers[] = {
-    {"learn", handle_learn, LANE_JOB, 0},
+    {"learn", handle_learn, LANE_JOB, HANDLER_ON_SNAPSHOT},
     {"rounds", handle_rounds, LANE_QUERY, 0},
-    {"cluster", handle_cluster, LANE_JOB, 0},
-    {"substitute", handle_substitute, LANE_JOB, 0},
-    {"undo", handle_undo, LANE_CHANGE, HANDLER_HOLDS_LEARNING},
+    {"cluster", handle_cluster, LANE_JOB, HANDLER_ON_SNAPSHOT},
+    {"substitute", handle_substitute, LANE_JOB, HANDLER_ON_SNAPSHOT},
     {"pair", handle_pair, LANE_QUERY, 0},
-    {"sections", handle_sections, LANE_QUERY, HANDLER_READS_SECTIONS},
+    {"sections", handle_sections, LANE_QUERY, HANDLER_READS_SECTIONS | HANDLER_ON_SNAPSHOT},
     {"parse", handle_parse, LANE_QUERY, 0},
     {0},
 };

@@ -53,6 +53,6 @@ static void handle_graph(Call *call)
 }
 
 const Handler graph_handlers[] = {
-    {"graph", handle_graph, LANE_QUERY, 0},
+    {"graph", handle_graph, LANE_HEAVY, HANDLER_ON_SNAPSHOT | HANDLER_READS_PAIRS},
     {0},
 };

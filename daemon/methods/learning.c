@@ -72,6 +72,7 @@ static void publish_round(const Grammar *grammar, void *context)
     Grammar *draft = grammar_copy(grammar);
     g_bytes_unref(draft->settings);
     draft->settings = encoded_params(call->params);
+    draft->has_given_classes = false;
     if (call_commit_grammar(call, draft, grammar->rounds->len == 1 ? GRAMMAR_PUSH : 0))
         report_round(call);
 }

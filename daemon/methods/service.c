@@ -1,7 +1,9 @@
 /* The daemon and its models, as the loop can tell of them whatever the device is doing. */
 #include <inttypes.h>
 
+#include "daemon/engine/background.h"
 #include "daemon/engine/call.h"
+#include "daemon/engine/grammars.h"
 #include "proto/methods/validate.h"
 
 static void pack_model(Call *call, const NamedModel *named, const ModelStatus *status)
@@ -26,6 +28,11 @@ static void pack_model(Call *call, const NamedModel *named, const ModelStatus *s
     pack_uint(result, "window", summary.window ? summary.window : call->settings.window);
     pack_string(result, "digest", digest);
     pack_uint(result, "version", summary.version);
+    pack_grammar_id(result, "grammar", status->grammar);
+    pack_string(
+        result, "background",
+        background_state_name(background_state(status, call->settings.background_learning)));
+    pack_uint(result, "memory", summary.memory);
     if (job)
         pack_uint(result, "job", job);
     else

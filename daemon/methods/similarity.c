@@ -155,11 +155,12 @@ static void handle_why(Call *call)
 }
 
 const Handler similarity_handlers[] = {
-    {"similar", handle_similar, LANE_QUERY, HANDLER_READS_SECTIONS},
-    {"neighbours", handle_neighbours, LANE_QUERY, HANDLER_READS_SECTIONS},
-    {"why", handle_why, LANE_QUERY, HANDLER_READS_SECTIONS},
+    {"similar", handle_similar, LANE_QUERY, HANDLER_READS_SECTIONS | HANDLER_ON_SNAPSHOT},
+    {"neighbours", handle_neighbours, LANE_HEAVY, HANDLER_READS_SECTIONS | HANDLER_ON_SNAPSHOT},
+    {"why", handle_why, LANE_QUERY, HANDLER_READS_SECTIONS | HANDLER_ON_SNAPSHOT},
     {"cooccur", handle_cooccur, LANE_QUERY, HANDLER_READS_DOCUMENTS},
     {"cooccur_partners", handle_cooccur_partners, LANE_QUERY, HANDLER_READS_DOCUMENTS},
-    {"cooccur_matrix", handle_cooccur_matrix, LANE_QUERY, HANDLER_READS_DOCUMENTS},
+    {"cooccur_matrix", handle_cooccur_matrix, LANE_HEAVY,
+     HANDLER_READS_DOCUMENTS | HANDLER_ON_SNAPSHOT},
     {0},
 };

@@ -155,6 +155,7 @@ void handle_substitute(Call *call)
     g_autoptr(Grammar) grammar = grammar_copy(before->grammar);
     grammar_set_classes(grammar, classes);
     grammar_set_proposal(grammar, NULL);
+    grammar->has_given_classes = true;
     grammar->section_count = of_words->count;
     g_autoptr(Model) after = model_snapshot(before, grammar, true);
     const SectionPool *sections = model_class_sections(task, after);

@@ -11,6 +11,7 @@
     X(corpus) \
     X(export) \
     X(grammar) \
+    X(grammars) \
     X(graph) \
     X(lifecycle) \
     X(service) \

@@ -85,7 +85,8 @@ static void handle_metrics(Call *call)
 {
     const Server *server = server_of(call);
     QueueLengths lengths = {
-        .queries = lanes_waiting(server->lanes, LANE_QUERY),
+        .queries =
+            lanes_waiting(server->lanes, LANE_QUERY) + lanes_waiting(server->lanes, LANE_HEAVY),
         .changes = lanes_waiting(server->lanes, LANE_CHANGE) + server->intake.length +
                    syncs_waiting(server->syncs, NULL),
         .jobs = lanes_waiting(server->lanes, LANE_JOB),

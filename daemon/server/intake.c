@@ -20,7 +20,7 @@ static void decode(Request *request)
         return;
     }
     call_bind(call, handler);
-    if (request->read_only && (call_changes(call) || call_has(call, HANDLER_CONTROLS)))
+    if (call->client.is_read_only && (call_changes(call) || call_has(call, HANDLER_CONTROLS)))
         task_fail(call->task, ERROR_DENIED, "this address is read-only, and refuses %s",
                   method->name);
 }
@@ -87,7 +87,9 @@ void intake_receive(void *context, Exchange *exchange, GBytes *bytes, bool read_
     Request *request = request_new(server);
     request->exchange = exchange;
     request->bytes = bytes;
-    request->read_only = read_only;
+    Client *client = &request->call->client;
+    client->is_read_only = read_only;
+    exchange_name_client(exchange, client->name, sizeof client->name);
 
     size_t size = g_bytes_get_size(bytes);
     if (size < LARGE_BYTES || size > FRAME_MAX_BYTES) {

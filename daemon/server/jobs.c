@@ -138,8 +138,16 @@ void job_start(Job *job)
     job->state = JOB_RUNNING;
     job->started_at = g_get_monotonic_time();
     job->request->call->named->job = job->number;
-    log_line(LEVEL_INFO, "job %" PRIu64 " started: %s on %s%s", job->number, job->method->name,
-             job->model, job->is_background ? ", in the background" : "");
+    g_autofree char *description = request_describe(job->request);
+    log_line(LEVEL_INFO, "job %" PRIu64 " started: %s", job->number, description);
+}
+
+void job_put_back(Job *job)
+{
+    job->state = JOB_QUEUED;
+    job->request->call->named->job = 0;
+    log_line(LEVEL_INFO, "job %" PRIu64 " lacked memory beside another, and waits to run alone",
+             job->number);
 }
 
 static void forget_old_jobs(Jobs *jobs, const Job *spared)

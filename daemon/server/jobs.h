@@ -30,6 +30,8 @@ bool jobs_answer_twin(Jobs *jobs, Request *request);
 /* Makes the request a job, and replies with its number; or finishes it with an error. */
 bool jobs_add(Jobs *jobs, Request *request);
 void job_start(Job *job);
+/* Makes a running job a queued one again. */
+void job_put_back(Job *job);
 /* Takes the outcome from the job's request, and frees that. */
 void job_end(Job *job);
 

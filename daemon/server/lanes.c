@@ -1,5 +1,6 @@
 #include "daemon/server/lanes.h"
 
+#include "daemon/base/log.h"
 #include "daemon/server/syncs.h"
 
 /* After giving way so often, a background job runs to its end, so that it does not starve. */
@@ -9,10 +10,11 @@ static const struct {
     const char *requests;
     unsigned threads, threads_a_model;
 } lane_rules[LANE_COUNT] = {
-    [LANE_DISK] = {"transfers", 1, 1},
-    [LANE_QUERY] = {"queries", 1, 1},
-    [LANE_CHANGE] = {"changes", 1, 1},
-    [LANE_JOB] = {"jobs", 1, 1},
+    [LANE_DISK] = {"pages", 4, 1},
+    [LANE_QUERY] = {"queries", 24, 8},
+    [LANE_HEAVY] = {"heavy queries", 8, 2},
+    [LANE_CHANGE] = {"changes", 8, 1},
+    [LANE_JOB] = {"jobs", 4, 1},
 };
 
 struct Lanes {
@@ -20,6 +22,7 @@ struct Lanes {
     GHashTable *queues; /* NamedModel -> ModelQueue, while the model exists or has requests */
     GQueue busy;        /* those with requests, the one that was served longest ago first */
     unsigned unfinished[LANE_COUNT], running[LANE_COUNT];
+    unsigned jobs_to_run_alone; /* no other job starts before them */
     int64_t ended_at;
 };
 
@@ -94,6 +97,8 @@ static void join(Lanes *lanes, NamedModel *named, Request *request)
         g_queue_push_tail(&lanes->busy, queue);
     g_queue_push_tail(is_writer(request) ? &queue->writers : &queue->readers, request);
     queue->unfinished[lane_of(request)]++;
+    queue->held_bytes += request->held_bytes;
+    queue->is_learning |= request->call->is_background;
 }
 
 static void leave(Lanes *lanes, NamedModel *named, Request *request)
@@ -101,6 +106,7 @@ static void leave(Lanes *lanes, NamedModel *named, Request *request)
     ModelQueue *queue = lanes_queue(lanes, named);
     g_queue_remove(is_writer(request) ? &queue->writers : &queue->readers, request);
     queue->unfinished[lane_of(request)]--;
+    queue->held_bytes -= request->held_bytes;
     if (!is_empty(queue))
         return;
     g_queue_remove(&lanes->busy, queue);
@@ -116,19 +122,34 @@ static void note_writer(ModelQueue *queue, const Request *request)
     const Call *call = request->call;
     if (call->is_background) {
         bool gave_way = request->job->gave_way && !task_ok(call->task);
+        queue->is_learning = false;
         queue->due_since = 0;
         queue->ways_given = gave_way ? queue->ways_given + 1 : 0;
         queue->holds_learning = !task_ok(call->task) && !gave_way;
     } else if (lane_of(request) == LANE_CHANGE) {
         queue->changed_at = g_get_monotonic_time();
-        queue->holds_learning = call_has(call, HANDLER_HOLDS_LEARNING);
+        queue->holds_learning = false;
     }
+}
+
+/* A stream of text gets one line, until its client or its source changes. */
+static void log_change(ModelQueue *queue, const Request *request)
+{
+    if (lane_of(request) != LANE_CHANGE || !task_ok(request->call->task))
+        return;
+    g_autofree char *line = request_describe(request);
+    guint text = call_has(request->call, HANDLER_ADDS_TEXT) ? g_str_hash(line) : 0;
+    if (text == 0 || text != queue->logged_text)
+        log_line(LEVEL_INFO, "%s", line);
+    queue->logged_text = text;
 }
 
 static void conclude(Lanes *lanes, Request *request)
 {
     Call *call = request->call;
     note_writer(lanes_queue(lanes, call->named), request);
+    log_change(lanes_queue(lanes, call->named), request);
+    lanes->jobs_to_run_alone -= request->runs_alone;
     leave(lanes, call->named, request);
     if (call->target)
         leave(lanes, call->target, request);
@@ -162,7 +183,16 @@ static void on_run(void *data)
         error_prefix(&server->failure, "the device is lost; a restart brings every model back");
         uv_async_send(&server->news);
     }
-    conclude(lanes, request);
+    if (request->call->must_run_alone && !server->engine->stopping) {
+        lanes->jobs_to_run_alone++;
+        request->runs_alone = true;
+        request->stage = REQUEST_PREPARED;
+        job_put_back(request->job);
+    } else {
+        if (request->call->must_run_alone)
+            task_fail(request->call->task, ERROR_CANCELLED, "the job was cancelled");
+        conclude(lanes, request);
+    }
     advance(lanes);
 }
 
@@ -194,24 +224,55 @@ static Request *next_reader(const Lanes *lanes, const ModelQueue *queue)
     return NULL;
 }
 
-static Request *next_writer(Lanes *lanes, ModelQueue *queue)
+static bool may_start(Lanes *lanes, const ModelQueue *queue, const Request *writer)
 {
-    Request *writer = g_queue_peek_head(&queue->writers);
-    if (!writer || writer->stage == REQUEST_RUNNING || writer->call->named != queue->named ||
+    const Call *call = writer->call;
+    if (writer->stage == REQUEST_RUNNING || call->named != queue->named ||
         !has_thread(lanes, queue, lane_of(writer)))
-        return NULL;
-    NamedModel *target = writer->call->target;
-    return !target || g_queue_peek_head(&lanes_queue(lanes, target)->writers) == writer ? writer
-                                                                                        : NULL;
+        return false;
+    if (writer->job && lanes->jobs_to_run_alone > 0 &&
+        (!writer->runs_alone || lanes->running[LANE_JOB] > 0))
+        return false;
+    return !call->target || g_queue_peek_head(&lanes_queue(lanes, call->target)->writers) == writer;
+}
+
+static Request *next_writer(Lanes *lanes, const ModelQueue *queue)
+{
+    GList *item = queue->writers.head;
+    if (item && may_start(lanes, queue, item->data))
+        return item->data;
+    while (item && call_has(((Request *)item->data)->call, HANDLER_ON_SNAPSHOT))
+        item = item->next;
+    Request *writer = item ? item->data : NULL;
+    return writer && call_has(writer->call, HANDLER_ADDS_TEXT) && may_start(lanes, queue, writer)
+               ? writer
+               : NULL;
+}
+
+/* A running job is the first of its model's writers. */
+static Request *running_job(const ModelQueue *queue)
+{
+    return queue->running[LANE_JOB] > 0 ? queue->writers.head->data : NULL;
+}
+
+static void note_company(const Lanes *lanes, Request *newcomer)
+{
+    for (const GList *item = lanes->busy.head; item; item = item->next) {
+        Request *other = running_job(item->data);
+        if (other)
+            other->call->had_company = newcomer->call->had_company = true;
+    }
 }
 
 static void start(Lanes *lanes, ModelQueue *queue, Request *request)
 {
+    if (request->job) {
+        note_company(lanes, request);
+        job_start(request->job);
+    }
     request->stage = REQUEST_RUNNING;
     lanes->running[lane_of(request)]++;
     queue->running[lane_of(request)]++;
-    if (request->job)
-        job_start(request->job);
     pool_run(lanes->server, run, on_run, request);
 }
 
@@ -261,28 +322,37 @@ static void cancel_jobs(Lanes *lanes, ModelQueue *queue)
             cancel_job(((Request *)item->data)->job);
 }
 
-/* A background job gives way to a change of its model, and to any client's job. */
-static void clear_way_for(Lanes *lanes, const Request *writer)
+/* A background job gives way to a client that would have to wait for it. */
+static void clear_way_for(ModelQueue *queue, const Request *writer)
 {
-    for (const GList *item = lanes->busy.head; item; item = item->next) {
-        ModelQueue *queue = item->data;
-        const Request *first = g_queue_peek_head(&queue->writers);
-        if (first && first != writer && first->call->is_background && !first->call->cancelled &&
-            (writer->job || writer->call->named == queue->named) &&
-            queue->ways_given < MOST_WAYS_GIVEN) {
-            first->job->gave_way = true;
-            first->call->cancelled = true;
+    if (call_has(writer->call, HANDLER_ADDS_TEXT) || queue->ways_given >= MOST_WAYS_GIVEN)
+        return;
+    for (const GList *item = queue->writers.head; item->data != writer; item = item->next) {
+        const Request *earlier = item->data;
+        if (earlier->call->is_background && !earlier->call->cancelled) {
+            earlier->job->gave_way = true;
+            earlier->call->cancelled = true;
         }
     }
 }
 
 static bool refuse_if_full(Lanes *lanes, Request *request)
 {
+    const Server *server = lanes->server;
+    const NamedModel *named = request->call->named;
+    const ModelQueue *queue = g_hash_table_lookup(lanes->queues, named);
     Lane lane = lane_of(request);
+    /* A model may hold no more bytes than are still free, so some always are. */
+    if (queue && queue->held_bytes > 0 && request->held_bytes > 0 &&
+        queue->held_bytes + server->held_bytes > server->config->max_queue_bytes) {
+        request_refuse(request, ERROR_BUSY, "%.1f MiB of requests are waiting: try again",
+                       (double)queue->held_bytes / (1 << 20));
+        return true;
+    }
+    size_t waiting = queue ? queue->unfinished[lane] - queue->running[lane] : 0;
     /* A slow disk holds changes back after their lane. */
-    size_t waiting = lane == LANE_CHANGE
-                         ? lanes->unfinished[lane] + syncs_waiting(lanes->server->syncs, NULL)
-                         : lanes_waiting(lanes, lane);
+    if (lane == LANE_CHANGE)
+        waiting += (queue ? queue->running[lane] : 0) + syncs_waiting(server->syncs, named);
     return request_refuse_if_busy(request, waiting, lane_rules[lane].requests);
 }
 
@@ -300,10 +370,22 @@ void lanes_admit(Request *request)
     if (call->target)
         join(lanes, call->target, request);
     if (is_writer(request))
-        clear_way_for(lanes, request);
+        clear_way_for(lanes_queue(lanes, call->named), request);
     if (call_has(call, HANDLER_DROPS) && !call_repeats_drop(call))
         cancel_jobs(lanes, lanes_queue(lanes, call->named));
     advance(lanes);
+}
+
+void lanes_cancel_abandoned(Lanes *lanes)
+{
+    for (const GList *busy = lanes->busy.head; busy; busy = busy->next) {
+        for (const GList *item = ((ModelQueue *)busy->data)->readers.head; item;
+             item = item->next) {
+            const Request *reader = item->data;
+            if (exchange_is_abandoned(reader->exchange))
+                reader->call->cancelled = true;
+        }
+    }
 }
 
 void lanes_stop(Lanes *lanes)
@@ -324,6 +406,8 @@ void lanes_stop(Lanes *lanes)
         } else if (request->stage != REQUEST_RUNNING) {
             task_fail(request->call->task, ERROR_BUSY, "the daemon is stopping");
             conclude(lanes, request);
+        } else if (!is_writer(request)) {
+            request->call->cancelled = true;
         }
     }
 }

@@ -2,7 +2,10 @@
  * has a few threads, which the models take in turns.
  *
  * A model's writers, which are its changes and jobs, run one at a time in the order in which they
- * came. Its readers wait for no writer. The engine's locks keep those that run at once apart. */
+ * came, except that new text passes the jobs that work on a snapshot. Its readers wait for no
+ * writer. The engine's locks keep those that run at once apart.
+ *
+ * Every limit on what may wait is a model's own, so a model that is held up makes no other busy. */
 #pragma once
 
 #include "daemon/server/jobs.h"
@@ -12,12 +15,15 @@ typedef struct {
     NamedModel *named;
     GQueue readers, writers; /* Request, by arrival; running ones too */
     unsigned unfinished[LANE_COUNT], running[LANE_COUNT];
+    uint64_t held_bytes;
     int64_t changed_at;
+    guint logged_text; /* a hash of the last log line about added text */
 
     /* For background learning. */
+    bool is_learning;
     int64_t due_since;   /* when it came to have enough new text */
     unsigned ways_given; /* by its background jobs in a row, to a client */
-    bool holds_learning; /* until the next change */
+    bool holds_learning; /* after one failed or was cancelled, until the next change */
 } ModelQueue;
 
 Lanes *lanes_new(Server *server);
@@ -28,7 +34,9 @@ unsigned lanes_threads(void);
 /* Queues the request, or refuses it. A job is answered with its number. */
 void lanes_admit(Request *request);
 void lanes_cancel_job(Job *job);
-/* Refuses all that waits, and cancels the jobs. */
+/* Cancels the queries whose clients have gone. */
+void lanes_cancel_abandoned(Lanes *lanes);
+/* Refuses all that waits, and cancels the jobs and queries that run. */
 void lanes_stop(Lanes *lanes);
 
 /* The queue of a model that exists. */

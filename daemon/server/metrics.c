@@ -6,9 +6,19 @@
 #include <string.h>
 #include <uv.h>
 
+/* The upper bounds of the latency histograms' buckets, in seconds. */
+static const double bucket_bounds[] = {0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1,
+                                       0.25,  0.5,    1,     2.5,  10,    60};
+
+typedef struct {
+    uint64_t within[G_N_ELEMENTS(bucket_bounds)], count;
+    double seconds;
+} Latencies;
+
 struct Metrics {
     int64_t started_at;
     GTree *requests, *seconds, *jobs; /* labels -> double */
+    GTree *latencies;                 /* a method's name -> Latencies */
 };
 
 static const struct {
@@ -20,6 +30,8 @@ static const struct {
     {"lgd_words", "Distinct words", offsetof(ModelSummary, words)},
     {"lgd_pairs", "Distinct pairs", offsetof(ModelSummary, pairs)},
     {"lgd_sections", "Distinct sections", offsetof(ModelSummary, sections)},
+    {"lgd_model_memory_bytes", "Device memory that the model holds",
+     offsetof(ModelSummary, memory)},
     {"lgd_classes", "Word classes", offsetof(ModelSummary, classes)},
     {"lgd_unlearned_tokens", "Tokens added since the last learn",
      offsetof(ModelSummary, unlearned_tokens)},
@@ -38,6 +50,7 @@ Metrics *metrics_new(void)
     metrics->requests = g_tree_new_full(compare_labels, NULL, g_free, g_free);
     metrics->seconds = g_tree_new_full(compare_labels, NULL, g_free, g_free);
     metrics->jobs = g_tree_new_full(compare_labels, NULL, g_free, g_free);
+    metrics->latencies = g_tree_new_full(compare_labels, NULL, NULL, g_free);
     return metrics;
 }
 
@@ -46,6 +59,7 @@ void metrics_free(Metrics *metrics)
     g_tree_destroy(metrics->requests);
     g_tree_destroy(metrics->seconds);
     g_tree_destroy(metrics->jobs);
+    g_tree_destroy(metrics->latencies);
     g_free(metrics);
 }
 
@@ -59,6 +73,19 @@ static void add(GTree *counters, const char *labels, double amount)
     *counter += amount;
 }
 
+static void add_latency(Metrics *metrics, const Method *method, double seconds)
+{
+    Latencies *latencies = g_tree_lookup(metrics->latencies, method->name);
+    if (!latencies) {
+        latencies = g_new0(Latencies, 1);
+        g_tree_insert(metrics->latencies, (char *)method->name, latencies);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(bucket_bounds); i++)
+        latencies->within[i] += seconds <= bucket_bounds[i];
+    latencies->count++;
+    latencies->seconds += seconds;
+}
+
 void metrics_count_request(Metrics *metrics, const Method *method, ErrorCode outcome,
                            double seconds)
 {
@@ -67,6 +94,8 @@ void metrics_count_request(Metrics *metrics, const Method *method, ErrorCode out
                         outcome == ERROR_NONE ? "ok" : error_code_name(outcome));
     add(metrics->requests, labels, 1);
     add(metrics->seconds, labels, seconds);
+    if (method)
+        add_latency(metrics, method, seconds);
 }
 
 void metrics_count_job(Metrics *metrics, const char *state)
@@ -86,6 +115,23 @@ static void write_counters(GString *text, const char *name, const char *help, GT
     for (GTreeNode *node = g_tree_node_first(counters); node; node = g_tree_node_next(node))
         g_string_append_printf(text, "%s%s %.15g\n", name, (const char *)g_tree_node_key(node),
                                *(const double *)g_tree_node_value(node));
+}
+
+#define LATENCY "lgd_request_duration_seconds"
+
+static gboolean write_latencies(void *name, void *value, void *text)
+{
+    const char *method = name;
+    const Latencies *latencies = value;
+    for (size_t i = 0; i < G_N_ELEMENTS(bucket_bounds); i++)
+        g_string_append_printf(text, LATENCY "_bucket{method=\"%s\",le=\"%g\"} %" PRIu64 "\n",
+                               method, bucket_bounds[i], latencies->within[i]);
+    g_string_append_printf(
+        text,
+        LATENCY "_bucket{method=\"%s\",le=\"+Inf\"} %" PRIu64 "\n" LATENCY
+                "_sum{method=\"%s\"} %.15g\n" LATENCY "_count{method=\"%s\"} %" PRIu64 "\n",
+        method, latencies->count, method, latencies->seconds, method, latencies->count);
+    return FALSE;
 }
 
 static void write_gauge(GString *text, const char *name, const char *help, uint64_t value)
@@ -147,6 +193,8 @@ char *metrics_text(const Metrics *metrics, Engine *engine, QueueLengths waiting)
     write_counters(text, "lgd_requests_total", "Requests answered", metrics->requests);
     write_counters(text, "lgd_request_seconds_total", "Time from arrival to answer",
                    metrics->seconds);
+    write_heading(text, LATENCY, "histogram", "Time from arrival to answer, by method");
+    g_tree_foreach(metrics->latencies, write_latencies, text);
     write_counters(text, "lgd_jobs_total", "Jobs ended", metrics->jobs);
     write_models(text, engine);
     return g_string_free(text, FALSE);

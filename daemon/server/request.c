@@ -1,5 +1,7 @@
 #include "daemon/server/request.h"
 
+#include <string.h>
+
 #include "daemon/base/log.h"
 #include "daemon/server/metrics.h"
 
@@ -11,7 +13,10 @@ static void wake_loop(void *server)
 Request *request_new(Server *server)
 {
     const Config *config = server->config;
-    CallSettings settings = {.window = (uint32_t)config->window, .prune = config->prune};
+    CallSettings settings = {.window = (uint32_t)config->window,
+                             .grammars_kept = (uint32_t)config->grammars_kept,
+                             .prune = config->prune,
+                             .background_learning = config->background_learning};
     Request *request = g_new0(Request, 1);
     request->server = server;
     request->arrival = server->arrivals++;
@@ -26,6 +31,35 @@ void request_free(Request *request)
     g_bytes_unref(request->bytes);
     call_free(request->call);
     g_free(request);
+}
+
+/* The parameters that say what a change is about. */
+static bool is_subject(const Field *field)
+{
+    return field->required ? field->type == FIELD_STRING || field->type == FIELD_STRINGS
+                           : strcmp(field->name, "source") == 0;
+}
+
+char *request_describe(const Request *request)
+{
+    enum { MOST_SUBJECTS = 5 };
+    const Call *call = request->call;
+    GString *text = g_string_new(call->frame.method->name);
+    for (const Field *field = call->frame.method->fields; field && field->name; field++) {
+        const Value *value = is_subject(field) ? value_field(call->params, field->name) : NULL;
+        if (value_string(value))
+            g_string_append_printf(text, " \"%s\"", value_string(value));
+        for (size_t i = 0; i < MIN(value_length(value), MOST_SUBJECTS); i++)
+            g_string_append_printf(text, " \"%s\"", value_string(value_item(value, i)));
+        if (value_length(value) > MOST_SUBJECTS)
+            g_string_append_printf(text, " and %zu more", value_length(value) - MOST_SUBJECTS);
+    }
+    g_string_append_printf(text, " on %s, ", call->frame.model);
+    if (call->is_background)
+        g_string_append(text, "in the background");
+    else
+        g_string_append_printf(text, "by %s", call->client.name);
+    return g_string_free(text, FALSE);
 }
 
 /* A client's own mistakes are its business; the daemon's troubles are the operator's too. */

@@ -9,17 +9,20 @@ typedef struct {
     Call *call;
     Server *server;
     Exchange *exchange; /* NULL once answered, and for the daemon's own requests */
-    bool read_only;
-    uint64_t arrival; /* its place among all requests */
+    uint64_t arrival;   /* its place among all requests */
     int64_t arrived_at;
     GBytes *bytes; /* until they are decoded */
     size_t held_bytes;
     enum { REQUEST_RAW, REQUEST_PREPARING, REQUEST_PREPARED, REQUEST_RUNNING } stage;
     struct Job *job;
+    bool runs_alone; /* a job's second try */
 } Request;
 
 Request *request_new(Server *server);
 void request_free(Request *request);
+
+/* Who does what to which model, for the log. The caller frees it. */
+char *request_describe(const Request *request);
 
 /* Replies with the call's error, or else with this result. */
 void request_reply(Request *request, GBytes *result);

@@ -17,7 +17,7 @@
 #include "daemon/server/waits.h"
 
 enum {
-    UPKEEP_THREADS = 5,       /* a sync, a checkpoint, a sweep, job numbers, spare memory */
+    UPKEEP_THREADS = 5,       /* a sync, a checkpoint, an expiry, job numbers, spare memory */
     LINGER_MILLISECONDS = 20, /* for the last replies to leave */
 };
 

@@ -3,22 +3,22 @@
 #include <malloc.h>
 
 #include "daemon/base/log.h"
+#include "daemon/engine/background.h"
 #include "daemon/methods/table.h"
 #include "daemon/server/lanes.h"
 
 enum {
     QUIET_MICROSECONDS = 2 * G_USEC_PER_SEC,
     LARGE_LOG_BYTES = 512 << 20, /* is checkpointed without waiting for quiet */
-    SWEEP_MICROSECONDS = 60 * G_USEC_PER_SEC,
-    SCRATCH_IDLE_SECONDS = 600,
+    EXPIRY_MICROSECONDS = 10 * G_USEC_PER_SEC,
     STEADY_DELAYS = 12, /* a model that is never quiet waits this many times the delay */
 };
 
 struct Upkeep {
     Server *server;
     Store *checkpointed; /* now */
-    bool is_sweeping;
-    int64_t swept_at, released_at;
+    bool is_expiring, spares_uploads;
+    int64_t expired_at, released_at;
 };
 
 Upkeep *upkeep_new(Server *server)
@@ -36,24 +36,27 @@ static bool is_quiet(const ModelQueue *queue, int64_t now, int64_t microseconds)
 /* It follows from the stored grammar, so a restart forgets nothing. */
 static bool is_due_to_learn(ModelQueue *queue, const Config *config, int64_t now)
 {
-    if (named_model_status(queue->named).summary.unlearned_tokens < config->background_tokens) {
+    ModelStatus status = named_model_status(queue->named);
+    if (background_state(&status, config->background_learning) != LEARNING_ON ||
+        background_new_tokens(&status) < config->background_tokens) {
         queue->due_since = 0;
         return false;
     }
     if (queue->due_since == 0)
         queue->due_since = now;
     int64_t delay = (int64_t)config->background_delay_seconds * G_USEC_PER_SEC;
-    return !queue->holds_learning &&
+    return !queue->holds_learning && queue->unfinished[LANE_JOB] == 0 &&
            (is_quiet(queue, now, delay) || now - queue->due_since >= STEADY_DELAYS * delay);
 }
 
+/* One model learns in the background at a time: the one that has been due the longest. */
 static void learn_if_due(Server *server, const ModelList *models, int64_t now)
 {
-    if (!server->config->background_learning || lanes_unfinished(server->lanes, LANE_JOB) > 0)
-        return;
     const ModelQueue *chosen = NULL;
     for (unsigned i = 0; i < models->count; i++) {
         ModelQueue *queue = lanes_queue(server->lanes, models->items[i]);
+        if (queue->is_learning)
+            return;
         if (is_due_to_learn(queue, server->config, now) &&
             (!chosen || queue->due_since < chosen->due_since))
             chosen = queue;
@@ -94,25 +97,25 @@ static void checkpoint_if_due(Upkeep *upkeep, NamedModel *named, int64_t now)
     pool_run(upkeep->server, checkpoint, on_checkpointed, upkeep);
 }
 
-static void sweep(void *upkeep)
+static void expire_transfers(void *data)
 {
-    directory_sweep(((Upkeep *)upkeep)->server->engine->directory, SCRATCH_IDLE_SECONDS);
+    const Upkeep *upkeep = data;
+    transfers_expire(upkeep->server->engine->transfers, upkeep->spares_uploads);
 }
 
-static void on_swept(void *upkeep)
+static void on_expired(void *upkeep)
 {
-    ((Upkeep *)upkeep)->is_sweeping = false;
+    ((Upkeep *)upkeep)->is_expiring = false;
 }
 
-/* A job may be a `restore`, whose upload waits in the scratch folder. */
-static void sweep_if_due(Upkeep *upkeep, int64_t now)
+static void expire_if_due(Upkeep *upkeep, int64_t now)
 {
-    if (upkeep->is_sweeping || lanes_running(upkeep->server->lanes, LANE_JOB) > 0 ||
-        now - upkeep->swept_at < SWEEP_MICROSECONDS)
+    if (upkeep->is_expiring || now - upkeep->expired_at < EXPIRY_MICROSECONDS)
         return;
-    upkeep->is_sweeping = true;
-    upkeep->swept_at = now;
-    pool_run(upkeep->server, sweep, on_swept, upkeep);
+    upkeep->is_expiring = true;
+    upkeep->expired_at = now;
+    upkeep->spares_uploads = lanes_unfinished(upkeep->server->lanes, LANE_JOB) > 0;
+    pool_run(upkeep->server, expire_transfers, on_expired, upkeep);
 }
 
 static void release_spares(void *engine)
@@ -136,6 +139,7 @@ void upkeep_tick(Upkeep *upkeep)
     learn_if_due(upkeep->server, models, now);
     for (unsigned i = 0; i < models->count; i++)
         checkpoint_if_due(upkeep, models->items[i], now);
-    sweep_if_due(upkeep, now);
+    lanes_cancel_abandoned(upkeep->server->lanes);
+    expire_if_due(upkeep, now);
     release_spares_at_rest(upkeep, now);
 }

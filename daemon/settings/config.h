@@ -34,7 +34,7 @@ typedef struct {
     bool allow_plain_tcp;
     char *tls_certificate, *tls_key, *tls_client_ca;
     char *state, *device, *log_level;
-    uint64_t memory_budget, window;
+    uint64_t memory_budget, window, grammars_kept;
     bool prune;
     uint64_t max_queue, max_queue_bytes, send_timeout_seconds;
     bool background_learning;

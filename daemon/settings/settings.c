@@ -39,8 +39,12 @@ const Setting config_settings[] = {
      .summary = "When new text does not fit the budget, drop rare pairs instead of refusing it"},
     {SETTING(window, INTEGER), .fallback = "6", .minimum = 1, .maximum = MAX_WINDOW,
      .reloads = true, .summary = "How far apart a pair's words may stand, in new models"},
+    {SETTING(grammars_kept, INTEGER), .fallback = "16", .minimum = 1, .maximum = 1000,
+     .reloads = true,
+     .summary = "How many grammars each model keeps, for `rollback` and `--grammar`"},
     {SETTING(background_learning, BOOL), .fallback = "false", .reloads = true,
-     .summary = "Runs `learn` by itself, with each model's last settings, when new text has come"},
+     .summary = "Runs `learn` by itself, with each model's last settings, when new text has come. "
+                "`lgctl background` switches one model"},
     {SETTING(background_tokens, INTEGER), .fallback = "100000", .minimum = 1, .maximum = 1ULL << 52,
      .reloads = true, .summary = "How many new tokens start background learning"},
     {SETTING(background_delay_seconds, INTEGER), .fallback = "10", .maximum = 86400,
@@ -49,10 +53,12 @@ const Setting config_settings[] = {
                 "it starts after 12 times as long"},
     {SETTING(max_queue, INTEGER), .fallback = "256", .minimum = 1, .maximum = 65536,
      .reloads = true,
-     .summary = "How many queries, changes, jobs and `wait`s may each be waiting before the reply "
-                "is `busy`"},
+     .summary =
+         "How many queries, changes and jobs may each be waiting for one model, and how many "
+         "`wait`s and `watch`es in all, before the reply is `busy`"},
     {SETTING(max_queue_bytes, SIZE), .fallback = "\"512MiB\"", .minimum = 1, .maximum = 1ULL << 52,
-     .reloads = true, .summary = "The same limit on the waiting requests' total size"},
+     .reloads = true,
+     .summary = "The same limit on the waiting requests' total size. One model gets at most half"},
     {SETTING(send_timeout_seconds, INTEGER), .fallback = "60", .minimum = 1, .maximum = 86400,
      .reloads = true, .summary = "How long a client may leave its replies unread"},
     {SETTING(log_level, STRING), .fallback = "\"info\"", .pattern = "error|warning|info|debug",

@@ -14,6 +14,7 @@ static const Field classes_fields[] = {
      .maximum = 1000000,
      .summary = "merge the classes along their tree into this many coarser ones"},
     PAGE_FIELDS(2048),
+    GRAMMAR_FIELD,
     {0},
 };
 
@@ -22,6 +23,7 @@ static const Field class_fields[] = {
     {.name = "guess",
      .type = FIELD_BOOL,
      .summary = "class an unknown word by its spelling, where it would be an error"},
+    GRAMMAR_FIELD,
     {0},
 };
 
@@ -39,7 +41,7 @@ const Method class_methods[] = {
      .returns = "`word`, `known`, `class` and `path`; both nil if a user's classes leave it out"},
     {.name = "tag",
      .kind = METHOD_QUERY,
-     .fields = FIELDS(TEXT_FIELDS),
+     .fields = FIELDS(TEXT_FIELDS, GRAMMAR_FIELD),
      .takes_text = true,
      .summary = "Give each word of a text its class",
      .returns = "`sentences`: each has `words` and `classes`"},

@@ -9,7 +9,7 @@ const Method export_methods[] = {
     {.name = "export_open",
      .kind = METHOD_QUERY,
      .summary = "Take a snapshot of some of a model's tables, to read in pages",
-     .fields = FIELDS(
+     .fields = FIELDS(GRAMMAR_FIELD,
          {.name = "tables", .type = FIELD_STRINGS, .required = true, .minimum = 1, .maximum = 64,
           .summary = "their names, as daemon/learn/export/README.md lists them"},
          {.name = "classes", .type = FIELD_BOOL, .summary = "of classes, not of words"},

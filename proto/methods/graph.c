@@ -18,6 +18,7 @@ static const Field graph_fields[] = {
      .fallback = "mi",
      .choices = "mi|cosine",
      .summary = "mi joins nodes that occur together, cosine those that are used alike"},
+    GRAMMAR_FIELD,
     {0},
 };
 

@@ -68,12 +68,23 @@ typedef struct {
     {.name = "offset", .type = FIELD_INTEGER, .fallback = "0", .minimum = 0, \
      .maximum = 4294967295.0, .summary = "rows to skip"}
 
+/* A query with this field answers by one grammar, and its result holds that one's id as `grammar`. */
+#define GRAMMAR_FIELD \
+    {.name = "grammar", .type = FIELD_STRING, \
+     .summary = "answer by this kept grammar, and not by the current one"}
+#define NO_GRAMMAR "none" /* in place of an id: nothing learned */
+
+#define TIMEOUT_FIELD \
+    {.name = "timeout_ms", .type = FIELD_INTEGER, .fallback = "10000", .minimum = 0, \
+     .maximum = 600000, .summary = "how long to wait at most"}
+
 #define FIELDS(...) (const Field[]){__VA_ARGS__, {0}}
 /* clang-format on */
 
 /* One list a topic, each in proto/methods/TOPIC.c. */
-extern const Method service_methods[], corpus_methods[], grammar_methods[], class_methods[],
-    similarity_methods[], word_methods[], graph_methods[], export_methods[], shard_methods[];
+extern const Method service_methods[], corpus_methods[], grammar_methods[], grammars_methods[],
+    class_methods[], similarity_methods[], word_methods[], graph_methods[], export_methods[],
+    shard_methods[];
 
 /* Every method in turn, then NULL. */
 const Method *method_at(size_t index);

@@ -26,7 +26,10 @@ const Method service_methods[] = {
             "`pruned_pairs`, dropped for want of memory, here or in shards; "
             "`long_sentences`, too long to parse; `unlearned_tokens`, added since the last "
             "`learn`, and its `rounds`; `window`; `digest`, 16 hex digits; `version`, which "
-            "differs after every change; `job`, the one that runs on the model, or nil; "
+            "differs after every change; `grammar`, the current one's id, or nil; `background` "
+            "learning: `on`, `off`, or `held` by classes that a user put in; `memory`, the bytes "
+            "of the "
+            "device that the model holds; `job`, the one that runs on the model, or nil; "
             "`memory_used` and `memory_budget`, in bytes of the device; `release`",
     },
     {
@@ -87,13 +90,7 @@ const Method service_methods[] = {
         .name = "wait",
         .kind = METHOD_INSTANT,
         .summary = "Wait for a job to end or to report an event",
-        .fields = FIELDS(JOB_FIELD,
-                         {.name = "timeout_ms",
-                          .type = FIELD_INTEGER,
-                          .fallback = "10000",
-                          .minimum = 0,
-                          .maximum = 600000,
-                          .summary = "how long to wait at most"},
+        .fields = FIELDS(JOB_FIELD, TIMEOUT_FIELD,
                          {.name = "events_from",
                           .type = FIELD_INTEGER,
                           .fallback = "0",

@@ -20,6 +20,7 @@ static const Field similar_fields[] = {
     THRESHOLD_FIELD,
     MIN_COUNT_FIELD("leave out words that occur less often"),
     PAGE_FIELDS(20),
+    GRAMMAR_FIELD,
     {0},
 };
 
@@ -37,6 +38,7 @@ static const Field neighbours_fields[] = {
      .summary = "compare only this many of the commonest words; by default all"},
     MIN_COUNT_FIELD("leave out words that occur less often"),
     PAGE_FIELDS(1000),
+    GRAMMAR_FIELD,
     {0},
 };
 
@@ -44,6 +46,7 @@ static const Field why_fields[] = {
     WORD_FIELD("word", "a word"),
     WORD_FIELD("other", "the word to compare it with"),
     PAGE_FIELDS(20),
+    GRAMMAR_FIELD,
     {0},
 };
 

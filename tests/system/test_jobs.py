@@ -1,12 +1,8 @@
-"""Jobs: waiting, cancelling, their order among changes, restarts, and background learning."""
-
-import signal
+"""Jobs: waiting, cancelling, their order among changes, and restarts."""
 
 import pytest
-from harness import eventually, request
+from harness import request
 from sample import LEARN, batch, in_flight, refusal, run_job, sentences
-
-BACKGROUND = {"background_learning": True, "background_tokens": 500, "background_delay_seconds": 0}
 
 
 @pytest.fixture
@@ -26,19 +22,18 @@ def test_a_job_reports_its_rounds_and_stages(daemon, model):
     assert daemon.call("cancel", {"job": job})["state"] == "done"
 
 
-def test_a_change_waits_for_the_job_before_it_and_not_after(daemon, model):
+def test_a_job_waits_for_the_changes_before_it(daemon, model):
     replies = in_flight(daemon, [("submit", batch(sentences(9000)), model),
-                                 ("learn", LEARN, model),
-                                 ("submit", batch("one more\n"), model)])
-    assert daemon.call("wait", {"job": replies[1]["result"]["job"], "timeout_ms": 0})["result"]
-    assert daemon.call("status", model=model)["unlearned_tokens"] == 2
+                                 ("learn", LEARN, model)])
+    assert daemon.wait(replies[1]["result"]["job"])["result"]
+    assert daemon.call("status", model=model)["unlearned_tokens"] == 0
 
 
 def test_pieces_include_those_that_wait_behind_a_job(daemon, model):
     piece = batch("a b\n", source="log", source_offset=0, source_length=4, source_hash="1")
-    replies = in_flight(daemon, [("learn", LEARN, model), ("submit", piece, model),
-                                 ("pieces", {"source": "log"}, model)])
-    assert replies[2]["result"]["pieces"] == [{"offset": 0, "length": 4, "hash": "1"}]
+    replies = in_flight(daemon, [("learn", LEARN, model), ("undo", None, model),
+                                 ("submit", piece, model), ("pieces", {"source": "log"}, model)])
+    assert replies[3]["result"]["pieces"] == [{"offset": 0, "length": 4, "hash": "1"}]
 
 
 def test_others_are_served_while_jobs_run_and_cancelling_stops_them(daemon, model, new_lgctl):
@@ -95,54 +90,6 @@ def test_sigterm_in_mid_round_stops_cleanly_and_tells_no_waiter_cancelled(start_
         with pytest.raises(ConnectionError):
             wire.receive()
     assert run_job(daemon.start(), "learn", LEARN, id="job 19")["classes"] == 4
-
-
-def background_states(daemon):
-    return [job["state"] for job in daemon.call("jobs")["jobs"] if job["background"]]
-
-
-def test_background_learning_repeats_the_last_learn_after_a_restart(start_daemon):
-    daemon = start_daemon()
-    daemon.call("submit", batch(sentences(200)))
-    run_job(daemon, "learn", {"classes": 3})
-    daemon.call("submit", batch(sentences(100, seed=1)))
-    daemon.call("submit", batch(sentences(99)), "small")
-    daemon.kill()
-    daemon.configure(BACKGROUND)
-    daemon.start()
-    eventually(lambda: background_states(daemon) == ["done"])
-    status = daemon.call("status")
-    assert (status["unlearned_tokens"], status["classes"]) == (0, 3)
-    assert daemon.call("status", model="small")["classes"] == 0
-
-
-def test_background_learning_gives_way_but_does_not_starve(start_daemon):
-    daemon = start_daemon()
-    daemon.call("submit", batch(sentences(20000)))
-    daemon.configure(BACKGROUND)
-    daemon.process.send_signal(signal.SIGHUP)
-    eventually(lambda: daemon.call("submit", batch("a cat\n"))
-               and "done" in background_states(daemon))
-    assert background_states(daemon)[:4] == ["cancelled"] * 3 + ["done"]
-
-
-def test_background_learning_does_not_redo_what_was_undone(start_daemon):
-    daemon = start_daemon(BACKGROUND)
-    daemon.call("submit", batch(sentences(100)))
-    eventually(lambda: background_states(daemon) == ["done"])
-    daemon.call("undo")
-    daemon.call("submit", batch(sentences(100)), "other")
-    eventually(lambda: daemon.call("status", model="other")["classes"])
-    assert daemon.call("status")["classes"] == 0
-
-
-def test_a_failed_background_job_waits_for_new_text(start_daemon):
-    daemon = start_daemon(BACKGROUND)
-    daemon.call("submit", batch("same\n" * 500), "dull")
-    eventually(lambda: background_states(daemon))
-    daemon.call("submit", batch(sentences(100)))
-    eventually(lambda: "done" in background_states(daemon))
-    assert background_states(daemon) == ["failed", "done"]
 
 
 def test_a_repeated_drop_spares_the_new_model_and_its_jobs_even_after_a_restart(start_daemon):

@@ -2,6 +2,8 @@
  * pool of them. nng's callbacks only hand the exchange to the loop. */
 #include "daemon/server/net/listeners.h"
 
+#include <arpa/inet.h>
+#include <inttypes.h>
 #include <string.h>
 
 #include "daemon/base/log.h"
@@ -131,6 +133,30 @@ static void on_wake(uv_async_t *wake)
         else
             on_received(listeners, exchange);
     }
+}
+
+void exchange_name_client(const Exchange *exchange, char *name, size_t size)
+{
+    nng_pipe connection = exchange->connection;
+    uint64_t user = 0, process = 0;
+    nng_sockaddr address = {0};
+    if (nng_pipe_get_uint64(connection, NNG_OPT_IPC_PEER_UID, &user) == 0 &&
+        nng_pipe_get_uint64(connection, NNG_OPT_IPC_PEER_PID, &process) == 0) {
+        g_snprintf(name, size, "user %" PRIu64 ", process %" PRIu64, user, process);
+        return;
+    }
+    nng_pipe_get_addr(connection, NNG_OPT_REMADDR, &address);
+    if (address.s_family == NNG_AF_INET)
+        inet_ntop(AF_INET, &address.s_in.sa_addr, name, size);
+    else if (address.s_family == NNG_AF_INET6)
+        inet_ntop(AF_INET6, address.s_in6.sa_addr, name, size);
+    else
+        g_strlcpy(name, "a client that has gone", size);
+}
+
+bool exchange_is_abandoned(const Exchange *exchange)
+{
+    return nng_socket_id(nng_pipe_socket(exchange->connection)) < 0;
 }
 
 void exchange_reply(Exchange *exchange, GBytes *reply)

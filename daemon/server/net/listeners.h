@@ -23,4 +23,7 @@ void listeners_start(Listeners *listeners, uv_loop_t *loop, Receiver receive, vo
 void listeners_close(Listeners *listeners);
 void listeners_free(Listeners *listeners);
 
+/* Names the client: its user and process on `ipc`, else its host. */
+void exchange_name_client(const Exchange *exchange, char *name, size_t size);
+bool exchange_is_abandoned(const Exchange *exchange);
 void exchange_reply(Exchange *exchange, GBytes *reply);
