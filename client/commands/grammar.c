@@ -5,6 +5,7 @@
 #include "client/commands/corpus.h"
 #include "client/commands/learning.h"
 #include "client/commands/sentences.h"
+#include "client/input/model_rules.h"
 #include "client/output/terminal.h"
 
 /* Prints a job's result, or with --detach its number. */
@@ -37,6 +38,8 @@ static bool run_learn(Invocation *invocation)
         value_field(invocation->given, "classes"))
         return error_set(&invocation->error, ERROR_USAGE,
                          "--keep-classes keeps their number too: leave out --classes");
+    if (!invocation->arguments[0] && !model_rules_set(invocation))
+        return false;
     if (invocation->arguments[0] && !(submitted = corpus_submit(invocation, invocation->arguments)))
         return false;
     if (submitted && !invocation->json)

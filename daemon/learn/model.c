@@ -64,6 +64,7 @@ ModelSummary model_summary(const Model *model)
         .digest = counts->digest,
         .corpus_sentences = counts->corpus->sentence_count,
         .pruned_pairs = counts->pruned_pairs,
+        .respelled_tokens = counts->respelled_tokens,
         .version = model->version,
         .memory = device_account_bytes(model->device, model->account),
     };
@@ -73,7 +74,7 @@ void model_set_rules(Model *model, const TextRules *rules)
 {
     g_autoptr(HeldTextRules) before = model->rules;
     model->rules = text_rules_ref(rules);
-    model->version++;
+    model->version += !text_rules_equal(rules, before);
 }
 
 void model_changed(Model *model)

@@ -30,7 +30,7 @@ typedef struct {
     uint64_t sentences, tokens, documents, words, pairs, sections, classes;
     uint64_t long_sentences, unlearned_tokens, rounds, window, digest, version;
     uint64_t corpus_sentences; /* those it has the text of: fewer after merging shards */
-    uint64_t pruned_pairs;
+    uint64_t pruned_pairs, respelled_tokens;
     uint64_t memory; /* bytes of the device's, with derived data and work in progress */
 } ModelSummary;
 
@@ -45,7 +45,7 @@ Model *model_snapshot(const Model *model, Grammar *grammar, bool with_pairs);
 
 ModelSummary model_summary(const Model *model);
 
-/* Only for a model that has no text, or is being loaded. */
+/* Other rules than it has are only for a model without text, or one that is being loaded. */
 void model_set_rules(Model *model, const TextRules *rules);
 
 /* As counts_reserve and counts_add. Replay only adds. */

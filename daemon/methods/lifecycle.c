@@ -2,6 +2,30 @@
 #include "daemon/base/log.h"
 #include "daemon/engine/call.h"
 
+/* The model's rules with the settings that the request has, or NULL. */
+static const TextRules *asked_rules(Call *call)
+{
+    const Model *model = call->model;
+    const TextRules *asked = text_rules_with(model->rules, call->params, &call->task->error);
+    if (!asked || model->counts->token_count == 0 || text_rules_equal(asked, model->rules))
+        return asked;
+    text_rules_unref(asked);
+    g_autofree char *standing = text_rules_as_flags(model->rules);
+    task_fail(call->task, ERROR_CONFLICT,
+              "the model \"%s\" has text, which was split by `%s`, so its language and tokeniser "
+              "settings cannot change: use a new model, with --model NAME",
+              call->named->name, standing);
+    return NULL;
+}
+
+static void commit_rules(Call *call, const TextRules *rules)
+{
+    g_autoptr(HeldTextRules) before = text_rules_ref(call->model->rules);
+    model_set_rules(call->model, rules);
+    if (!call_commit_entry(call, 0, NULL, ENTRY_FINAL))
+        model_set_rules(call->model, before);
+}
+
 static void handle_create(Call *call)
 {
     NamedModel *named = call->named;
@@ -18,6 +42,12 @@ static void handle_create(Call *call)
     pack_string(call->result, "model", named->name);
     pack_uint(call->result, "window", window);
     pack_bool(call->result, "created", !named->store);
+    g_autoptr(HeldTextRules) rules = task_ok(call->task) ? asked_rules(call) : NULL;
+    if (!rules)
+        return;
+    text_rules_describe(rules, call->result);
+    if (!text_rules_equal(rules, call->model->rules))
+        commit_rules(call, rules);
 }
 
 static void handle_drop(Call *call)

@@ -88,12 +88,16 @@ static void handle_merge(Call *call)
     merge_check(call->task, call->model, shard, field_bool(params, "frozen"), again);
     if (!task_step(call->task, "merge", 0, 1))
         return;
+    g_autoptr(HeldTextRules) before = text_rules_ref(call->model->rules);
+    model_set_rules(call->model, shard->rules);
     if (shard->kind == SHARD_OF_SECTIONS)
         add_sections(call, bytes, &shard);
     else if (shard->grammar && call->model->counts->token_count == 0)
         adopt_counts_and_grammar(call, bytes, shard);
     else
         add_counts(call, bytes, shard);
+    if (!call->is_final)
+        model_set_rules(call->model, before);
 }
 
 const Handler shard_handlers[] = {

@@ -144,9 +144,9 @@ const TextRules *text_rules_with(const TextRules *base, const Value *fields, Err
         return NULL;
     derive(rules);
     if (rules->version == FIRST_RULES && !text_rules_equal(rules, text_rules_plain(FIRST_RULES))) {
-        error_set(error, ERROR_USAGE,
-                  "version 1 of the text rules has no language or tokeniser settings: they need a "
-                  "new model");
+        error_set(error, base->version == FIRST_RULES ? ERROR_CONFLICT : ERROR_USAGE,
+                  "version 1 of the text rules, which release 1.0.0 counted by, has no language or "
+                  "tokeniser settings: use a new model, with --model NAME");
         return NULL;
     }
     return g_steal_pointer(&held);

@@ -31,7 +31,8 @@ typedef struct {
 /* The rules of that version, with no language and no settings. They are never freed. */
 const TextRules *text_rules_plain(unsigned version);
 
-/* `base` with those of TEXT_RULES_FIELDS that `fields` has. Fails with ERROR_USAGE. */
+/* `base` with those of TEXT_RULES_FIELDS that `fields` has. Fails with ERROR_USAGE, or with
+ * ERROR_CONFLICT if the base's version has no such settings. */
 const TextRules *text_rules_with(const TextRules *base, const Value *fields, Error *error);
 
 const TextRules *text_rules_ref(const TextRules *rules);
@@ -47,7 +48,8 @@ char *text_rules_as_flags(const TextRules *rules);
 /* Adds TEXT_RULES_FIELDS to the open map. */
 void text_rules_describe(const TextRules *rules, Packer *packer);
 
-/* The stored form. Unpacking checks everything, and fails with ERROR_STORE, or with ERROR_VERSION
- * for the rules of a later release. */
+/* The stored form, and its name among a store's settings. Unpacking checks everything, and fails
+ * with ERROR_STORE, or with ERROR_VERSION for the rules of a later release. */
+#define TEXT_RULES_SETTING "text_rules"
 GBytes *text_rules_pack(const TextRules *rules);
 const TextRules *text_rules_unpack(GBytes *packed, Error *error);

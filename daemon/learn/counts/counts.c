@@ -197,6 +197,7 @@ void counts_add(Task *task, Counts *counts, const Batch *batch)
     pairs->total += pairs_in(batch, counts->window);
     counts->token_count += batch->token_count;
     counts->sentence_count += batch->sentence_count;
+    counts->respelled_tokens += batch->respelled_tokens;
     counts->digest = buffer_ulong(task, counts->digest_sum, 0);
 }
 

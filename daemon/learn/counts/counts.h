@@ -29,11 +29,12 @@ typedef struct {
     Vocabulary *vocabulary;
     Corpus *corpus;
     PairPool *pairs;
-    Buffer *word_hashes;   /* ulong a word: Word.hash */
-    Buffer *digest_sum;    /* a ulong, where kernels add to the digest */
-    Buffer *reserved;      /* private: it keeps the memory that counts_reserve found */
-    Ranking *ranking;      /* private: use counts_ranking */
-    uint64_t pruned_pairs; /* distinct pairs dropped for want of memory, here or in shards */
+    Buffer *word_hashes;       /* ulong a word: Word.hash */
+    Buffer *digest_sum;        /* a ulong, where kernels add to the digest */
+    Buffer *reserved;          /* private: it keeps the memory that counts_reserve found */
+    Ranking *ranking;          /* private: use counts_ranking */
+    uint64_t pruned_pairs;     /* distinct pairs dropped for want of memory, here or in shards */
+    uint64_t respelled_tokens; /* the sum of its batches' and shards' */
 
     /* What shards brought, beside their words and pairs. */
     PairTable merged_bigrams; /* the boundary is MERGED_BOUNDARY */

@@ -33,7 +33,7 @@ bool merge_is_done(const Model *model, const Shard *shard)
     if (shard->kind == SHARD_OF_SECTIONS &&
         (!model_has_section_shards(model) || shard->basis != model_parse_basis(model)))
         return false;
-    return shard->window == model->counts->window &&
+    return shard->window == model->counts->window && text_rules_equal(shard->rules, model->rules) &&
            shared_parts(model, shard) == shard->parts->len;
 }
 
@@ -57,6 +57,22 @@ static void check_sections(Task *task, const Model *model, const Shard *shard)
                   "model has: give the workers a new `export shard` of it");
 }
 
+/* An empty model for which nothing was chosen takes the shard's rules. */
+static void check_rules(Task *task, const Model *model, const Shard *shard)
+{
+    if (text_rules_equal(shard->rules, model->rules) ||
+        (model->counts->token_count == 0 &&
+         text_rules_equal(model->rules, text_rules_plain(CURRENT_RULES))))
+        return;
+    g_autofree char *theirs = text_rules_as_flags(shard->rules);
+    g_autofree char *ours = text_rules_as_flags(model->rules);
+    task_fail(task, ERROR_CONFLICT,
+              "the shard was made with other settings, so its words would not add up: its text "
+              "was split by `%s`, and the model's by `%s`. Merge it into a new model, or count its "
+              "text again",
+              theirs, ours);
+}
+
 void merge_check(Task *task, const Model *model, const Shard *shard, bool frozen, bool again)
 {
     const Counts *counts = model->counts;
@@ -65,6 +81,7 @@ void merge_check(Task *task, const Model *model, const Shard *shard, bool frozen
                   "the shard was made with other settings: its window is %u words, and the model's "
                   "is %u; `lgctl create NAME --window %u` makes a model for it",
                   shard->window, counts->window, shard->window);
+    check_rules(task, model, shard);
     if (shard->kind == SHARD_OF_SECTIONS)
         check_sections(task, model, shard);
     if (!again && shares_text(model, shard))
@@ -186,6 +203,7 @@ static void add_counts(Task *task, Counts *counts, Merge *merge)
     counts->token_count += shard->token_count;
     counts->sentence_count += shard->sentence_count;
     counts->pruned_pairs += shard->pruned_pairs;
+    counts->respelled_tokens += shard->respelled_tokens;
     counts->is_frozen = merge->frozen;
     counts_rewritten(task, counts);
 }

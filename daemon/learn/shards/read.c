@@ -70,6 +70,20 @@ static const char *take_spelling(Reader *reader, GStringChunk *strings)
     return g_string_chunk_insert_len(strings, text, is_word ? (gssize)size : 0);
 }
 
+static void take_rules(Reader *reader, Shard *shard)
+{
+    size_t size = 0;
+    const char *data = take_bytes(reader, &size, "set of text rules");
+    g_autoptr(GBytes) packed = g_bytes_new_static(data, size);
+    Error cause = {0};
+    shard->rules = text_rules_unpack(packed, &cause);
+    if (cause.code == ERROR_VERSION)
+        error_set(reader->error, cause.code, "%s", cause.message);
+    if (!shard->rules)
+        refuse(reader, "set of text rules");
+    shard->respelled_tokens = take_number(reader, 0, MAX_COUNT, "number of respelled tokens");
+}
+
 static void take_words(Reader *reader, Shard *shard)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
@@ -224,8 +238,8 @@ Shard *shard_read(GBytes *bytes, Error *error)
         return NULL;
     Reader reader = {data + SHARD_MAGIC_BYTES, data + size - SHARD_CHECKSUM_BYTES, error};
     uint64_t format = take_number(&reader, 1, UINT64_MAX, "format");
-    if (format != SHARD_FORMAT) {
-        error_set(error, ERROR_VERSION, "the shard has format %lu, and this lgd reads format %d",
+    if (format > SHARD_FORMAT) {
+        error_set(error, ERROR_VERSION, "the shard has format %lu, and this lgd reads up to %d",
                   format, SHARD_FORMAT);
         return NULL;
     }
@@ -236,6 +250,10 @@ Shard *shard_read(GBytes *bytes, Error *error)
     shard->parts = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     shard->kind = (ShardKind)take_number(&reader, SHARD_OF_COUNTS, SHARD_OF_SECTIONS, "kind");
     shard->window = take_number(&reader, 1, MAX_WINDOW, "window");
+    if (format == 1)
+        shard->rules = text_rules_ref(text_rules_plain(FIRST_RULES));
+    else
+        take_rules(&reader, shard);
     for (uint32_t left = take_size(&reader, 1, "number of fingerprints"); left > 0; left--) {
         uint64_t part = take_number(&reader, 0, UINT64_MAX, "fingerprint");
         g_array_append_val(shard->parts, part);
@@ -259,6 +277,7 @@ void shard_free(Shard *shard)
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_clear_pointer(&arrays[i], g_array_unref);
     batch_free(shard->sample);
+    text_rules_unref(shard->rules);
     g_bytes_unref(shard->grammar);
     g_free(shard->words);
     g_free(shard->forms);

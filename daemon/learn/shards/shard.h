@@ -5,7 +5,8 @@
 #include "daemon/learn/model.h"
 
 #define SHARD_MAGIC "LGDSHARD"
-enum { SHARD_FORMAT = 1, SHARD_MAGIC_BYTES = 8, SHARD_CHECKSUM_BYTES = 16 };
+/* Format 2 adds the text rules. A model of the first rules still writes format 1. */
+enum { SHARD_FORMAT = 2, SHARD_MAGIC_BYTES = 8, SHARD_CHECKSUM_BYTES = 16 };
 
 typedef enum { SHARD_OF_COUNTS, SHARD_OF_SECTIONS } ShardKind;
 
@@ -31,6 +32,8 @@ typedef struct {
 typedef struct {
     ShardKind kind;
     uint32_t window, word_count;
+    const TextRules *rules;
+    uint64_t respelled_tokens;
     GArray *parts; /* uint64_t: the fingerprints of its text */
     ShardWord *words;
     Batch *sample; /* its forms are all the shard's, and it owns every string */

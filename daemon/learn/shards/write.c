@@ -30,6 +30,18 @@ static void put_bytes(Writer *writer, const void *data, size_t size)
     g_string_append_len(writer->bytes, size ? data : "", (gssize)size);
 }
 
+static void put_settings(Writer *writer, const TextRules *rules, ShardKind kind)
+{
+    put_number(writer, rules->version == FIRST_RULES ? 1 : SHARD_FORMAT);
+    put_number(writer, kind);
+    put_number(writer, writer->counts->window);
+    if (rules->version == FIRST_RULES)
+        return;
+    g_autoptr(GBytes) packed = text_rules_pack(rules);
+    put_bytes(writer, g_bytes_get_data(packed, NULL), g_bytes_get_size(packed));
+    put_number(writer, writer->counts->respelled_tokens);
+}
+
 static int rising(const void *a, const void *b)
 {
     return (*(const uint64_t *)a > *(const uint64_t *)b) -
@@ -181,9 +193,7 @@ GBytes *shard_write(Task *task, Model *model, ShardKind kind)
     writer.rows = (RowSettings){places, word_count + 1, 1,
                                 CLAMP(buffer_room(task) / BYTES_A_BLOCK_ROW, 1024, BLOCK_ROWS)};
 
-    put_number(&writer, SHARD_FORMAT);
-    put_number(&writer, kind);
-    put_number(&writer, counts->window);
+    put_settings(&writer, model->rules, kind);
     put_parts(&writer, parts);
     put_number(&writer, word_count);
     for (uint32_t rank = 0; rank < word_count; rank++) {
