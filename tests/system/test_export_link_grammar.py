@@ -106,8 +106,9 @@ def test_awkward_words_keep_their_class_or_are_reported(lgctl, tmp_path):
     usable = ["/", "/a/b", "a_b", "_", "__x__", 'a":b', '";', '"', '""', "\\", "a\\/b_", "é-ü_",
               "%", "#define", "#include", ".", "...", "a.b", "a.w", "x.#y", "*", "\\*", "(", ")",
               "[a]", "{", "&", "or", "and", ":", ";", "=", "=x", "x.=", "!", "@", "RIGHT-WALL",
-              "UNKNOWN-WORD", "UNLIMITED-CONNECTORS", "LENGTH-LIMIT-1", "<x>", "猫", "x" * 240]
-    impossible = ["y" * 241, "a\u200db", "esc\x1b[0m", "a\x03b", "<UNKNOWN-WORD>"]
+              "UNKNOWN-WORD", "UNLIMITED-CONNECTORS", "LENGTH-LIMIT-1", "<x>", "猫", "x" * 240,
+              "نامه\u200cها", "بی\u200cخانه\u200cها", "p\u200dq", "p\u200cq"]
+    impossible = ["y" * 241, "c\u200d", "esc\x1b[0m", "a\x03b", "<UNKNOWN-WORD>"]
     submit(lgctl, [f"say {word}" for word in usable + impossible])
     substitute(lgctl, {"verb": ["say"]})
     result = lgctl("export", "lg", tmp_path, "--link-types", "both")

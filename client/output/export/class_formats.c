@@ -1,8 +1,23 @@
 /* Word classes as Brown clustering and mkcls write them. */
+#include <inttypes.h>
 #include <string.h>
 
 #include "client/output/export/formats.h"
 #include "client/output/export/lexicon.h"
+#include "client/output/terminal.h"
+
+/* Other tools look a corpus's tokens up as they stand, between ASCII spaces. */
+static void report_respelled(Export *export)
+{
+    uint64_t count = field_uint(snapshot_state(export->snapshot), "respelled_tokens");
+    pack_uint(export->report, "respelled_tokens", count);
+    if (count > 0)
+        terminal_warn("%" PRIu64
+                      " of the corpus's tokens cannot be looked up in this file as they are "
+                      "spelled there: lgd composes accents (NFC), splits at every kind of space, "
+                      "and leaves out invisible marks",
+                      count);
+}
 
 /* The entries that the flags ask for and that have a class. */
 static GArray *classed_entries(Export *export)
@@ -20,6 +35,7 @@ static GArray *classed_entries(Export *export)
             g_array_index(entries, Entry, kept++) = entry;
     }
     export->rows = kept;
+    report_respelled(export);
     return g_array_set_size(entries, kept);
 }
 

@@ -86,8 +86,9 @@ static void write_class_words(const Dictionary *dictionary, const Entry *entries
                 flush_pattern(dictionary, pattern, code);
             continue;
         }
+        g_autofree char *idiom = link_word_idiom(entry->spelling);
         bool wraps = column == 0 || column > LINE_WIDTH;
-        fprintf(file, "%c\"%s.w\"", wraps ? '\n' : ' ', entry->spelling);
+        fprintf(file, "%c\"%s.w\"", wraps ? '\n' : ' ', idiom ? idiom : entry->spelling);
         column = (wraps ? 0 : column) + strlen(entry->spelling) + strlen(" \".w\"");
     }
     if (column > 0)

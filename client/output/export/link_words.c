@@ -7,18 +7,40 @@
 enum { MOST_WORD_BYTES = 240, FEWEST_WORDS_A_GUESS = 30, MOST_GUESSES = 60, ENDING_LENGTH = 2 };
 #define MARKS_PATTERN "^[[:punct:]]+$"
 
+static bool is_invisible_break(gunichar character)
+{
+    return (character >= 0x200b && character <= 0x200d) || character == 0x2060;
+}
+
+char *link_word_idiom(const char *spelling)
+{
+    if (g_str_is_ascii(spelling) || link_word_needs_pattern(spelling) || strchr(spelling, '.'))
+        return NULL;
+    g_autoptr(GString) idiom = g_string_new(NULL);
+    for (const char *at = spelling; *at; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        if (!is_invisible_break(character))
+            g_string_append_unichar(idiom, character);
+        else if (idiom->len > 0 && idiom->str[idiom->len - 1] != '_')
+            g_string_append_c(idiom, '_');
+    }
+    if (g_str_has_suffix(idiom->str, "_"))
+        g_string_truncate(idiom, idiom->len - 1);
+    return strchr(idiom->str, '_') ? g_string_free(g_steal_pointer(&idiom), FALSE) : NULL;
+}
+
 const char *link_word_obstacle(const char *spelling)
 {
     if (strlen(spelling) > MOST_WORD_BYTES)
         return "it is too long for link-parser";
     if (g_str_has_prefix(spelling, RULE_PREFIX) || strcmp(spelling, "<UNKNOWN-WORD>") == 0)
         return "it could be the name of one of the dictionary's rules";
+    g_autofree char *idiom = link_word_idiom(spelling);
     for (const char *at = spelling; *at; at = g_utf8_next_char(at)) {
         gunichar character = g_utf8_get_char(at);
         if (g_unichar_iscntrl(character))
             return "it holds a control character";
-        if (g_unichar_isspace(character) || (character >= 0x200b && character <= 0x200d) ||
-            character == 0x2060)
+        if (g_unichar_isspace(character) || (is_invisible_break(character) && !idiom))
             return "link-parser splits it at an invisible character";
     }
     return NULL;

@@ -11,6 +11,10 @@
 const char *link_word_obstacle(const char *spelling);
 /* Whether "SPELLING.w" in the dictionary would mean something else, so that a pattern is needed. */
 bool link_word_needs_pattern(const char *spelling);
+
+/* link-parser splits a word at a zero-width joiner or non-joiner, but can take the parts together
+ * as an idiom, written with _. NULL for any other word. The caller frees it. */
+char *link_word_idiom(const char *spelling);
 /* Appends the pattern that matches just this text. */
 void link_word_append_pattern(GString *pattern, const char *text);
 
