@@ -19,6 +19,8 @@ static bool read_settings(Call *call, LearnSettings *settings)
         .content_heads = !field_bool(params, "no_head_bias"),
         .keeps_classes = field_bool(params, "keep_classes"),
         .most_rounds = (uint32_t)field_uint(params, "rounds"),
+        .seed = (uint32_t)field_uint(params, "seed"),
+        .is_fresh = field_bool(params, "fresh"),
     };
     parser_named(field_string(params, "parser"), &settings->parser);
     if (call->model->counts->is_frozen)

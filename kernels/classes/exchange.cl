@@ -96,7 +96,7 @@ KERNEL(64)
 score(uint first_word, uint band_size, __global const uint *classes, uint class_count,
       __global const uint *profiles, __global const uint *lists, __global const uint *totals,
       __global const uint *contexts, __global const uint *rows, __global const uint *features,
-      float scale, float spelling_weight, float pull, float temperature, uint seed,
+      float scale, float spelling_weight, float pull, float temperature, uint seed, float inertia,
       __global ulong *bests)
 {
     uint stride = CLASS_STRIDE(class_count), parts = stride / CLASS_LANES;
@@ -112,6 +112,7 @@ score(uint first_word, uint band_size, __global const uint *classes, uint class_
     gains =
         add_spelling_gains(gains, rows + (size_t)word * FEATURE_COUNT, features, class_count, first,
                            own, pull, spelling_weight * power(evidence, EMPHASIS_EXPONENT));
+    gains = fma(convert_float16(own), (float16)(inertia * evidence), gains);
     if (temperature > 0.0f)
         gains = add_noise(gains, temperature * power(evidence, NOISE_EXPONENT), seed, word, first);
     bests[at] = best_lane(gains, first, class_count);

@@ -1,4 +1,6 @@
 /* Learning, and reading the pairs, sections and parses that come of it. */
+#include <stdint.h>
+
 #include "proto/methods/methods.h"
 
 /* clang-format off */
@@ -10,7 +12,11 @@
     {.name = "parser", .type = FIELD_STRING, .fallback = "planar", .choices = "planar|mst|tmfg", \
      .summary = "the parser whose links make the sections"}, \
     {.name = "distance_weight", .type = FIELD_NUMBER, .fallback = "4", .minimum = 0, .maximum = 32, \
-     .summary = "bits of MI that a link loses as its length doubles (cosine recipe)"}
+     .summary = "bits of MI that a link loses as its length doubles (cosine recipe)"}, \
+    {.name = "fresh", .type = FIELD_BOOL, \
+     .summary = "do not go on from the classes that stand, nor keep their names"}, \
+    {.name = "seed", .type = FIELD_INTEGER, .fallback = "0", .minimum = 0, .maximum = UINT32_MAX, \
+     .summary = "for the random choices; with `fresh`, each seed gives somewhat different classes"}
 
 #define CLASSES_FIELD \
     {.name = "classes", .type = FIELD_BOOL, \
@@ -47,6 +53,7 @@ static const Field pair_fields[] = {
     {.name = "left", .type = FIELD_STRING, .required = true, .summary = "the earlier word"},
     {.name = "right", .type = FIELD_STRING, .required = true, .summary = "the later word"},
     CLASSES_FIELD,
+    GRAMMAR_FIELD,
     {0},
 };
 
@@ -54,6 +61,7 @@ static const Field sections_fields[] = {
     {.name = "word", .type = FIELD_STRING, .required = true, .summary = "the sections' head"},
     CLASSES_FIELD,
     PAGE_FIELDS(20),
+    GRAMMAR_FIELD,
     {0},
 };
 
@@ -70,6 +78,7 @@ static const Field parse_fields[] = {
      .maximum = 32,
      .summary = "score links by the words' MI, less this many bits as their length doubles, and "
                 "not by what was learned"},
+    GRAMMAR_FIELD,
     {0},
 };
 
@@ -83,6 +92,7 @@ const Method grammar_methods[] = {
                 "`notes`"},
     {.name = "rounds",
      .kind = METHOD_QUERY,
+     .fields = FIELDS(GRAMMAR_FIELD),
      .summary = "Show the rounds of the last `learn`",
      .returns = "`rounds`: each has `round`, `classes`, `words_moved`, `class_sections`, `entropy` "
                 "(bits a token) and `seconds`"},

@@ -16,8 +16,7 @@ static uint32_t *count_neighbours(const ClassFixture *fixture)
          start < batch->sentence_starts + batch->sentence_count; start++) {
         size_t left = boundary;
         for (uint32_t token = start[0]; token <= start[1]; token++) {
-            size_t right =
-                token < start[1] ? fixture->lexicon->ranking->ranks[ids[token]] : boundary;
+            size_t right = token < start[1] ? fixture->facts->ranking->ranks[ids[token]] : boundary;
             counts[left * side + right] += left != right;
             left = right;
         }
@@ -28,15 +27,15 @@ static uint32_t *count_neighbours(const ClassFixture *fixture)
 Test(class_exchange, edges_are_the_damped_bigrams)
 {
     g_auto(ClassFixture) fixture = class_fixture_new(3, false);
-    const Lexicon *lexicon = fixture.lexicon;
-    uint32_t side = lexicon->word_count + 1, count = lexicon->edge_starts[side - 1];
+    const WordFacts *facts = fixture.facts;
+    uint32_t side = facts->word_count + 1, count = facts->edge_starts[side - 1];
     g_autofree uint32_t *seen = count_neighbours(&fixture);
-    g_autofree ClassEdge *edges = buffer_download(test_task, lexicon->edges, count * sizeof *edges);
-    g_autofree uint32_t *totals = download_uints(lexicon->totals, 2UL * lexicon->word_count);
+    g_autofree ClassEdge *edges = buffer_download(test_task, facts->edges, count * sizeof *edges);
+    g_autofree uint32_t *totals = download_uints(facts->totals, 2UL * facts->word_count);
 
-    for (uint32_t word = 0; word < lexicon->word_count; word++) {
+    for (uint32_t word = 0; word < facts->word_count; word++) {
         g_autofree uint32_t *found = g_new0(uint32_t, 2UL * side);
-        for (uint32_t at = lexicon->edge_starts[word]; at < lexicon->edge_starts[word + 1]; at++) {
+        for (uint32_t at = facts->edge_starts[word]; at < facts->edge_starts[word + 1]; at++) {
             cr_assert(edges[at].word == word && edges[at].connector < 2 * side);
             found[edges[at].connector] += edges[at].weight;
         }
@@ -89,10 +88,10 @@ static void assert_relatives_agree(const ClassFixture *fixture)
 {
     const ReferenceWords *words = &fixture->words;
     uint32_t count = words->word_count * RELATIVE_COUNT, related = 0;
-    g_autofree uint32_t *relatives = download_uints(fixture->lexicon->relatives, count);
+    g_autofree uint32_t *relatives = download_uints(fixture->facts->relatives, count);
     for (uint32_t at = 0; at < count; at++) {
         uint32_t kind = at % RELATIVE_COUNT, word = at / RELATIVE_COUNT;
-        uint32_t first_row = fixture->lexicon->row_count + kind * fixture->exchange->stride;
+        uint32_t first_row = fixture->facts->row_count + kind * fixture->exchange->stride;
         related += relatives[at] != NO_ID;
         cr_assert_eq(words->values[word * FEATURE_COUNT + FEATURE_RELATIVE + kind],
                      relatives[at] == NO_ID ? NO_ID : first_row + words->classes[relatives[at]]);
@@ -133,6 +132,7 @@ static double reference_gains(const ReferenceWords *words, uint32_t word, Sweep 
             reference_spelling_fit(words, words->values + (size_t)word * FEATURE_COUNT, word,
                                    class_id, sweep.pull,
                                    sweep.spelling_weight * pow(evidence, 0.15)) +
+            (class_id == words->classes[word]) * sweep.inertia * evidence +
             sweep.temperature * pow(evidence, 0.25) * reference_noise(sweep.seed, word, class_id);
     return 0.01 + 0.17 * evidence;
 }
@@ -235,6 +235,11 @@ Test(class_exchange, heat_adds_seeded_noise)
 {
     check_bands(18, true,
                 (Sweep){.spelling_weight = 0.6F, .pull = 0.3F, .temperature = 2, .seed = 7});
+}
+
+Test(class_exchange, inertia_favours_the_present_class)
+{
+    check_bands(test_size(20, 4), true, (Sweep){.spelling_weight = 1, .pull = 1, .inertia = 0.4F});
 }
 
 Test(class_exchange, a_class_turns_away_more_newcomers_than_it_has_places)

@@ -73,7 +73,7 @@ static Classes *classes_of_fixture(ClassFixture *fixture, GHashTable *numbers, b
     ReferenceWords *words = &fixture->words;
     g_autofree uint32_t *map = g_new(uint32_t, words->word_count);
     for (uint32_t id = 0; id < words->word_count; id++) {
-        size_t rank = fixture->lexicon->ranking->ranks[id];
+        size_t rank = fixture->facts->ranking->ranks[id];
         map[id] = words->classes[rank];
         bare_values(numbers, counts->vocabulary->words[id].spelling,
                     words->values + rank * FEATURE_COUNT);

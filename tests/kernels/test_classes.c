@@ -16,7 +16,8 @@ static char *induced_on(Device *device, const char *text, uint32_t class_count)
     Device *usual = test_task->device;
     test_task->device = device;
     g_autoptr(Model) model = model_of_text(text);
-    g_autoptr(Classes) classes = classes_induce(test_task, model->counts, class_count);
+    g_autoptr(Classes) classes =
+        classes_learn(test_task, model->counts, &(ClassRequest){.class_count = class_count});
     const Ranking *ranking = counts_ranking(test_task, model->counts);
     assert_task_ok();
     cr_assert(classes->class_count <= class_count && classes->class_count > class_count / 2);

@@ -39,9 +39,9 @@ uint32_t *download_uints(const Buffer *buffer, size_t count)
 
 static void read_weights(ClassFixture *fixture)
 {
-    const Lexicon *lexicon = fixture->lexicon;
-    size_t side = lexicon->word_count + 1, count = lexicon->edge_starts[lexicon->word_count];
-    g_autofree ClassEdge *edges = buffer_download(test_task, lexicon->edges, count * sizeof *edges);
+    const WordFacts *facts = fixture->facts;
+    size_t side = facts->word_count + 1, count = facts->edge_starts[facts->word_count];
+    g_autofree ClassEdge *edges = buffer_download(test_task, facts->edges, count * sizeof *edges);
     fixture->words.weights = g_new0(double, side *side);
     for (const ClassEdge *edge = edges; edge < edges + count; edge++) {
         uint32_t other = CONNECTOR_SYMBOL(edge->connector);
@@ -56,16 +56,16 @@ ClassFixture class_fixture_new(uint32_t class_count, bool has_gaps)
     g_autofree char *text = spelled_text(test_size(400, 14), test_size(30, 12));
     ClassFixture fixture = {.batch = batch_of_lines(text)};
     fixture.model = model_of_batch(fixture.batch);
-    fixture.lexicon = lexicon_new(test_task, fixture.model->counts, class_count);
+    fixture.facts = word_facts_new(test_task, fixture.model->counts, class_count);
     assert_task_ok();
-    uint32_t word_count = fixture.lexicon->word_count;
+    uint32_t word_count = fixture.facts->word_count;
     g_autofree uint32_t *classes = g_new(uint32_t, word_count);
     for (uint32_t rank = 0; rank < word_count; rank++)
         classes[rank] = has_gaps && random_below(6) == 0 ? NO_ID : random_below(class_count);
-    fixture.exchange = exchange_new(test_task, fixture.lexicon, classes, class_count);
+    fixture.exchange = exchange_new(test_task, fixture.facts, classes, class_count);
     assert_task_ok();
     fixture.words = (ReferenceWords){
-        .word_count = word_count, .class_count = class_count, .shapes = fixture.lexicon->shapes};
+        .word_count = word_count, .class_count = class_count, .shapes = fixture.facts->shapes};
     read_weights(&fixture);
     class_fixture_follow(&fixture);
     return fixture;
@@ -87,7 +87,7 @@ void class_fixture_clear(ClassFixture *fixture)
     g_free(fixture->words.values);
     g_free(fixture->words.weights);
     exchange_free(fixture->exchange);
-    lexicon_free(fixture->lexicon);
+    word_facts_free(fixture->facts);
     model_free(fixture->model);
     batch_free(fixture->batch);
 }

@@ -9,7 +9,7 @@
 typedef struct {
     Batch *batch;
     Model *model;
-    Lexicon *lexicon;
+    WordFacts *facts;
     Exchange *exchange;
     ReferenceWords words; /* by rank; its weights are the device's, which one test checks */
 } ClassFixture;

@@ -1,12 +1,8 @@
-/* Makes classes: by induction, from a user's map, or from older ones over a grown vocabulary. */
+/* Makes classes: from a map, such as a user's, or from older ones over a grown vocabulary. */
 #include "daemon/learn/classes/classes.h"
 
+#include "daemon/learn/classes/names.h"
 #include "daemon/learn/classes/tagger.h"
-
-/* Induction finds more classes than were asked for, and merges those that are most alike. */
-enum { FEWEST_SPARE_CLASSES = 15, SPARE_CLASSES_PERCENT = 30 };
-/* Among many classes a rare word has too little context to choose by, so fewer guide it. */
-enum { GUIDE_CLASSES = 65, FEWEST_GUIDED_CLASSES = 90 };
 
 Classes *classes_allocate(uint32_t class_count, uint32_t word_count)
 {
@@ -38,12 +34,12 @@ void classes_unref(Classes *classes)
         g_atomic_rc_box_release_full(classes, classes_clear);
 }
 
-/* Words are folded, so a name with a capital is never mistaken for one. */
-static Classes *classes_named(uint32_t class_count, uint32_t word_count, const char *const *names)
+static Classes *classes_named(const Counts *counts, uint32_t class_count, const char *const *names)
 {
-    Classes *classes = classes_allocate(class_count, word_count);
+    Classes *classes = classes_allocate(class_count, counts->vocabulary->word_count);
+    classes->history = history_as_given(counts, class_count);
     for (uint32_t id = 0; id < class_count; id++)
-        classes->names[id] = names ? g_strdup(names[id]) : g_strdup_printf("C%u", id);
+        classes->names[id] = names ? g_strdup(names[id]) : class_name_new(id);
     return classes;
 }
 
@@ -78,8 +74,7 @@ static void settle(Task *task, Classes *classes, const Exchange *exchange)
     g_autofree uint32_t *by_rank = exchange_classes(task, exchange);
     if (!by_rank)
         return;
-    set_map(task, classes,
-            permuted(by_rank, exchange->lexicon->ranking->ranks, classes->word_count));
+    set_map(task, classes, permuted(by_rank, exchange->facts->ranking->ranks, classes->word_count));
     if (!classes->is_partial)
         tagger_learn(task, classes, exchange);
     if (!classes->tagger->merges)
@@ -89,12 +84,12 @@ static void settle(Task *task, Classes *classes, const Exchange *exchange)
 static void settle_map(Task *task, const Counts *counts, Classes *classes,
                        const uint32_t *word_classes)
 {
-    g_autoptr(Lexicon) lexicon = lexicon_new(task, counts, classes->class_count);
-    if (!lexicon)
+    g_autoptr(WordFacts) facts = word_facts_new(task, counts, classes->class_count);
+    if (!facts)
         return;
     g_autofree uint32_t *by_rank =
-        permuted(word_classes, lexicon->ranking->words, classes->word_count);
-    g_autoptr(Exchange) exchange = exchange_new(task, lexicon, by_rank, classes->class_count);
+        permuted(word_classes, facts->ranking->words, classes->word_count);
+    g_autoptr(Exchange) exchange = exchange_new(task, facts, by_rank, classes->class_count);
     bool has_gaps = false;
     for (uint32_t rank = 0; rank < classes->word_count; rank++)
         has_gaps |= by_rank[rank] == NO_ID;
@@ -103,7 +98,7 @@ static void settle_map(Task *task, const Counts *counts, Classes *classes,
     settle(task, classes, exchange);
 }
 
-static bool check_sizes(Task *task, const Counts *counts, uint32_t class_count, bool is_partial)
+bool classes_check_sizes(Task *task, const Counts *counts, uint32_t class_count, bool is_partial)
 {
     if (!counts->vocabulary->word_count)
         task_fail(task, ERROR_NOT_READY, "the model has no words to put in classes");
@@ -116,72 +111,11 @@ static bool check_sizes(Task *task, const Counts *counts, uint32_t class_count, 
     return task_ok(task);
 }
 
-/* Numbers the classes in use by their commonest words, and returns how many there are. */
-static uint32_t renumber(uint32_t *by_rank, uint32_t word_count, uint32_t class_count)
+Classes *classes_from_ranks(Task *task, const Counts *counts, const WordFacts *facts,
+                            const uint32_t *by_rank, uint32_t class_count)
 {
-    g_autofree uint32_t *numbers = padded_map(NULL, 0, class_count);
-    uint32_t used = 0;
-    for (uint32_t rank = 0; rank < word_count; rank++) {
-        uint32_t *number = &numbers[by_rank[rank]];
-        if (*number == NO_ID)
-            *number = used++;
-        by_rank[rank] = *number;
-    }
-    return used;
-}
-
-/* The commonest words start alone. The rest start in their guides' classes, or else together. */
-static Exchange *annealed(Task *task, const Lexicon *lexicon, uint32_t class_count,
-                          const uint32_t *guides)
-{
-    uint32_t alone = class_count - (guides ? GUIDE_CLASSES : 1);
-    g_autofree uint32_t *start = g_new(uint32_t, lexicon->word_count);
-    for (uint32_t rank = 0; rank < lexicon->word_count; rank++)
-        start[rank] = rank < alone ? rank : alone + (guides ? guides[rank] : 0);
-    Exchange *exchange = exchange_new(task, lexicon, start, class_count);
-    if (guides)
-        exchange_guide(task, exchange, guides);
-    exchange_anneal(task, exchange);
-    return exchange;
-}
-
-static uint32_t *find_guides(Task *task, const Lexicon *lexicon)
-{
-    g_autoptr(Exchange) exchange = annealed(task, lexicon, GUIDE_CLASSES, NULL);
-    return exchange_classes(task, exchange);
-}
-
-/* Each rank's class, below class_count. */
-static uint32_t *cluster(Task *task, const Lexicon *lexicon, uint32_t fine_count,
-                         uint32_t class_count)
-{
-    g_autofree uint32_t *guides =
-        fine_count >= FEWEST_GUIDED_CLASSES ? find_guides(task, lexicon) : NULL;
-    g_autoptr(Exchange) exchange = annealed(task, lexicon, fine_count, guides);
-    g_autofree uint32_t *fine = exchange_classes(task, exchange);
-    g_autofree Merge *merges = merges_find(task, exchange, fine_count - class_count);
-    if (!task_ok(task))
-        return NULL;
-    g_autofree uint32_t *groups = g_new(uint32_t, fine_count);
-    merges_apply(merges, fine_count - class_count, fine_count, groups);
-    return permuted(groups, fine, lexicon->word_count);
-}
-
-Classes *classes_induce(Task *task, const Counts *counts, uint32_t class_count)
-{
-    if (!task_ok(task) || !check_sizes(task, counts, class_count, false))
-        return NULL;
-    uint32_t word_count = counts->vocabulary->word_count;
-    uint32_t spare = MAX(FEWEST_SPARE_CLASSES, class_count * SPARE_CLASSES_PERCENT / 100);
-    uint32_t fine_count = MIN(class_count + spare, word_count);
-    g_autoptr(Lexicon) lexicon = lexicon_new(task, counts, fine_count);
-    g_autofree uint32_t *by_rank =
-        lexicon ? cluster(task, lexicon, fine_count, MIN(class_count, word_count)) : NULL;
-    if (!by_rank)
-        return NULL;
-    uint32_t used = renumber(by_rank, word_count, class_count);
-    g_autoptr(Classes) classes = classes_named(used, word_count, NULL);
-    g_autoptr(Exchange) exchange = exchange_new(task, lexicon, by_rank, used);
+    g_autoptr(Classes) classes = classes_named(counts, class_count, NULL);
+    g_autoptr(Exchange) exchange = exchange_new(task, facts, by_rank, class_count);
     settle(task, classes, exchange);
     return task_ok(task) ? g_steal_pointer(&classes) : NULL;
 }
@@ -189,10 +123,10 @@ Classes *classes_induce(Task *task, const Counts *counts, uint32_t class_count)
 Classes *classes_from_map(Task *task, const Counts *counts, const uint32_t *word_classes,
                           uint32_t class_count, const char *const *names, bool complete)
 {
-    if (!task_ok(task) || !check_sizes(task, counts, class_count, !complete))
+    if (!task_ok(task) || !classes_check_sizes(task, counts, class_count, !complete))
         return NULL;
     uint32_t word_count = counts->vocabulary->word_count;
-    g_autoptr(Classes) classes = classes_named(class_count, word_count, names);
+    g_autoptr(Classes) classes = classes_named(counts, class_count, names);
     classes->is_partial = !complete;
     if (class_count > MAX_COMPLETE_CLASSES) {
         set_map(task, classes, padded_map(word_classes, word_count, word_count));
@@ -203,24 +137,44 @@ Classes *classes_from_map(Task *task, const Counts *counts, const uint32_t *word
     return task_ok(task) ? g_steal_pointer(&classes) : NULL;
 }
 
+/* All but the map and the tagger's tables. */
+static Classes *outline_of(const Classes *classes, uint32_t word_count)
+{
+    uint32_t class_count = classes->class_count;
+    Classes *outline = classes_allocate(class_count, word_count);
+    for (uint32_t id = 0; id < class_count; id++)
+        outline->names[id] = g_strdup(classes->names[id]);
+    outline->is_partial = classes->is_partial;
+    outline->history = classes->history;
+    outline->tagger->merges = g_memdup2(classes->tagger->merges, (class_count - 1) * sizeof(Merge));
+    return outline;
+}
+
+Classes *classes_with_map(Task *task, const Classes *classes, uint32_t *word_classes,
+                          uint32_t word_count)
+{
+    g_autoptr(Classes) copy = outline_of(classes, word_count);
+    const Tagger *tagger = classes->tagger;
+    size_t count = classes->class_count;
+    copy->tagger->contexts =
+        g_memdup2(tagger->contexts, tagger_context_cells(count) * sizeof(uint32_t));
+    copy->tagger->cases = g_memdup2(tagger->cases, 2 * count * sizeof(uint32_t));
+    set_map(task, copy, word_classes);
+    return task_ok(task) ? g_steal_pointer(&copy) : NULL;
+}
+
 Classes *classes_extend(Task *task, const Counts *counts, Classes *classes)
 {
     if (!task_ok(task))
         return NULL;
-    uint32_t word_count = counts->vocabulary->word_count, class_count = classes->class_count;
+    uint32_t word_count = counts->vocabulary->word_count;
     if (classes->word_count == word_count)
         return classes_ref(classes);
-    g_autoptr(Classes) extended =
-        classes_named(class_count, word_count, (const char *const *)classes->names);
-    extended->is_partial = classes->is_partial;
-    extended->tagger->merges = g_new(Merge, class_count);
-    for (uint32_t i = 0; i + 1 < class_count; i++)
-        extended->tagger->merges[i] = classes->tagger->merges[i];
     g_autofree uint32_t *map = padded_map(classes->word_classes, classes->word_count, word_count);
     if (classes->is_partial)
-        set_map(task, extended, g_steal_pointer(&map));
-    else
-        settle_map(task, counts, extended, map);
+        return classes_with_map(task, classes, g_steal_pointer(&map), word_count);
+    g_autoptr(Classes) extended = outline_of(classes, word_count);
+    settle_map(task, counts, extended, map);
     return task_ok(task) ? g_steal_pointer(&extended) : NULL;
 }
 

@@ -11,6 +11,14 @@ enum { MAX_COMPLETE_CLASSES = 10000 };
 
 typedef struct Tagger Tagger;
 
+/* What learning needs to know of classes, beside their words, to go on from them. */
+typedef struct {
+    uint64_t token_count;     /* the size of the text that they were learned from */
+    uint64_t annealed_tokens; /* its size when they were last annealed; 0 if they never were */
+    uint32_t asked_count;     /* the most classes that were allowed */
+    uint32_t next_name;       /* names with a lower number may have been given before */
+} ClassHistory;
+
 typedef struct {
     uint32_t class_count;
     uint32_t word_count;         /* the vocabulary's size when they were made */
@@ -18,15 +26,33 @@ typedef struct {
     Buffer *device_word_classes; /* the same */
     char **names;                /* one a class, distinct */
     bool is_partial;             /* a user's map: the words it leaves out stay themselves */
-    Tagger *tagger;              /* private */
+    ClassHistory history;
+    Tagger *tagger; /* private */
 } Classes;
 
 Classes *classes_ref(Classes *classes); /* takes NULL */
 void classes_unref(Classes *classes);   /* takes NULL */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Classes, classes_unref)
 
-/* At most `class_count` classes, from 2 to the number of words, by exchange clustering. */
-Classes *classes_induce(Task *task, const Counts *counts, uint32_t class_count);
+typedef struct {
+    uint32_t class_count; /* the most to make */
+    uint32_t seed;
+    const Classes *standing; /* the classes to go on from, whose names are kept; NULL for none */
+    /* These two are NULL, or have an item for each word. */
+    const bool *is_pinned;  /* whether the word must stay in its standing class */
+    const uint32_t *target; /* classes below class_count, to stand for those that annealing finds */
+} ClassRequest;
+
+/* Learns classes by exchange clustering. It reads the vocabulary and the bigrams, and no pairs. */
+Classes *classes_learn(Task *task, const Counts *counts, const ClassRequest *request);
+
+/* Whether the standing classes, if any, are due for more than an adjustment. A caller with a way of
+ * its own to find classes asks this first, and then gives them as the target. */
+bool classes_need_target(const Counts *counts, const ClassRequest *request);
+
+/* Names new classes, which nobody else holds yet, after the standing ones (which may be NULL) that
+ * they have most tokens in common with. */
+void classes_name_after(Classes *classes, const Counts *counts, const Classes *standing);
 
 /* Classes from a map over the whole vocabulary; with `names` NULL they are named as induced ones
  * are. With `complete`, words mapped to NO_ID get the class that fits them best. */
@@ -36,6 +62,10 @@ Classes *classes_from_map(Task *task, const Counts *counts, const uint32_t *word
 /* The same classes over today's vocabulary: words that came later get a class from their spelling
  * and context (NO_ID in a partial map). */
 Classes *classes_extend(Task *task, const Counts *counts, Classes *classes);
+
+/* The same classes, tree and tagger with another map, which they take over. */
+Classes *classes_with_map(Task *task, const Classes *classes, uint32_t *word_classes,
+                          uint32_t word_count);
 
 /* A class for each token, as uints; unseen words included. NO_ID only from a partial map. The
  * classes cover the vocabulary. */

@@ -3,6 +3,16 @@
 
 enum { CLASSES_FORMAT = 1 };
 
+static void pack_history(const ClassHistory *history, Packer *packer)
+{
+    pack_map(packer, "history");
+    pack_uint(packer, "tokens", history->token_count);
+    pack_uint(packer, "annealed_tokens", history->annealed_tokens);
+    pack_uint(packer, "asked", history->asked_count);
+    pack_uint(packer, "next_name", history->next_name);
+    pack_end(packer);
+}
+
 void classes_pack(const Classes *classes, Packer *packer)
 {
     const Tagger *tagger = classes->tagger;
@@ -10,6 +20,7 @@ void classes_pack(const Classes *classes, Packer *packer)
     pack_uint(packer, "format", CLASSES_FORMAT);
     pack_uint(packer, "words", classes->word_count);
     pack_bool(packer, "partial", classes->is_partial);
+    pack_history(&classes->history, packer);
     pack_array(packer, "names");
     for (size_t id = 0; id < count; id++)
         pack_string(packer, NULL, classes->names[id]);
@@ -22,6 +33,15 @@ void classes_pack(const Classes *classes, Packer *packer)
     pack_binary(packer, "contexts", tagger->contexts,
                 tagger_context_cells(count) * sizeof(uint32_t));
     pack_binary(packer, "cases", tagger->cases, 2 * count * sizeof(uint32_t));
+}
+
+/* Any numbers are safe here: they only set how far learning may depart from the classes. */
+static ClassHistory unpack_history(const Value *map)
+{
+    return (ClassHistory){.token_count = field_uint(map, "tokens"),
+                          .annealed_tokens = field_uint(map, "annealed_tokens"),
+                          .asked_count = (uint32_t)field_uint(map, "asked"),
+                          .next_name = (uint32_t)field_uint(map, "next_name")};
 }
 
 static bool unpack_names(Classes *classes, const Value *names)
@@ -91,6 +111,9 @@ Classes *classes_unpack(Task *task, const Counts *counts, const Value *map)
 
     g_autoptr(Classes) classes = classes_allocate(value_length(names), word_count);
     classes->is_partial = field_bool(map, "partial");
+    const Value *history = value_field(map, "history");
+    classes->history =
+        history ? unpack_history(history) : history_as_given(counts, classes->class_count);
     if (!unpack_names(classes, names) || !unpack_map(classes, map) ||
         !unpack_merges(classes, map) || !unpack_tables(classes, map))
         task_fail(task, ERROR_STORE, "the stored classes are damaged");

@@ -2,14 +2,14 @@
  * improve it. kernels/classes/abi.h has the layouts. */
 #pragma once
 
-#include "daemon/learn/classes/lexicon.h"
+#include "daemon/learn/classes/word_facts.h"
 
 typedef struct {
-    const Lexicon *lexicon; /* borrowed */
+    const WordFacts *facts; /* borrowed */
     uint32_t class_count, stride;
     Buffer *classes; /* a uint for each rank, then the boundary's */
     Buffer *contexts, *features;
-    Buffer *rows; /* the lexicon's, with the relatives' filled in */
+    Buffer *rows; /* the facts', with the relatives' filled in */
     Buffer *pins; /* as `classes`, or NULL: the words that have a class here do not move */
     /* Room for one band. */
     uint32_t band_limit;
@@ -20,11 +20,12 @@ typedef struct {
     float spelling_weight;
     float pull;        /* of large classes */
     float temperature; /* 0 takes the best class; more draws one by chance */
+    float inertia;     /* what a word gains by staying, in bits for each pair that it is in */
     uint32_t seed;
 } Sweep;
 
 /* `classes` has a class or NO_ID for each rank. */
-Exchange *exchange_new(Task *task, const Lexicon *lexicon, const uint32_t *classes,
+Exchange *exchange_new(Task *task, const WordFacts *facts, const uint32_t *classes,
                        uint32_t class_count);
 void exchange_free(Exchange *exchange);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Exchange, exchange_free)
@@ -37,7 +38,10 @@ void exchange_guide(Task *task, Exchange *exchange, const uint32_t *guides);
 void exchange_move_band(Task *task, Exchange *exchange, uint32_t first, uint32_t end, Sweep sweep);
 
 /* Improves all the classes, by sweeps that cool. */
-void exchange_anneal(Task *task, Exchange *exchange);
+void exchange_anneal(Task *task, Exchange *exchange, uint32_t seed);
+
+/* Places the words that have no class, and moves the others that gain more than `inertia`. */
+void exchange_adjust(Task *task, Exchange *exchange, float inertia);
 
 /* Places the words that have no class, and moves no other. */
 void exchange_complete(Task *task, Exchange *exchange);

@@ -43,17 +43,17 @@ static void find_partner(Merger *merger, uint32_t lower)
 
 static void merger_start(Task *task, Merger *merger, const Exchange *exchange)
 {
-    const Lexicon *lexicon = exchange->lexicon;
+    const WordFacts *facts = exchange->facts;
     uint32_t count = merger->class_count;
     size_t cells = (size_t)count * merger->width;
-    g_autoptr(Buffer) shapes = buffer_from(task, lexicon->shapes, lexicon->word_count);
+    g_autoptr(Buffer) shapes = buffer_from(task, facts->shapes, facts->word_count);
     merger->profiles = buffer_new(task, cells * sizeof(uint32_t));
     merger->roots = buffer_new(task, cells * sizeof(float));
     merger->cost_block = buffer_new(task, (size_t)COST_BLOCK_ROWS * count * sizeof(float));
     launch(task, "classes/merge.profile_contexts", cells, exchange->contexts, count,
            merger->profiles);
-    launch(task, "classes/merge.profile_shapes", lexicon->word_count, shapes, lexicon->totals,
-           exchange->classes, lexicon->word_count, count, merger->profiles);
+    launch(task, "classes/merge.profile_shapes", facts->word_count, shapes, facts->totals,
+           exchange->classes, facts->word_count, count, merger->profiles);
     launch(task, "classes/merge.roots", cells, merger->profiles, merger->stride, 0U, count,
            merger->roots);
     for (uint32_t first = 0; first < count; first += COST_BLOCK_ROWS) {

@@ -37,7 +37,7 @@ void tagger_learn(Task *task, Classes *classes, const Exchange *exchange)
     if (!task_ok(task))
         return;
     Tagger *tagger = classes->tagger;
-    const Lexicon *lexicon = exchange->lexicon;
+    const WordFacts *facts = exchange->facts;
     size_t count = classes->class_count, stride = exchange->stride;
     g_autofree uint32_t *table =
         buffer_download(task, exchange->contexts, buffer_size(exchange->contexts));
@@ -48,9 +48,9 @@ void tagger_learn(Task *task, Classes *classes, const Exchange *exchange)
                count * sizeof *table);
 
     tagger->cases = g_new0(uint32_t, 2 * count);
-    for (uint32_t rank = 0; rank < lexicon->word_count; rank++) {
-        uint8_t shape = lexicon->shapes[rank] % SHAPE_HYPHENATED;
-        uint32_t class_id = classes->word_classes[lexicon->ranking->words[rank]];
+    for (uint32_t rank = 0; rank < facts->word_count; rank++) {
+        uint8_t shape = facts->shapes[rank] % SHAPE_HYPHENATED;
+        uint32_t class_id = classes->word_classes[facts->ranking->words[rank]];
         if (shape != SHAPE_ONLY_FIRST)
             tagger->cases[(shape == SHAPE_CAPITALISED) * count + class_id]++;
     }

@@ -22,6 +22,19 @@ static inline size_t tagger_context_cells(size_t class_count)
 /* Classes with nothing in them but an empty tagger. */
 Classes *classes_allocate(uint32_t class_count, uint32_t word_count);
 
+/* Fails the task unless the counts have words, and can be put in this many classes. */
+bool classes_check_sizes(Task *task, const Counts *counts, uint32_t class_count, bool is_partial);
+
+/* Classes from a class for each rank, named by their numbers. */
+Classes *classes_from_ranks(Task *task, const Counts *counts, const WordFacts *facts,
+                            const uint32_t *by_rank, uint32_t class_count);
+
+/* Classes that come without a history are taken to suit the text as it stands. */
+static inline ClassHistory history_as_given(const Counts *counts, uint32_t class_count)
+{
+    return (ClassHistory){counts->token_count, counts->token_count, class_count, 0};
+}
+
 /* Takes the contexts and cases from an exchange over these classes. */
 void tagger_learn(Task *task, Classes *classes, const Exchange *exchange);
 void tagger_free(Tagger *tagger);

@@ -15,8 +15,14 @@ static Classes *cluster_under(Task *task, const Learning *learning, Grammar *gra
     const Classes *current = grammar->classes ? model_classes(task, model) : NULL;
     if (!task_ok(task))
         return NULL;
-    return classes_by_cosine(task, model->counts, sections, current,
-                             learning->settings->class_count);
+    Classes *classes =
+        classes_by_cosine(task, model->counts, sections, current, learning->settings->class_count);
+    if (!classes)
+        return NULL;
+    classes_name_after(classes, model->counts, standing_classes(learning));
+    /* So the exchange will not take them for its own. */
+    classes->history.annealed_tokens = 0;
+    return classes;
 }
 
 static Classes *next_classes(Task *task, const Learning *learning)

@@ -3,7 +3,10 @@
 
 static Classes *find_classes(Task *task, const Learning *learning)
 {
-    return classes_induce(task, learning->model->counts, learning->settings->class_count);
+    ClassRequest request = {.class_count = learning->settings->class_count,
+                            .seed = learning->settings->seed,
+                            .standing = standing_classes(learning)};
+    return classes_learn(task, learning->model->counts, &request);
 }
 
 static void run_round(Task *task, Learning *learning, Grammar *draft)

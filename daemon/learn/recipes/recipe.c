@@ -13,6 +13,12 @@ const Recipe *recipe_named(const char *name)
     return NULL;
 }
 
+const Classes *standing_classes(const Learning *learning)
+{
+    return learning->settings->is_fresh && !learning->done ? NULL
+                                                           : learning->model->grammar->classes;
+}
+
 Classes *completed_classes(Task *task, Model *model)
 {
     Classes *classes = (Classes *)model_classes(task, model);

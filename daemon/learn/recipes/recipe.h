@@ -49,6 +49,10 @@ extern const Recipe exchange_recipe, cosine_recipe;
 
 const Recipe *recipe_named(const char *name);
 
+/* The classes to go on from: the last round's, or those that stood unless the run is fresh. NULL if
+ * there are none. */
+const Classes *standing_classes(const Learning *learning);
+
 /* For `keeps_classes`: the model's classes, with one for every word. */
 Classes *completed_classes(Task *task, Model *model);
 

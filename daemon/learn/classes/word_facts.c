@@ -1,5 +1,5 @@
 /* Gathers what clustering knows about the words, on the device and the host at once. */
-#include "daemon/learn/classes/lexicon.h"
+#include "daemon/learn/classes/word_facts.h"
 
 #include <math.h>
 
@@ -20,7 +20,7 @@ static float weight_unit(const Counts *counts, uint32_t bigram_count)
     return unit;
 }
 
-static void add_edges(Task *task, Lexicon *lexicon, const Counts *counts)
+static void add_edges(Task *task, WordFacts *facts, const Counts *counts)
 {
     g_autoptr(PairList) bigrams = counts_bigrams(task, counts);
     if (!task_ok(task))
@@ -30,25 +30,24 @@ static void add_edges(Task *task, Lexicon *lexicon, const Counts *counts)
                   "classes cannot be learned from more than %d distinct bigrams", INT32_MAX);
         return;
     }
-    uint32_t word_count = lexicon->word_count;
-    const Buffer *ranks = lexicon->ranking->device_ranks;
+    uint32_t word_count = facts->word_count;
+    const Buffer *ranks = facts->ranking->device_ranks;
     size_t starts_size = (word_count + 1) * sizeof(uint32_t);
     g_autoptr(Buffer) cursors = buffer_zeroed(task, starts_size);
     launch(task, "classes/graph.count_degrees", bigrams->count, bigrams->keys, bigrams->count,
            ranks, word_count, cursors);
     prefix_sum(task, cursors, word_count);
-    lexicon->edge_starts = buffer_download(task, cursors, starts_size);
-    lexicon->edges = buffer_new(task, lexicon->edge_starts[word_count] * sizeof(ClassEdge));
-    lexicon->totals = buffer_zeroed(task, word_count * sizeof(uint32_t[2]));
-    lexicon->unit = weight_unit(counts, bigrams->count);
+    facts->edge_starts = buffer_download(task, cursors, starts_size);
+    facts->edges = buffer_new(task, facts->edge_starts[word_count] * sizeof(ClassEdge));
+    facts->totals = buffer_zeroed(task, word_count * sizeof(uint32_t[2]));
+    facts->unit = weight_unit(counts, bigrams->count);
     launch(task, "classes/graph.scatter", bigrams->count, bigrams->keys, bigrams->counts,
-           bigrams->count, ranks, word_count, lexicon->unit, cursors, lexicon->edges,
-           lexicon->totals);
+           bigrams->count, ranks, word_count, facts->unit, cursors, facts->edges, facts->totals);
 }
 
-/* Two threads' work. One of them also fills the lexicon's shapes and row count. */
+/* Two threads' work. One of them also fills the facts' shapes and row count. */
 typedef struct {
-    Lexicon *lexicon;
+    WordFacts *facts;
     const Vocabulary *vocabulary;
     uint32_t class_count;
     GThread *relatives_thread, *rows_thread;
@@ -58,7 +57,7 @@ typedef struct {
 static void *work_on_relatives(void *data)
 {
     const SpellingWork *work = data;
-    return find_relatives(work->vocabulary, work->lexicon->ranking);
+    return find_relatives(work->vocabulary, work->facts->ranking);
 }
 
 typedef struct {
@@ -70,11 +69,11 @@ typedef struct {
 static void key_words(void *context, uint32_t first, uint32_t end)
 {
     const Keying *keying = context;
-    Lexicon *lexicon = keying->work->lexicon;
+    WordFacts *facts = keying->work->facts;
     for (uint32_t id = first; id < end; id++) {
         const Word *word = &keying->work->vocabulary->words[id];
-        size_t rank = lexicon->ranking->ranks[id];
-        lexicon->shapes[rank] = keying->shapes[id];
+        size_t rank = facts->ranking->ranks[id];
+        facts->shapes[rank] = keying->shapes[id];
         spelling_keys(word->spelling, keying->shapes[id], word->count,
                       keying->keys + rank * FEATURE_RELATIVE);
     }
@@ -83,15 +82,15 @@ static void key_words(void *context, uint32_t first, uint32_t end)
 static void *work_on_rows(void *data)
 {
     const SpellingWork *work = data;
-    Lexicon *lexicon = work->lexicon;
-    size_t count = lexicon->word_count;
+    WordFacts *facts = work->facts;
+    size_t count = facts->word_count;
     g_autofree uint8_t *shapes = vocabulary_shapes(work->vocabulary);
     g_autofree uint64_t *keys = g_new(uint64_t, count * FEATURE_RELATIVE);
-    lexicon->shapes = g_new(uint8_t, count);
+    facts->shapes = g_new(uint8_t, count);
     parallel_ranges(count, key_words, &(Keying){work, shapes, keys});
     uint32_t *rows = g_new(uint32_t, count * FEATURE_COUNT);
     g_autoptr(FeatureIndex) index = feature_index_new(keys, count, work->class_count, rows);
-    lexicon->row_count = feature_index_row_count(index);
+    facts->row_count = feature_index_row_count(index);
     return rows;
 }
 
@@ -102,37 +101,37 @@ static void await_spelling(void *data)
     work->rows = g_thread_join(work->rows_thread);
 }
 
-Lexicon *lexicon_new(Task *task, const Counts *counts, uint32_t class_count)
+WordFacts *word_facts_new(Task *task, const Counts *counts, uint32_t class_count)
 {
     const Ranking *ranking = counts_ranking(task, counts);
     if (!task_ok(task))
         return NULL;
-    g_autoptr(Lexicon) lexicon = g_new0(Lexicon, 1);
-    size_t count = lexicon->word_count = counts->vocabulary->word_count;
-    lexicon->ranking = ranking;
+    g_autoptr(WordFacts) facts = g_new0(WordFacts, 1);
+    size_t count = facts->word_count = counts->vocabulary->word_count;
+    facts->ranking = ranking;
 
     SpellingWork work = {
-        .lexicon = lexicon, .vocabulary = counts->vocabulary, .class_count = class_count};
+        .facts = facts, .vocabulary = counts->vocabulary, .class_count = class_count};
     work.relatives_thread = g_thread_new("relatives", work_on_relatives, &work);
     work.rows_thread = g_thread_new("features", work_on_rows, &work);
-    add_edges(task, lexicon, counts);
+    add_edges(task, facts, counts);
     task_aside(task, "spelling", await_spelling, &work);
     g_autofree uint32_t *relatives = work.relatives, *rows = work.rows;
 
-    lexicon->relatives = buffer_from(task, relatives, count * sizeof(uint32_t[RELATIVE_COUNT]));
-    lexicon->rows = buffer_from(task, rows, count * sizeof(uint32_t[FEATURE_COUNT]));
-    return task_ok(task) ? g_steal_pointer(&lexicon) : NULL;
+    facts->relatives = buffer_from(task, relatives, count * sizeof(uint32_t[RELATIVE_COUNT]));
+    facts->rows = buffer_from(task, rows, count * sizeof(uint32_t[FEATURE_COUNT]));
+    return task_ok(task) ? g_steal_pointer(&facts) : NULL;
 }
 
-void lexicon_free(Lexicon *lexicon)
+void word_facts_free(WordFacts *facts)
 {
-    if (!lexicon)
+    if (!facts)
         return;
-    g_free(lexicon->edge_starts);
-    g_free(lexicon->shapes);
-    buffer_free(lexicon->edges);
-    buffer_free(lexicon->totals);
-    buffer_free(lexicon->rows);
-    buffer_free(lexicon->relatives);
-    g_free(lexicon);
+    g_free(facts->edge_starts);
+    g_free(facts->shapes);
+    buffer_free(facts->edges);
+    buffer_free(facts->totals);
+    buffer_free(facts->rows);
+    buffer_free(facts->relatives);
+    g_free(facts);
 }

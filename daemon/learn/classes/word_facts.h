@@ -1,5 +1,5 @@
 /* All that clustering knows about the words: their neighbours, spelling and relatives. Words stand
- * by rank, so nothing that is made from a lexicon depends on ids or on the order of the text. */
+ * by rank, so nothing that is made from them depends on ids or on the order of the text. */
 #pragma once
 
 #include "daemon/learn/counts/counts.h"
@@ -16,9 +16,9 @@ typedef struct {
     uint32_t row_count;     /* of the feature table, without the relatives' rows */
     Buffer *rows;           /* FEATURE_COUNT uints a word */
     Buffer *relatives;      /* RELATIVE_COUNT uints a word */
-} Lexicon;
+} WordFacts;
 
 /* For up to `class_count` classes. The counts hold at least one word. */
-Lexicon *lexicon_new(Task *task, const Counts *counts, uint32_t class_count);
-void lexicon_free(Lexicon *lexicon);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lexicon, lexicon_free)
+WordFacts *word_facts_new(Task *task, const Counts *counts, uint32_t class_count);
+void word_facts_free(WordFacts *facts);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WordFacts, word_facts_free)

@@ -1,0 +1,249 @@
+/* Learns classes, afresh or from those that stand.
+ *
+ * Annealing finds more classes than were asked for, and the most alike are then merged. Classes
+ * that stand are only adjusted until the text has changed by a few percent. Annealing them further
+ * would keep the faults of the smaller text, so they are then steered toward classes found afresh,
+ * as far as the amount of new text warrants. All maps here are by rank. */
+#include "daemon/learn/classes/steer.h"
+#include "daemon/learn/classes/tagger.h"
+
+/* Exchange alone spends classes on single common words, which the merges win back. */
+enum { FEWEST_SPARE_CLASSES = 15, SPARE_CLASSES_PERCENT = 30 };
+/* Among many classes a rare word has too little context to choose by, so fewer guide it. */
+enum { GUIDE_CLASSES = 65, FEWEST_GUIDED_CLASSES = 90 };
+
+/* Classes are found afresh once this share of the text is new since they last were. */
+static const double NOVELTY_TO_ANNEAL = 0.04;
+/* One learning may rename this share of the tokens; and where the new text is more than a small
+ * step, so many more for each further token of it. */
+static const double LEAST_ALLOWANCE = 0.04, SMALL_STEP = 0.035, ALLOWANCE_GROWTH = 40;
+/* What adjusting must gain to move a word, in bits for each pair that the word is in. */
+static const float INERTIA = 2;
+
+typedef struct {
+    Task *task;
+    const Counts *counts;
+    const ClassRequest *request;
+    const WordFacts *facts;
+    uint32_t class_count;
+    /* Only if there are standing classes. */
+    uint32_t *homes;   /* each word's standing class, or NO_ID */
+    uint64_t *weights; /* each word's tokens */
+    bool *is_pinned;   /* or NULL */
+} Learner;
+
+static void learner_clear(Learner *learner)
+{
+    g_free(learner->homes);
+    g_free(learner->weights);
+    g_free(learner->is_pinned);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Learner, learner_clear)
+
+static uint32_t with_spares(uint32_t class_count)
+{
+    return class_count + MAX(FEWEST_SPARE_CLASSES, class_count * SPARE_CLASSES_PERCENT / 100);
+}
+
+/* Numbers the classes in use by their commonest words, and returns how many there are. */
+static uint32_t renumber(uint32_t *map, uint32_t word_count, uint32_t class_count)
+{
+    g_autofree uint32_t *numbers = g_new0(uint32_t, class_count); /* from 1 */
+    uint32_t used = 0;
+    for (uint32_t rank = 0; rank < word_count; rank++) {
+        if (map[rank] == NO_ID)
+            continue;
+        uint32_t *number = &numbers[map[rank]];
+        if (*number == 0)
+            *number = ++used;
+        map[rank] = *number - 1;
+    }
+    return used;
+}
+
+static uint32_t *merged(const Learner *learner, const Exchange *exchange)
+{
+    uint32_t fine_count = exchange->class_count;
+    uint32_t merge_count = fine_count - MIN(learner->class_count, fine_count);
+    g_autofree uint32_t *map = exchange_classes(learner->task, exchange);
+    g_autofree Merge *merges = merges_find(learner->task, exchange, merge_count);
+    if (!task_ok(learner->task))
+        return NULL;
+    g_autofree uint32_t *groups = g_new(uint32_t, fine_count);
+    merges_apply(merges, merge_count, fine_count, groups);
+    for (uint32_t rank = 0; rank < learner->facts->word_count; rank++)
+        map[rank] = groups[map[rank]];
+    return g_steal_pointer(&map);
+}
+
+/* The commonest words start alone. The rest start in their guides' classes, or else together. */
+static Exchange *annealed(const Learner *learner, uint32_t class_count, const uint32_t *guides)
+{
+    const WordFacts *facts = learner->facts;
+    uint32_t alone = class_count - (guides ? GUIDE_CLASSES : 1);
+    g_autofree uint32_t *start = g_new(uint32_t, facts->word_count);
+    for (uint32_t rank = 0; rank < facts->word_count; rank++)
+        start[rank] = rank < alone ? rank : alone + (guides ? guides[rank] : 0);
+    Exchange *exchange = exchange_new(learner->task, facts, start, class_count);
+    if (guides)
+        exchange_guide(learner->task, exchange, guides);
+    exchange_anneal(learner->task, exchange, learner->request->seed);
+    return exchange;
+}
+
+static uint32_t *find_guides(const Learner *learner)
+{
+    g_autoptr(Exchange) exchange = annealed(learner, GUIDE_CLASSES, NULL);
+    return exchange_classes(learner->task, exchange);
+}
+
+static uint32_t *learn_afresh(const Learner *learner)
+{
+    uint32_t fine_count = MIN(with_spares(learner->class_count), learner->facts->word_count);
+    g_autofree uint32_t *guides = fine_count >= FEWEST_GUIDED_CLASSES ? find_guides(learner) : NULL;
+    g_autoptr(Exchange) exchange = annealed(learner, fine_count, guides);
+    return exchange ? merged(learner, exchange) : NULL;
+}
+
+static void find_homes(Learner *learner)
+{
+    const ClassRequest *request = learner->request;
+    const Classes *standing = request->standing;
+    uint32_t word_count = learner->facts->word_count;
+    learner->homes = g_new(uint32_t, word_count);
+    learner->weights = g_new(uint64_t, word_count);
+    learner->is_pinned = request->is_pinned ? g_new(bool, word_count) : NULL;
+    for (uint32_t rank = 0; rank < word_count; rank++) {
+        uint32_t word = learner->facts->ranking->words[rank];
+        learner->homes[rank] = word < standing->word_count ? standing->word_classes[word] : NO_ID;
+        learner->weights[rank] = learner->counts->vocabulary->words[word].count;
+        if (request->is_pinned)
+            learner->is_pinned[rank] = request->is_pinned[word];
+    }
+}
+
+static Succession succession_to(const Learner *learner, const uint32_t *map, uint32_t class_count)
+{
+    return (Succession){.word_count = learner->facts->word_count,
+                        .old_count = learner->request->standing->class_count,
+                        .new_count = class_count,
+                        .old_classes = learner->homes,
+                        .new_classes = map,
+                        .weights = learner->weights};
+}
+
+/* The share of the text that has come or gone since it had `token_count` tokens. */
+static double novelty_since(const Counts *counts, uint64_t token_count)
+{
+    uint64_t now = counts->token_count;
+    return 1 - (double)MIN(now, token_count) / (double)MAX(MAX(now, token_count), 1);
+}
+
+bool classes_need_target(const Counts *counts, const ClassRequest *request)
+{
+    const Classes *standing = request->standing;
+    return !standing || standing->is_partial || standing->class_count > request->class_count ||
+           standing->history.asked_count != request->class_count ||
+           novelty_since(counts, standing->history.annealed_tokens) >= NOVELTY_TO_ANNEAL;
+}
+
+static uint32_t *adjusted(const Learner *learner)
+{
+    g_autoptr(Exchange) exchange = exchange_new(learner->task, learner->facts, learner->homes,
+                                                learner->request->standing->class_count);
+    bool has_news = learner->counts->token_count != learner->request->standing->history.token_count;
+    if (has_news)
+        exchange_adjust(learner->task, exchange, INERTIA);
+    else
+        exchange_complete(learner->task, exchange);
+    return exchange_classes(learner->task, exchange);
+}
+
+static uint32_t *find_target(const Learner *learner)
+{
+    const uint32_t *given = learner->request->target;
+    if (!classes_need_target(learner->counts, learner->request) && !given)
+        return adjusted(learner);
+    if (!given)
+        return learn_afresh(learner);
+    uint32_t *target = g_new(uint32_t, learner->facts->word_count);
+    for (uint32_t rank = 0; rank < learner->facts->word_count; rank++)
+        target[rank] = given[learner->facts->ranking->words[rank]];
+    return target;
+}
+
+/* Classes that were never annealed have no claim to be kept, and the allowance is then no limit. */
+static uint64_t allowance(const Learner *learner)
+{
+    const Classes *standing = learner->request->standing;
+    bool is_own = standing->history.annealed_tokens && !standing->is_partial;
+    double step = is_own ? novelty_since(learner->counts, standing->history.token_count) : 1;
+    double share = LEAST_ALLOWANCE + ALLOWANCE_GROWTH * MAX(step - SMALL_STEP, 0);
+    return (uint64_t)(share * (double)learner->counts->token_count);
+}
+
+/* Returns the map, and for each of its classes the standing one whose name it keeps. */
+static uint32_t *steered(const Learner *learner, const uint32_t *target, uint32_t *namesakes,
+                         uint32_t *class_count)
+{
+    const Classes *standing = learner->request->standing;
+    uint32_t word_count = learner->facts->word_count, most = learner->request->class_count;
+    Steering steering = {.maps = succession_to(learner, target, most),
+                         .is_pinned = learner->is_pinned,
+                         .most_classes = most,
+                         .is_growing = most > standing->history.asked_count,
+                         .allowance = allowance(learner)};
+    g_autofree uint32_t *labels = steer(&steering);
+    g_autofree uint32_t *map = g_memdup2(labels, word_count * sizeof *labels);
+    *class_count = renumber(map, word_count, standing->class_count + most);
+    bool has_gaps = false;
+    for (uint32_t rank = 0; rank < word_count; rank++) {
+        has_gaps |= map[rank] == NO_ID;
+        if (map[rank] != NO_ID)
+            namesakes[map[rank]] = labels[rank] < standing->class_count ? labels[rank] : NO_ID;
+    }
+    if (!has_gaps)
+        return g_steal_pointer(&map);
+    g_autoptr(Exchange) exchange = exchange_new(learner->task, learner->facts, map, *class_count);
+    exchange_complete(learner->task, exchange);
+    return exchange_classes(learner->task, exchange);
+}
+
+static Classes *successors(const Learner *learner, const uint32_t *target)
+{
+    const ClassRequest *request = learner->request;
+    g_autofree uint32_t *namesakes = g_new(uint32_t, request->class_count);
+    uint32_t class_count;
+    g_autofree uint32_t *map = steered(learner, target, namesakes, &class_count);
+    Classes *classes =
+        classes_from_ranks(learner->task, learner->counts, learner->facts, map, class_count);
+    if (!classes)
+        return NULL;
+    classes_inherit_names(classes, request->standing, namesakes);
+    if (!request->target && !classes_need_target(learner->counts, request))
+        classes->history.annealed_tokens = request->standing->history.annealed_tokens;
+    return classes;
+}
+
+Classes *classes_learn(Task *task, const Counts *counts, const ClassRequest *request)
+{
+    if (!task_ok(task) || !classes_check_sizes(task, counts, request->class_count, false))
+        return NULL;
+    uint32_t word_count = counts->vocabulary->word_count;
+    g_autoptr(WordFacts) facts = word_facts_new(task, counts, with_spares(request->class_count));
+    if (!facts)
+        return NULL;
+    g_auto(Learner) learner = {task, counts, request, facts,
+                               .class_count = MIN(request->class_count, word_count)};
+    if (request->standing)
+        find_homes(&learner);
+    g_autofree uint32_t *target = find_target(&learner);
+    if (!target)
+        return NULL;
+    uint32_t used = renumber(target, word_count, request->class_count);
+    Classes *classes = request->standing ? successors(&learner, target)
+                                         : classes_from_ranks(task, counts, facts, target, used);
+    if (classes)
+        classes->history.asked_count = request->class_count;
+    return classes;
+}

@@ -1,0 +1,148 @@
+/* Each word's goal is its target class, under the number of that class's standing namesake if it
+ * has one. With allowance enough every word reaches its goal, and the result is the target. With
+ * less, the rest is left for another time.
+ *
+ * A new class can open only while there is room for it, and room is made by retiring the standing
+ * classes that have no heir, the lightest first. Then words move, the rarest first, since it is
+ * they that new text says most about. */
+#include "daemon/learn/classes/steer.h"
+
+#include <stdlib.h>
+
+/* Retiring takes at most this part of the allowance, which leaves some to fill the new classes. */
+enum { RETIRING_PART = 3 };
+
+typedef struct {
+    const Steering *steering;
+    uint32_t word_count;
+    uint32_t *labels, *goals; /* for each word */
+    uint32_t *sizes;          /* for each label: its words */
+    uint32_t in_use;          /* the labels that have any */
+    uint64_t allowance;
+} Course;
+
+static bool is_pinned(const Course *course, uint32_t word)
+{
+    const bool *pins = course->steering->is_pinned;
+    return pins && pins[word] && course->labels[word] != NO_ID;
+}
+
+static void set_label(Course *course, uint32_t word, uint32_t label)
+{
+    uint32_t before = course->labels[word];
+    course->in_use -= before != NO_ID && --course->sizes[before] == 0;
+    course->in_use += label != NO_ID && course->sizes[label]++ == 0;
+    course->labels[word] = label;
+}
+
+static void set_out(Course *course)
+{
+    const Succession *maps = &course->steering->maps;
+    g_autofree uint32_t *namesakes = succession_namesakes(maps);
+    for (uint32_t word = 0; word < course->word_count; word++) {
+        uint32_t target = maps->new_classes[word];
+        course->goals[word] =
+            namesakes[target] == NO_ID ? maps->old_count + target : namesakes[target];
+        course->labels[word] = NO_ID;
+        set_label(course, word, maps->old_classes[word]);
+    }
+}
+
+/* A standing class's claim to stay. */
+typedef struct {
+    uint32_t label;
+    bool has_pins, has_heir;
+    uint64_t weight;
+} Claim;
+
+static int by_strength(const void *one, const void *other)
+{
+    const Claim *first = one, *second = other;
+    if (first->has_pins != second->has_pins)
+        return first->has_pins - second->has_pins;
+    if (first->has_heir != second->has_heir)
+        return first->has_heir - second->has_heir;
+    if (first->weight != second->weight)
+        return first->weight < second->weight ? -1 : 1;
+    return first->label < second->label ? -1 : 1;
+}
+
+/* The weakest first. */
+static Claim *find_claims(const Course *course)
+{
+    const Succession *maps = &course->steering->maps;
+    Claim *claims = g_new0(Claim, maps->old_count);
+    for (uint32_t label = 0; label < maps->old_count; label++)
+        claims[label].label = label;
+    for (uint32_t word = 0; word < course->word_count; word++) {
+        uint32_t label = course->labels[word], goal = course->goals[word];
+        if (goal < maps->old_count)
+            claims[goal].has_heir = true;
+        if (label >= maps->old_count)
+            continue;
+        claims[label].weight += maps->weights[word];
+        claims[label].has_pins |= is_pinned(course, word);
+    }
+    qsort(claims, maps->old_count, sizeof *claims, by_strength);
+    return claims;
+}
+
+/* Takes the words out of as many classes as must go, and of more without heirs if it can. */
+static void retire_classes(Course *course)
+{
+    uint32_t old_count = course->steering->maps.old_count, left = course->in_use;
+    uint64_t reserve = course->allowance - course->allowance / RETIRING_PART;
+    g_autofree Claim *claims = find_claims(course);
+    g_autofree bool *is_retired = g_new0(bool, old_count);
+    for (const Claim *claim = claims; claim < claims + old_count; claim++) {
+        if (left <= course->steering->most_classes) {
+            if (claim->has_pins || claim->has_heir || claim->weight > course->allowance - reserve)
+                break;
+            course->allowance -= claim->weight;
+        }
+        is_retired[claim->label] = true;
+        left -= course->sizes[claim->label] > 0;
+    }
+    for (uint32_t word = 0; word < course->word_count; word++)
+        if (course->labels[word] < old_count && is_retired[course->labels[word]])
+            set_label(course, word, NO_ID);
+}
+
+static void move_if_able(Course *course, uint32_t word, bool is_free)
+{
+    uint32_t label = course->labels[word], goal = course->goals[word];
+    uint64_t cost = label == NO_ID || is_free ? 0 : course->steering->maps.weights[word];
+    bool has_room = course->sizes[goal] > 0 || course->in_use < course->steering->most_classes;
+    if (label == goal || is_pinned(course, word) || !has_room || cost > course->allowance)
+        return;
+    course->allowance -= cost;
+    set_label(course, word, goal);
+}
+
+static void open_classes(Course *course, bool is_free)
+{
+    for (uint32_t word = 0; word < course->word_count; word++)
+        if (course->goals[word] >= course->steering->maps.old_count)
+            move_if_able(course, word, is_free);
+}
+
+uint32_t *steer(const Steering *steering)
+{
+    const Succession *maps = &steering->maps;
+    g_autofree uint32_t *goals = g_new(uint32_t, maps->word_count);
+    g_autofree uint32_t *sizes = g_new0(uint32_t, (size_t)maps->old_count + maps->new_count);
+    Course course = {.steering = steering,
+                     .word_count = maps->word_count,
+                     .labels = g_new(uint32_t, maps->word_count),
+                     .goals = goals,
+                     .sizes = sizes,
+                     .allowance = steering->allowance};
+    set_out(&course);
+    if (steering->is_growing)
+        open_classes(&course, true);
+    retire_classes(&course);
+    open_classes(&course, false);
+    for (uint32_t left = maps->word_count; left > 0; left--)
+        move_if_able(&course, left - 1, false);
+    return course.labels;
+}

@@ -1,0 +1,17 @@
+/* Moves words from the classes that stand toward better ones, without renaming too many at once.
+ * Words stand by rank. */
+#pragma once
+
+#include "daemon/learn/classes/names.h"
+
+typedef struct {
+    Succession maps;       /* from the standing classes to the target, which leaves no word out */
+    const bool *is_pinned; /* for each word, or NULL */
+    uint32_t most_classes;
+    bool is_growing;    /* more classes are wanted than before, and filling them is free */
+    uint64_t allowance; /* the weight that may be renamed beyond what `most_classes` requires */
+} Steering;
+
+/* Each word's class: a standing one, or old_count plus a target class that has no namesake among
+ * them, or NO_ID if the word has yet to be placed. The caller frees them. */
+uint32_t *steer(const Steering *steering);
