@@ -48,7 +48,6 @@ Grammar *grammar_copy(const Grammar *grammar);
 Grammar *grammar_ref(Grammar *grammar);
 void grammar_unref(Grammar *grammar); /* takes NULL */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Grammar, grammar_unref)
-#define grammar_free grammar_unref
 
 /* These change a draft. Each takes its own references, and takes NULL. */
 void grammar_set_classes(Grammar *draft, Classes *classes);

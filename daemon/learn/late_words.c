@@ -104,7 +104,7 @@ static void *extend_classes(Task *task, Model *model)
             return classes_extend(task, model->counts, classes);
         map[known + late] = leaders[late].class_id;
     }
-    return classes_extend(task, model->counts, classes); // WITH_MAP
+    return classes_with_map(task, classes, g_steal_pointer(&map), word_count);
 }
 
 const Classes *model_classes(Task *task, Model *model)

@@ -43,12 +43,12 @@ static const char **class_examples(Call *call)
 {
     const Vocabulary *vocabulary = call->model->counts->vocabulary;
     const Classes *classes = model_classes(call->task, call->model);
-    const Ranking *ranking = counts_ranking(call->task, call->model->counts);
+    const Ranking *ranking = model_recent_ranking(call->task, call->model);
     if (!classes || !ranking)
         return NULL;
     const char **examples = g_new0(const char *, classes->class_count);
-    for (uint32_t rank = 0, found = 0;
-         rank < vocabulary->word_count && found < classes->class_count; rank++) {
+    for (uint32_t rank = 0, found = 0; rank < ranking->word_count && found < classes->class_count;
+         rank++) {
         uint32_t word = ranking->words[rank], class_id = commonest_class(classes, word);
         if (class_id != NO_ID && !examples[class_id]) {
             examples[class_id] = vocabulary_usual_spelling(vocabulary, word);

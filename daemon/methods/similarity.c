@@ -1,5 +1,5 @@
 /* Handlers that compare words by their connector vectors. */
-#include "daemon/learn/similar/neighbours.h"
+#include "daemon/learn/similar/word_index.h"
 #include "daemon/methods/common.h"
 #include "daemon/methods/cooccur.h"
 
@@ -25,14 +25,10 @@ static void handle_similar(Call *call)
 {
     const Value *params = call->params;
     uint32_t word = call_word(call, field_string(params, "word")), total = 0;
-    const ConnectorVectors *vectors = model_word_vectors(call->task, call->model);
-    const Ranking *ranking = counts_ranking(call->task, call->model->counts);
-    if (!task_ok(call->task))
-        return;
+    SimilarQuery query = {field_uint(params, "min_count"), field_double(params, "threshold"),
+                          field_uint(params, "offset"), field_uint(params, "limit")};
     g_autoptr(GArray) neighbours =
-        neighbours_of_symbol(call->task, vectors, word, ranking->device_words,
-                             common_enough(call, ranking), field_double(params, "threshold"),
-                             field_uint(params, "offset"), field_uint(params, "limit"), &total);
+        model_similar_words(call->task, call->model, word, query, &total);
     if (!neighbours)
         return;
 

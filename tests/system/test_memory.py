@@ -34,7 +34,7 @@ def test_models_that_filled_the_budget_load_in_it(start_daemon):
     daemon = start_daemon({"memory_budget": "12MiB"})
     models = ["a", "b", "c"]
     submit(daemon, "a", random_lines(0, 100))
-    daemon.lgctl("a")("learn", "--classes", 4)
+    daemon.lgctl("a")("learn", "--classes", 4, "--recipe", "exchange")
     seeds = itertools.count(1)
     for size in 200, 10:
         taking = models.copy()

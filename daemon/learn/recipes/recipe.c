@@ -21,7 +21,9 @@ const Classes *standing_classes(const Learning *learning)
 
 Classes *completed_classes(Task *task, Model *model)
 {
-    Classes *classes = (Classes *)model_classes(task, model);
+    if (!model_needs_classes(task, model))
+        return NULL;
+    g_autoptr(Classes) classes = classes_extend(task, model->counts, model->grammar->classes);
     if (!classes || !classes->is_partial)
         return classes_ref(classes);
     return classes_from_map(task, model->counts, classes->word_classes, classes->class_count,

@@ -45,5 +45,3 @@ typedef struct {
 GArray *shared_connectors(Task *task, const ConnectorVectors *vectors, const Ranking *ranking,
                           uint32_t word, uint32_t other, uint32_t offset, uint32_t limit,
                           uint32_t *total, uint32_t *cosine);
-#define neighbours_of_symbol(task, vectors, symbol, ...) \
-    neighbours_of_vector(task, vectors, (Probe){symbol, vectors, symbol}, __VA_ARGS__)
