@@ -50,6 +50,7 @@ static const struct {
     const Command *commands;
 } topics[] = {
     {"Learning and parsing", corpus_commands},
+    {"Learning and parsing", sources_commands},
     {"Learning and parsing", grammar_commands},
     {"Learning and parsing", grammars_commands},
     {"Words and classes", class_commands},

@@ -18,6 +18,10 @@ void print_submitted(const Value *totals)
     uint64_t files = field_uint(totals, "files") - field_uint(totals, "skipped_files");
     terminal_print("added %" PRIu64 " sentence%s, %" PRIu64 " token%s, from %" PRIu64 " file%s\n",
                    sentences, plural(sentences), tokens, plural(tokens), files, plural(files));
+    uint64_t replaced = field_uint(totals, "replaced_tokens");
+    if (field_uint(totals, "replaced_sources") > 0)
+        terminal_print("the old text of %" PRIu64 " token%s is forgotten\n", replaced,
+                       plural(replaced));
 }
 
 static bool run_submit(Invocation *invocation)

@@ -1,10 +1,12 @@
 /* `lgctl export`, and the table of its formats. */
 #include <string.h>
 
+#include "client/commands/sources.h"
 #include "client/output/export/formats.h"
 #include "client/output/export/lexicon.h"
 
-#define FORMAT_NAMES "lg|brown|mkcls|glove|word2vec|mtx|atomese|pairs|sections|shard|section-shard"
+#define FORMAT_NAMES \
+    "lg|brown|mkcls|glove|word2vec|mtx|atomese|pairs|sections|shard|section-shard|text"
 
 /* clang-format off */
 static const Format formats[] = {
@@ -40,6 +42,8 @@ static const Format formats[] = {
 static bool run_export(Invocation *invocation)
 {
     const char *name = field_string(invocation->options, "format");
+    if (strcmp(name, "text") == 0)
+        return export_text(invocation, field_string(invocation->options, "path"));
     for (const Format *format = formats; format->name; format++)
         if (strcmp(format->name, name) == 0)
             return export_run(invocation, format, field_string(invocation->options, "path"));
@@ -59,6 +63,8 @@ const Command export_commands[] = {
           .summary = "what to write"},
          {.name = "path", .type = FIELD_STRING, .required = true,
           .summary = "a file, or - for standard output; for lg and glove, a directory"},
+         {.name = "source", .type = FIELD_STRING,
+          .summary = "text: only this source, or the files of this directory"},
          {.name = "folded", .type = FIELD_BOOL,
           .summary = "brown, mkcls: a line for each case-folded word, not for each spelling"},
          {.name = "max_disjuncts", .type = FIELD_INTEGER, .fallback = "20000", .minimum = 0,

@@ -43,7 +43,11 @@
 #define SUBMIT_FLAGS \
     CORPUS_FLAGS, \
     {.name = "again", .type = FIELD_BOOL, \
-     .summary = "count files even if the model holds them already"}
+     .summary = "count files even if the model holds them already"}, \
+    {.name = "replace", .type = FIELD_BOOL, \
+     .summary = "forget what the model holds of these files, and count them as they are now"}, \
+    {.name = "source", .type = FIELD_STRING, .minimum = 1, .maximum = 8192, \
+     .summary = "a name for the one file or stream, by which it is listed, resumed and forgotten"}
 /* clang-format on */
 
 /* Submits files and directories as the invocation's SUBMIT_FLAGS say. Returns the totals that

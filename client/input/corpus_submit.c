@@ -1,6 +1,8 @@
-/* Sends files as pieces of named sources, several at a time, leaving out the pieces that the
- * daemon holds already. A regular file's source is its real path. Streams, and files under
- * --again, go by the name of an Attempt. */
+/* Sends files as pieces of named sources, several at a time. It leaves out the pieces that the
+ * daemon holds already, which only saves time: the daemon would not count them either.
+ *
+ * A regular file's source is its real path, unless --source names it. Other streams, and files
+ * under --again, are sent under the name of an Attempt, and listed under a name for people. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -10,9 +12,13 @@
 #include "client/input/held_pieces.h"
 #include "client/input/interrupt.h"
 #include "client/input/ledger.h"
+#include "client/input/replacement.h"
+#include "client/input/source_names.h"
 #include "client/output/terminal.h"
 
 enum { DEFAULT_BATCH_BYTES = 8 << 20, BATCHES_IN_FLIGHT = 16, QUESTIONS_AHEAD = 8 };
+/* A stream is listed by the last so many digits of its attempt. */
+enum { STREAM_NAME_DIGITS = 12 };
 
 typedef struct {
     unsigned input;
@@ -28,9 +34,12 @@ typedef struct {
     size_t batch_bytes;
     Ledger *ledger;
     GQueue flights;   /* Flight, oldest first */
-    GQueue questions; /* calls of `pieces` for the regular files up to `inputs_asked` */
+    GQueue questions; /* calls of `pieces` for the named inputs up to `inputs_asked` */
     unsigned inputs_asked;
-    GPtrArray *attempts; /* with --again, the first is for the regular files */
+    GPtrArray *attempts;      /* with --again, the first is for the named inputs */
+    Replacement *replacement; /* NULL without --replace */
+    char *epoch;              /* the model's, once it is known to exist */
+    char *first_source;       /* of the first piece, if that was sent without an epoch */
     uint64_t bytes_done, bytes_total;
 } Submission;
 
@@ -39,7 +48,8 @@ typedef struct {
     unsigned input;
     Cutter cutter;
     HeldPieces held;
-    char *source;
+    char *source, *name;
+    bool is_staged;
     char *document_key; /* of the document that the last piece left open */
     bool warned_of_change;
 } Upload;
@@ -47,6 +57,14 @@ typedef struct {
 static const Input *input_at(const Submission *submission, unsigned index)
 {
     return &g_array_index(submission->inputs, Input, index);
+}
+
+/* NULL for a stream without a name. The caller frees it. */
+static char *name_of_input(const Submission *submission, unsigned index)
+{
+    const char *given = field_string(submission->invocation->options, "source");
+    const char *path = input_at(submission, index)->real_path;
+    return given ? g_strdup(given) : path ? source_name_of_path(path) : NULL;
 }
 
 /* Each reply has an outcome of its own, though only the first error is reported. */
@@ -64,15 +82,22 @@ static void land_flight(Submission *submission)
     g_autofree Flight *flight = g_queue_pop_head(&submission->flights);
     Error error = {0};
     g_autoptr(Message) reply = receive(submission, flight->call, &error);
-    Fate fate = flight->held ? FATE_HELD : reply ? FATE_TAKEN : FATE_REFUSED;
+    const Value *result = reply ? message_root(reply) : NULL;
+    bool is_held = field_uint(result, "held_sentences") > 0 && field_uint(result, "sentences") == 0;
+    Fate fate = flight->held || is_held ? FATE_HELD : reply ? FATE_TAKEN : FATE_REFUSED;
     if (error.code == ERROR_UNREACHABLE)
         fate = FATE_UNKNOWN;
-    ledger_enter(submission->ledger, flight->input, &flight->piece, fate,
-                 reply ? message_root(reply) : NULL);
+    ledger_enter(submission->ledger, flight->input, &flight->piece, fate, result);
     if (error.code != ERROR_NONE)
         error_set(submission->error, error.code, "%s, lines %" PRIu64 " to %" PRIu64 ": %s",
                   input_name(input_at(submission, flight->input)), flight->piece.first_line,
                   flight->piece.last_line, error.message);
+}
+
+static void land_all(Submission *submission)
+{
+    while (submission->flights.length > 0)
+        land_flight(submission);
 }
 
 static const Attempt *begin_attempt(Submission *submission, const char *subject)
@@ -88,20 +113,22 @@ static const Attempt *begin_attempt(Submission *submission, const char *subject)
 static void begin_again(Submission *submission)
 {
     g_autoptr(GString) paths = g_string_new("again");
-    for (unsigned index = 0; index < submission->inputs->len; index++)
-        if (input_at(submission, index)->real_path)
-            g_string_append_printf(paths, "\n%s", input_at(submission, index)->real_path);
+    for (unsigned index = 0; index < submission->inputs->len; index++) {
+        g_autofree char *name = name_of_input(submission, index);
+        if (name)
+            g_string_append_printf(paths, "\n%s", name);
+    }
     begin_attempt(submission, paths->str);
 }
 
-static char *source_of_file(const Submission *submission, unsigned index)
+/* NULL for a stream without a name. */
+static char *source_of_input(const Submission *submission, unsigned index)
 {
-    if (field_bool(submission->invocation->options, "again")) {
-        const Attempt *attempt = submission->attempts->pdata[0];
-        return g_strdup_printf("%s/%u", attempt->name, index);
-    }
-    const char *path = input_at(submission, index)->real_path;
-    return g_utf8_validate(path, -1, NULL) ? g_strdup(path) : g_filename_to_uri(path, NULL, NULL);
+    g_autofree char *name = name_of_input(submission, index);
+    if (!name || !field_bool(submission->invocation->options, "again"))
+        return g_steal_pointer(&name);
+    const Attempt *attempt = submission->attempts->pdata[0];
+    return g_strdup_printf("%s/%u", attempt->name, index);
 }
 
 static PendingCall *ask_for_pieces(Submission *submission, const char *source)
@@ -117,22 +144,47 @@ static void ask_ahead(Submission *submission)
     while (submission->inputs_asked < submission->inputs->len &&
            submission->questions.length < QUESTIONS_AHEAD &&
            submission->error->code == ERROR_NONE) {
-        unsigned index = submission->inputs_asked++;
-        if (!input_at(submission, index)->real_path)
-            continue;
-        g_autofree char *source = source_of_file(submission, index);
-        g_queue_push_tail(&submission->questions, ask_for_pieces(submission, source));
+        g_autofree char *source = source_of_input(submission, submission->inputs_asked++);
+        if (source)
+            g_queue_push_tail(&submission->questions, ask_for_pieces(submission, source));
     }
+}
+
+/* A model that is still to be made holds nothing, and gives NULL without an error. */
+static Message *receive_pieces(const Submission *submission, PendingCall *question)
+{
+    Error error = {0};
+    Message *reply = receive(submission, question, &error);
+    if (error.code != ERROR_NONE && error.code != ERROR_UNKNOWN_NAME)
+        error_set(submission->error, error.code, "%s", error.message);
+    return reply;
 }
 
 static void learn_held_pieces(Submission *submission, Upload *upload, PendingCall *question)
 {
-    Error error = {0};
-    g_autoptr(Message) reply = receive(submission, question, &error);
-    held_pieces_init(&upload->held, reply ? value_field(message_root(reply), "pieces") : NULL);
-    /* A model that is still to be made holds nothing. */
-    if (error.code != ERROR_NONE && error.code != ERROR_UNKNOWN_NAME)
-        error_set(submission->error, error.code, "%s", error.message);
+    g_autoptr(Message) reply = receive_pieces(submission, question);
+    const Value *result = reply ? message_root(reply) : NULL;
+    held_pieces_init(&upload->held, value_field(result, "pieces"));
+    if (!submission->epoch && !submission->first_source)
+        submission->epoch = g_strdup(field_string(result, "epoch"));
+}
+
+/* The first piece may make the model. Every later one names the model's epoch, so that it cannot
+ * make the model anew after a `drop`, nor go on with a source that has been forgotten. */
+static void await_epoch(Submission *submission)
+{
+    if (submission->epoch || !submission->first_source)
+        return;
+    land_all(submission);
+    if (submission->error->code != ERROR_NONE)
+        return;
+    g_autoptr(Message) reply =
+        receive_pieces(submission, ask_for_pieces(submission, submission->first_source));
+    const Value *result = reply ? message_root(reply) : NULL;
+    submission->epoch = g_strdup(field_string(result, "epoch"));
+    if (value_length(value_field(result, "pieces")) == 0)
+        error_set(submission->error, ERROR_UNKNOWN_NAME,
+                  "the model, or this run's first text, has been dropped meanwhile");
 }
 
 /* A stream is known again by its first piece. */
@@ -142,8 +194,9 @@ static void name_stream(Submission *submission, Upload *upload, size_t size)
     const Attempt *attempt =
         begin_attempt(submission, piece_hash(&upload->cutter.text, text, size).digits);
     upload->source = g_strdup(attempt->name);
-    learn_held_pieces(submission, upload,
-                      attempt->adopted ? ask_for_pieces(submission, upload->source) : NULL);
+    upload->name =
+        g_strconcat("stream-", attempt->name + strlen(attempt->name) - STREAM_NAME_DIGITS, NULL);
+    learn_held_pieces(submission, upload, ask_for_pieces(submission, upload->source));
 }
 
 /* Each line is its words, a tab and its links, or else blank. */
@@ -162,8 +215,18 @@ static void pack_text_and_links(Packer *params, const Piece *piece)
     pack_binary(params, "links", links->str, links->len);
 }
 
-/* The request's id follows from its content. A killed lgctl can leave requests still on their way
- * when the next run asks for the pieces; that run's copies then count once. */
+static void pack_lines(Packer *params, const Piece *piece)
+{
+    if (!piece->lines) {
+        pack_uint(params, "source_line", piece->first_line);
+        return;
+    }
+    g_autofree uint32_t *lines = g_new(uint32_t, piece->line_count);
+    for (size_t i = 0; i < piece->line_count; i++)
+        lines[i] = GUINT32_TO_LE(piece->lines[i]);
+    pack_binary(params, "source_lines", lines, piece->line_count * sizeof *lines);
+}
+
 static PendingCall *send_piece(Submission *submission, const Upload *upload, const Piece *piece,
                                const PieceHash *hash, const char *last_key)
 {
@@ -178,16 +241,19 @@ static PendingCall *send_piece(Submission *submission, const Upload *upload, con
     pack_uint(params, "source_offset", piece->offset);
     pack_uint(params, "source_length", piece->size);
     pack_string(params, "source_hash", hash->digits);
+    if (strcmp(upload->name, upload->source) != 0)
+        pack_string(params, "source_name", upload->name);
+    pack_lines(params, piece);
+    pack_string(params, "epoch", submission->epoch);
+    if (upload->is_staged)
+        replacement_stage(submission->replacement, params);
     if (text->has_links)
         pack_text_and_links(params, piece);
     else
         pack_binary(params, "text", piece->text, piece->size);
-
-    g_autofree char *content =
-        g_strdup_printf("%s\n%" PRIu64 " %s %s %s %s", upload->source, piece->offset, hash->digits,
-                        text->document, upload->document_key ? upload->document_key : "", last_key);
-    PieceHash id = piece_hash(text, content, strlen(content));
-    return invocation_send(submission->invocation, "submit", params, id.digits);
+    if (!submission->epoch)
+        submission->first_source = g_strdup(upload->source);
+    return invocation_send(submission->invocation, "submit", params, NULL);
 }
 
 /* A document is named after the piece in which it starts. */
@@ -206,13 +272,16 @@ static void send_next(Submission *submission, Upload *upload, size_t size)
         held_pieces_fit(&upload->held, &upload->cutter, &size, submission->error);
     if (submission->flights.length == BATCHES_IN_FLIGHT)
         land_flight(submission);
+    await_epoch(submission);
     if (submission->error->code != ERROR_NONE)
         return;
     Piece piece = cutter_take(&upload->cutter, size);
     const char *name = input_name(input_at(submission, upload->input));
     if (standing == PIECE_CHANGED && !upload->warned_of_change) {
         terminal_warn("%s: it has changed since it was submitted, or the flags have; from line "
-                      "%" PRIu64 " on, what differs is counted, and the earlier text stays counted",
+                      "%" PRIu64
+                      " on, what differs is counted, and the earlier text stays counted; "
+                      "--replace would swap it",
                       name, piece.first_line);
         upload->warned_of_change = true;
     }
@@ -262,17 +331,23 @@ static void send_input(Submission *submission, unsigned index)
     const Input *input = input_at(submission, index);
     Upload upload = {.input = index};
     ask_ahead(submission);
-    if (input->real_path) {
-        upload.source = source_of_file(submission, index);
+    upload.source = source_of_input(submission, index);
+    upload.name = name_of_input(submission, index);
+    if (upload.source)
         learn_held_pieces(submission, &upload, g_queue_pop_head(&submission->questions));
-    }
     if (goes_on(submission) && input_open(input, &upload.cutter, submission->invocation->options,
-                                          false, submission->error))
+                                          false, submission->error)) {
+        upload.is_staged =
+            submission->replacement && replacement_add(submission->replacement, index, upload.name);
+        if (upload.is_staged)
+            held_pieces_ignore(&upload.held);
         send_pieces(submission, &upload);
+    }
     submission->bytes_done += input->size;
     cutter_close(&upload.cutter);
     held_pieces_clear(&upload.held);
     g_free(upload.source);
+    g_free(upload.name);
     g_free(upload.document_key);
 }
 
@@ -288,32 +363,61 @@ static uint64_t total_size(const GArray *inputs)
     return total;
 }
 
-static Message *conclude(Submission *submission)
+/* Says what a failed run has left in the model, and keeps its attempts if a rerun needs them. */
+static void end_attempts(Submission *submission)
 {
-    while (submission->flights.length > 0)
-        land_flight(submission);
-    while (submission->questions.length > 0)
-        message_free(receive(submission, g_queue_pop_head(&submission->questions), &(Error){0}));
-    terminal_progress_end();
-
-    bool can_resume = true, failed = submission->error->code != ERROR_NONE;
+    Error *error = submission->error;
+    /* If the model or the source is gone, the ledger no longer says what it holds. */
+    bool can_resume = true, failed = error->code != ERROR_NONE && error->code != ERROR_UNKNOWN_NAME;
     for (unsigned index = 0; index < submission->attempts->len; index++)
         can_resume &= ((Attempt *)submission->attempts->pdata[index])->path != NULL;
-    bool left_text =
-        failed && ledger_report_failure(submission->ledger, can_resume, submission->error);
+    bool left_text = failed && ledger_report_failure(submission->ledger, can_resume, error);
     for (unsigned index = 0; index < submission->attempts->len; index++) {
         Attempt *attempt = submission->attempts->pdata[index];
         attempt_end(attempt, !failed || (!left_text && !attempt->adopted));
     }
-    return failed ? NULL : ledger_report(submission->ledger);
+}
+
+static Message *conclude(Submission *submission)
+{
+    land_all(submission);
+    while (submission->questions.length > 0)
+        message_free(receive(submission, g_queue_pop_head(&submission->questions), &(Error){0}));
+    terminal_progress_end();
+    g_autoptr(Message) replaced =
+        submission->replacement ? replacement_finish(submission->replacement,
+                                                     submission->invocation, submission->ledger)
+                                : NULL;
+    end_attempts(submission);
+    if (submission->error->code != ERROR_NONE)
+        return NULL;
+    return ledger_report(submission->ledger, replaced ? message_root(replaced) : NULL);
+}
+
+static bool check_flags(const Value *options, const GArray *inputs, Error *error)
+{
+    bool is_named = value_field(options, "source"), replaces = field_bool(options, "replace");
+    if (is_named && inputs->len > 1)
+        return error_set(error, ERROR_USAGE, "--source names one file or stream, and here are %u",
+                         inputs->len);
+    if (replaces && field_bool(options, "again"))
+        return error_set(error, ERROR_USAGE, "give --replace or --again, not both");
+    for (unsigned index = 0; replaces && !is_named && index < inputs->len; index++)
+        if (!g_array_index(inputs, Input, index).real_path)
+            return error_set(error, ERROR_USAGE,
+                             "--replace needs --source, to say what %s replaces",
+                             input_name(&g_array_index(inputs, Input, index)));
+    return true;
 }
 
 Message *corpus_submit(Invocation *invocation, char **paths)
 {
     bool again = field_bool(invocation->options, "again");
     g_autoptr(GArray) inputs = input_list(paths, again, &invocation->error);
-    if (!inputs)
+    if (!inputs || !check_flags(invocation->options, inputs, &invocation->error))
         return NULL;
+    g_autoptr(Replacement) replacement =
+        field_bool(invocation->options, "replace") ? replacement_begin(invocation) : NULL;
     g_autoptr(GPtrArray) attempts = g_ptr_array_new();
     size_t batch_bytes = field_uint(invocation->options, "batch_size");
     Submission submission = {.invocation = invocation,
@@ -322,6 +426,7 @@ Message *corpus_submit(Invocation *invocation, char **paths)
                              .batch_bytes = batch_bytes ? batch_bytes : DEFAULT_BATCH_BYTES,
                              .ledger = ledger_new(inputs),
                              .attempts = attempts,
+                             .replacement = replacement,
                              .bytes_total = total_size(inputs)};
     if (again)
         begin_again(&submission);
@@ -331,5 +436,7 @@ Message *corpus_submit(Invocation *invocation, char **paths)
     Message *totals = conclude(&submission);
     interrupt_release();
     ledger_free(submission.ledger);
+    g_free(submission.epoch);
+    g_free(submission.first_source);
     return totals;
 }

@@ -45,6 +45,11 @@ void held_pieces_init(HeldPieces *held, const Value *pieces)
     g_array_sort(held->pieces, earliest_then_longest);
 }
 
+void held_pieces_ignore(HeldPieces *held)
+{
+    g_array_set_size(held->pieces, 0);
+}
+
 void held_pieces_clear(HeldPieces *held)
 {
     g_clear_pointer(&held->pieces, g_array_unref);

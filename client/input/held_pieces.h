@@ -19,6 +19,8 @@ typedef struct {
 
 /* `pieces` is the array that the method of that name returns, or NULL. */
 void held_pieces_init(HeldPieces *held, const Value *pieces);
+/* From now on, every piece fits as a new one. */
+void held_pieces_ignore(HeldPieces *held);
 void held_pieces_clear(HeldPieces *held);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HeldPieces, held_pieces_clear)
 

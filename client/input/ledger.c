@@ -20,7 +20,7 @@ typedef struct {
     GArray *stretches;
     bool closed;
     uint64_t bytes[FATE_UNKNOWN + 1];
-    uint64_t sentences, tokens, long_sentences;
+    uint64_t sentences, tokens, long_sentences, held_sentences;
     Stretch long_lines;
 } Account;
 
@@ -52,6 +52,7 @@ void ledger_enter(Ledger *ledger, unsigned input, const Piece *piece, Fate fate,
     Account *account = &ledger->accounts[input];
     account->bytes[fate] += piece->size;
     account->sentences += field_uint(reply, "sentences");
+    account->held_sentences += field_uint(reply, "held_sentences");
     account->tokens += field_uint(reply, "tokens");
     ledger->pruned_pairs += field_uint(reply, "pruned_pairs");
     ledger->pruned_below = MAX(ledger->pruned_below, field_uint(reply, "pruned_below"));
@@ -72,6 +73,12 @@ void ledger_enter(Ledger *ledger, unsigned input, const Piece *piece, Fate fate,
 void ledger_close_input(Ledger *ledger, unsigned input)
 {
     ledger->accounts[input].closed = true;
+}
+
+void ledger_withdraw_input(Ledger *ledger, unsigned input)
+{
+    Account *account = &ledger->accounts[input];
+    *account = (Account){.stretches = g_array_set_size(account->stretches, 0)};
 }
 
 static const char *name_of(const Ledger *ledger, unsigned input)
@@ -108,14 +115,14 @@ static void report_long_sentences(const Ledger *ledger)
 
 static const char *notice_for(const Account *account)
 {
-    if (account->bytes[FATE_HELD] == 0)
+    if (account->bytes[FATE_HELD] + account->held_sentences == 0)
         return account->closed && account->sentences == 0 ? "it holds no words" : NULL;
     if (account->bytes[FATE_TAKEN] == 0)
         return "skipped, since the model holds it already; --again counts it once more";
     return "the model held part of it already, so only the rest was added";
 }
 
-Message *ledger_report(const Ledger *ledger)
+Message *ledger_report(const Ledger *ledger, const Value *replaced)
 {
     unsigned files = 0, skipped_files = 0, notices = 0;
     for (unsigned input = 0; input < ledger->inputs->len; input++) {
@@ -140,6 +147,8 @@ Message *ledger_report(const Ledger *ledger)
     pack_uint(totals, "pruned_pairs", ledger->pruned_pairs);
     pack_uint(totals, "skipped_files", skipped_files);
     pack_uint(totals, "skipped_bytes", sum.bytes[FATE_HELD]);
+    pack_uint(totals, "replaced_sources", field_uint(replaced, "sources"));
+    pack_uint(totals, "replaced_tokens", field_uint(replaced, "tokens"));
     return message_from_packer(totals);
 }
 

@@ -6,7 +6,7 @@
 
 typedef enum {
     FATE_TAKEN,
-    FATE_HELD, /* an earlier run sent it */
+    FATE_HELD, /* another run sent it */
     FATE_REFUSED,
     FATE_UNKNOWN, /* sent, but no reply came */
 } Fate;
@@ -22,9 +22,12 @@ void ledger_enter(Ledger *ledger, unsigned input, const Piece *piece, Fate fate,
                   const Value *reply);
 /* Notes that all of a file has been read. */
 void ledger_close_input(Ledger *ledger, unsigned input);
+/* Notes that none of a file has counted after all. */
+void ledger_withdraw_input(Ledger *ledger, unsigned input);
 
-/* Warns of skipped text, empty files and long sentences, and returns the totals. */
-Message *ledger_report(const Ledger *ledger);
+/* Warns of skipped text, empty files and long sentences, and returns the totals. `replaced` is the
+ * result of `replace`, or NULL. */
+Message *ledger_report(const Ledger *ledger, const Value *replaced);
 
 /* After a failure, lists what the model holds, and adds the gist to the error's message. Returns
  * whether it may hold anything. */

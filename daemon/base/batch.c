@@ -11,6 +11,7 @@ void batch_free(Batch *batch)
     g_free(batch->tokens);
     g_free(batch->sentence_starts);
     g_free(batch->documents);
+    g_free(batch->parts);
     g_free(batch->lines);
     g_free(batch->first_document_key);
     g_free(batch->last_document_key);

@@ -15,6 +15,17 @@ typedef struct {
     uint32_t first_count; /* how often it opens a sentence */
 } BatchForm;
 
+/* Sentences that came in one request. The batch owns the strings, and each may be NULL. */
+typedef struct {
+    uint32_t sentence_count, respelled_tokens;
+    const char *source;      /* the client's name for the whole that they are a piece of */
+    const char *name;        /* under which that source is listed; given if `source` is */
+    uint64_t offset, length; /* their place in the source; a length of 0 is none */
+    uint64_t bytes;          /* of their text */
+    uint64_t fingerprint;
+    const char *first_document_key, *last_document_key;
+} BatchPart;
+
 typedef struct {
     uint32_t form_count, token_count, sentence_count;
     BatchForm *forms;
@@ -27,7 +38,11 @@ typedef struct {
     uint32_t *documents;
     char *first_document_key, *last_document_key;
 
-    /* The line on which each sentence starts, from 1 and never falling; NULL if not known. */
+    /* The parts cover the sentences in order, and then hold the keys. See batch_parts.h. */
+    uint32_t part_count;
+    BatchPart *parts;
+
+    /* The line on which each sentence starts, from 1; 0 or NULL if that is not known. */
     uint32_t *lines;
     /* Runs of text between ASCII spaces that splitting respelled, so that they are no form. */
     uint32_t respelled_tokens;

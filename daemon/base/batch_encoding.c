@@ -6,8 +6,10 @@
  *   strings  for each form its spelling, then its folded spelling, or "" if that is the same
  *   arrays   the tokens; each sentence's length; each sentence's step to its document (0 or 1)
  *   arrays   with HAS_LINKS, each sentence's number of links; the links
- *   array    with HAS_LINES, each sentence's step from the line of the one before
+ *   array    with HAS_LINES, each sentence's step from the line of the one before, modulo 2^32
  *   array    with HAS_RESPELLED, the number of respelled tokens
+ *   array    with HAS_PARTS, their count; then an array for each half of each of their numbers, and
+ *            each part's four strings, with "" for none
  *
  * A string ends with NUL. An array of 32-bit numbers is a byte that says how many bytes its
  * largest needs, then all the lowest bytes, all the second bytes, and so on: each such plane has
@@ -20,7 +22,16 @@
 
 enum { FORMAT_VERSION = 1, COMPRESSION_LEVEL = 1, LARGEST_RATIO = 1 << 15 };
 enum { HAS_LINKS = 1, HAS_FIRST_KEY = 2, HAS_LAST_KEY = 4, HAS_LINES = 8, HAS_RESPELLED = 16 };
-enum { ALL_FLAGS = 2 * HAS_RESPELLED - 1 };
+enum { HAS_PARTS = 32, ALL_FLAGS = 2 * HAS_PARTS - 1 };
+enum {
+    PART_SENTENCES,
+    PART_RESPELLED,
+    PART_OFFSET,
+    PART_LENGTH,
+    PART_BYTES,
+    PART_FINGERPRINT,
+    PART_NUMBERS
+};
 enum { HEAD_FORMS, HEAD_TOKENS, HEAD_SENTENCES, HEAD_LINKS, HEAD_FLAGS, HEAD_LENGTH };
 
 static void put_array(GByteArray *body, const uint32_t *values, size_t count)
@@ -50,6 +61,30 @@ static void put_string(GByteArray *body, const char *text)
         g_byte_array_append(body, (const uint8_t *)text, strlen(text) + 1);
 }
 
+static uint64_t part_number(const BatchPart *part, unsigned which)
+{
+    return (const uint64_t[PART_NUMBERS]){part->sentence_count, part->respelled_tokens,
+                                          part->offset,         part->length,
+                                          part->bytes,          part->fingerprint}[which];
+}
+
+static void put_parts(GByteArray *body, const BatchPart *parts, uint32_t count)
+{
+    put_array(body, &count, 1);
+    g_autofree uint32_t *halves = g_new(uint32_t, count);
+    for (unsigned column = 0; column < 2 * PART_NUMBERS; column++) {
+        for (uint32_t i = 0; i < count; i++)
+            halves[i] = (uint32_t)(part_number(&parts[i], column / 2) >> 32 * (column % 2));
+        put_array(body, halves, count);
+    }
+    for (const BatchPart *part = parts; part < parts + count; part++) {
+        const char *strings[] = {part->source, part->name, part->first_document_key,
+                                 part->last_document_key};
+        for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
+            put_string(body, strings[i] ? strings[i] : "");
+    }
+}
+
 static GBytes *compress(const GByteArray *body)
 {
     size_t room = ZSTD_compressBound(body->len);
@@ -75,7 +110,7 @@ GBytes *batch_encode(const Batch *batch)
         batch->link_starts ? batch->link_starts[batch->sentence_count] : 0,
         (batch->link_starts ? HAS_LINKS : 0) | (batch->first_document_key ? HAS_FIRST_KEY : 0) |
             (batch->last_document_key ? HAS_LAST_KEY : 0) | (batch->lines ? HAS_LINES : 0) |
-            (batch->respelled_tokens ? HAS_RESPELLED : 0)};
+            (batch->respelled_tokens ? HAS_RESPELLED : 0) | (batch->part_count ? HAS_PARTS : 0)};
     put_array(body, head, HEAD_LENGTH);
     put_string(body, batch->first_document_key);
     put_string(body, batch->last_document_key);
@@ -95,6 +130,8 @@ GBytes *batch_encode(const Batch *batch)
         put_differences(body, batch->lines, batch->sentence_count);
     if (batch->respelled_tokens)
         put_array(body, &batch->respelled_tokens, 1);
+    if (batch->part_count)
+        put_parts(body, batch->parts, batch->part_count);
     return compress(body);
 }
 
@@ -203,8 +240,7 @@ static bool take_lines(Reader *reader, Batch *batch)
 {
     uint32_t *lines = batch->lines = take_array(reader, batch->sentence_count, 0);
     for (uint32_t sentence = 1; lines && sentence < batch->sentence_count; sentence++)
-        if (!g_uint_checked_add(&lines[sentence], lines[sentence], lines[sentence - 1]))
-            return false;
+        lines[sentence] += lines[sentence - 1];
     return lines != NULL;
 }
 
@@ -213,6 +249,58 @@ static bool take_respelled(Reader *reader, Batch *batch)
     g_autofree uint32_t *count = take_array(reader, 1, 0);
     batch->respelled_tokens = count ? *count : 0;
     return count != NULL;
+}
+
+static bool take_part_strings(Reader *reader, Batch *batch, BatchPart *part)
+{
+    const char **strings[] = {&part->source, &part->name, &part->first_document_key,
+                              &part->last_document_key};
+    for (size_t i = 0; i < G_N_ELEMENTS(strings); i++) {
+        const char *text = take_string(reader);
+        if (!text)
+            return false;
+        *strings[i] = *text ? g_string_chunk_insert(batch->strings, text) : NULL;
+    }
+    return !part->source == !part->name;
+}
+
+/* PART_NUMBERS numbers for each part, or NULL. */
+static uint64_t *take_part_numbers(Reader *reader, size_t count)
+{
+    g_autofree uint64_t *numbers = g_new0(uint64_t, count * PART_NUMBERS);
+    for (unsigned column = 0; column < 2 * PART_NUMBERS; column++) {
+        g_autofree uint32_t *halves = take_array(reader, count, 0);
+        if (!halves)
+            return NULL;
+        for (size_t i = 0; i < count; i++)
+            numbers[i * PART_NUMBERS + column / 2] |= (uint64_t)halves[i] << 32 * (column % 2);
+    }
+    return g_steal_pointer(&numbers);
+}
+
+static bool take_parts(Reader *reader, Batch *batch)
+{
+    g_autofree uint32_t *count = take_array(reader, 1, 0);
+    if (!count || *count > batch->sentence_count)
+        return false;
+    g_autofree uint64_t *numbers = take_part_numbers(reader, *count);
+    batch->parts = g_new0(BatchPart, *count);
+    uint32_t left = batch->sentence_count;
+    for (; numbers && batch->part_count < *count; batch->part_count++) {
+        const uint64_t *own = numbers + (size_t)batch->part_count * PART_NUMBERS;
+        BatchPart *part = &batch->parts[batch->part_count];
+        *part = (BatchPart){.sentence_count = (uint32_t)own[PART_SENTENCES],
+                            .respelled_tokens = (uint32_t)own[PART_RESPELLED],
+                            .offset = own[PART_OFFSET],
+                            .length = own[PART_LENGTH],
+                            .bytes = own[PART_BYTES],
+                            .fingerprint = own[PART_FINGERPRINT]};
+        if (part->sentence_count == 0 || part->sentence_count > left ||
+            !take_part_strings(reader, batch, part))
+            return false;
+        left -= part->sentence_count;
+    }
+    return left == 0;
 }
 
 static bool take_batch(Reader *reader, Batch *batch)
@@ -229,6 +317,7 @@ static bool take_batch(Reader *reader, Batch *batch)
            (!(head[HEAD_FLAGS] & HAS_LINKS) || take_links(reader, batch, head[HEAD_LINKS])) &&
            (!(head[HEAD_FLAGS] & HAS_LINES) || take_lines(reader, batch)) &&
            (!(head[HEAD_FLAGS] & HAS_RESPELLED) || take_respelled(reader, batch)) &&
+           (!(head[HEAD_FLAGS] & HAS_PARTS) || take_parts(reader, batch)) &&
            reader->at == reader->end;
 }
 

@@ -224,15 +224,10 @@ static void on_aside(Task *task, const char *stage, void (*work)(void *data), vo
     call_return_to_device(task->context, stage);
 }
 
-/* Changes to a model run one after another, so a twin that was in flight has committed by now. */
-static bool answer_from_receipt(Call *call)
+bool call_answer_from_receipt(Call *call, Store *store, const char *id)
 {
-    const Frame *frame = &call->frame;
-    Store *store = call->named->store;
-    if (!call_changes(call) || !frame->id || !store)
-        return false;
     g_autoptr(GBytes) stored =
-        store_find_receipt(store, frame->id, frame->hash, &call->task->error);
+        id && store ? store_find_receipt(store, id, call->frame.hash, &call->task->error) : NULL;
     if (stored) {
         g_autoptr(Packer) packer = packer_new();
         pack_bool(packer, "repeated", true);
@@ -240,6 +235,12 @@ static bool answer_from_receipt(Call *call)
         call->answer = frame_extend(stored, mark);
     }
     return stored || !task_ok(call->task);
+}
+
+/* Changes to a model run one after another, so a twin that was in flight has committed by now. */
+static bool is_repeated(Call *call)
+{
+    return call_changes(call) && call_answer_from_receipt(call, call->named->store, call->frame.id);
 }
 
 /* Background learning repeats the model's last `learn`, but goes on from the classes that stand. */
@@ -313,9 +314,9 @@ static void run_change(Call *call)
         return;
     if (call->is_background)
         adopt_last_settings(call);
-    g_autoptr(Grammar) before = call->grammar_before = grammar_ref(named->model->grammar);
+    call->grammar_before = grammar_ref(named->model->grammar);
     run_handler(call, named->model);
-    call->grammar_before = NULL;
+    g_clear_pointer(&call->grammar_before, grammar_unref);
     if (!named->store && !model_is_default(named->name) && task->error.code == ERROR_NOT_READY) {
         task->error = (Error){0};
         model_fail_unknown(named->name, &task->error);
@@ -350,7 +351,7 @@ static void run_with_locks(Call *call)
         call->handler->run(call);
     } else if (named->error.code != ERROR_NONE) {
         call->task->error = named->error;
-    } else if (!answer_from_receipt(call)) {
+    } else if (!is_repeated(call)) {
         if (call_has(call, HANDLER_WITHOUT_MODEL))
             call->handler->run(call);
         else if (call_changes(call))

@@ -125,6 +125,12 @@ bool call_commit_entry_and_grammar(Call *call, EntryKind kind, GBytes *entry, Gr
 
 /* The final commit of anything else, after the result is complete. */
 bool call_commit(Call *call, Commit commit);
+/* The same to any store, and synced, but with the locks in hand: for a job that then swaps the
+ * model, since no query may see the one without the other. */
+bool call_commit_alone(Call *call, Store *store, Commit commit);
+/* If the store has a receipt of that id, makes it the answer. Either may be NULL. Returns whether
+ * the call is answered, or has failed. */
+bool call_answer_from_receipt(Call *call, Store *store, const char *id);
 
 /* Once the handler has returned: commits what it has not, such as the receipt. */
 void call_commit_rest(Call *call);

@@ -53,6 +53,18 @@ bool call_commit(Call *call, Commit commit)
     return commit_with(call, commit, true);
 }
 
+bool call_commit_alone(Call *call, Store *store, Commit commit)
+{
+    if (!task_finish(call->task))
+        return false;
+    Receipt receipt = {call->frame.id, call->frame.hash, call_answer(call)};
+    commit.receipt = receipt.id ? &receipt : NULL;
+    call->is_final = store_commit(store, &commit, &call->task->error);
+    if (call->is_final)
+        sync_or_exit(store);
+    return call->is_final;
+}
+
 bool call_commit_entry(Call *call, EntryKind kind, GBytes *entry, unsigned flags)
 {
     return commit_with(call, (Commit){.entry = entry, .entry_kind = kind}, flags & ENTRY_FINAL);

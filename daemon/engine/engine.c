@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "daemon/base/log.h"
+#include "daemon/engine/compaction.h"
 #include "daemon/engine/replay.h"
 
 static int compare_names(const void *first, const void *second, void *context G_GNUC_UNUSED)
@@ -132,6 +133,7 @@ static void load(Engine *engine, NamedModel *named, bool *is_compiled)
     /* Checksums cannot tell of rows that a damaged page has lost. */
     if (named->store && store_verify(named->store, &task.error)) {
         sync_or_exit(named->store);
+        compact_journal(named->store);
         Replay *replay = replay_start(named->store);
         compile_once(engine->device, is_compiled);
         named->model = replay_finish(&task, replay);

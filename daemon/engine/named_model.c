@@ -54,6 +54,17 @@ void named_model_publish(NamedModel *named)
     named->shared_rules = named->store ? text_rules_ref(named->model->rules) : NULL;
 }
 
+void named_model_put(NamedModel *named, Model *model, Store *store)
+{
+    g_autoptr(Store) old_store = named->store;
+    model->version = MAX(model->version, named_model_status(named).summary.version + 1);
+    model_free(named->model);
+    named->model = model;
+    named->store = store;
+    named->error = (Error){0};
+    named_model_publish(named);
+}
+
 void named_model_unload(NamedModel *named, const Error *error)
 {
     g_autoptr(Store) store = g_steal_pointer(&named->store);

@@ -60,6 +60,8 @@ void named_model_free(NamedModel *named);
 
 /* With the locks: shows other threads the model, store and error as they are now. */
 void named_model_publish(NamedModel *named);
+/* With the locks: takes over a model and a reference to its store, in place of any that it has. */
+void named_model_put(NamedModel *named, Model *model, Store *store);
 /* With the locks: frees the model and closes the store. `error` may be NULL. */
 void named_model_unload(NamedModel *named, const Error *error);
 

@@ -8,8 +8,11 @@ typedef struct Replay Replay;
 
 /* Starts reading and decoding the journal on other threads. It needs no device yet. */
 Replay *replay_start(Store *store);
+/* The same for the store as it would be after a commit of edits, sorted by number, and perhaps a
+ * forgetting. The commit must outlive the replay. */
+Replay *replay_start_after(Store *store, const Commit *commit);
 
-/* Applies the entries in order and then the top grammar, with a task_step between entries, and
+/* Applies the entries in order and then the current grammar, with a task_step between entries, and
  * frees the replay. The caller has the device. */
 Model *replay_finish(Task *task, Replay *replay);
 

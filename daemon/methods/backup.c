@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "daemon/engine/replay.h"
+#include "daemon/store/sources.h"
 
 enum { PAGE_BYTES = 8 << 20 };
 
@@ -177,7 +178,8 @@ static Model *load_upload(Call *call, const char *path)
     Task *task = call->task;
     call_leave_device(call);
     g_autoptr(Store) store = store_open(path, &task->error);
-    bool is_whole = store && store_verify(store, &task->error);
+    bool is_whole =
+        store && store_verify(store, &task->error) && store_renew_identity(store, &task->error);
     call_return_to_device(call, "check");
     Model *model = is_whole ? replay_finish(task, replay_start(store)) : NULL;
 

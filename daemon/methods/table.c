@@ -8,6 +8,7 @@
 #define TOPICS(X) \
     X(backup) \
     X(class) \
+    X(copies) \
     X(corpus) \
     X(export) \
     X(grammar) \
@@ -17,6 +18,7 @@
     X(service) \
     X(shard) \
     X(similarity) \
+    X(sources) \
     X(word)
 /* clang-format on */
 

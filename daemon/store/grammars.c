@@ -36,8 +36,8 @@ static GPtrArray *list_rows(sqlite3 *database, Error *error)
         error);
     while (sql_step(rows, error)) {
         KeptGrammar *row = g_new(KeptGrammar, 1);
-        *row = (KeptGrammar){.id = g_strdup((const char *)sqlite3_column_text(rows, 2)),
-                             .parent = g_strdup((const char *)sqlite3_column_text(rows, 3)),
+        *row = (KeptGrammar){.id = g_strdup(sql_text(rows, 2)),
+                             .parent = g_strdup(sql_text(rows, 3)),
                              .is_interim = sqlite3_column_int(rows, 4)};
         g_ptr_array_add(kept, row);
         Record record = summary_record(row);
@@ -70,25 +70,26 @@ static int64_t number_of(sqlite3 *database, const char *id, Error *error)
     return sql_step(row, error) ? sqlite3_column_int64(row, 0) : 0;
 }
 
+static char *current_id(sqlite3 *database, Error *error)
+{
+    g_autoptr(GBytes) stored = setting_read(database, current_setting, error);
+    size_t size = stored ? g_bytes_get_size(stored) : 0;
+    return size ? g_strndup(g_bytes_get_data(stored, NULL), size) : g_strdup(STORE_NO_GRAMMAR);
+}
+
 char *store_current_grammar(Store *store, Error *error)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
-    g_autoptr(GBytes) stored = setting_read(store->database, current_setting, error);
-    g_autofree char *id = stored
-                              ? g_strndup(g_bytes_get_data(stored, NULL), g_bytes_get_size(stored))
-                              : g_strdup(STORE_NO_GRAMMAR);
-    if (stored && number_of(store->database, id, error) == 0)
+    g_autofree char *id = current_id(store->database, error);
+    if (*id && number_of(store->database, id, error) == 0)
         sql_fail_damaged(store->database, "its current grammar is lost", error);
     return error->code == ERROR_NONE ? g_steal_pointer(&id) : NULL;
 }
 
-GBytes *store_read_grammar(Store *store, const char *id, Error *error)
+static GBytes *read_bytes(sqlite3 *database, const char *id, Error *error)
 {
-    if (g_strcmp0(id, STORE_NO_GRAMMAR) == 0)
-        return g_bytes_new(NULL, 0);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
     g_autoptr(sqlite3_stmt) row =
-        sql_prepare_with(store->database,
+        sql_prepare_with(database,
                          "SELECT grammars.checksum, data, number FROM kept"
                          " LEFT JOIN grammars USING(number) WHERE id = ?",
                          id, error);
@@ -97,8 +98,16 @@ GBytes *store_read_grammar(Store *store, const char *id, Error *error)
     Record record = {.table = "grammars", .number = sqlite3_column_int64(row, 2)};
     GBytes *data = record_read(row, &record, error);
     if (!data)
-        sql_fail_damaged(store->database, "a grammar fails its checksum", error);
+        sql_fail_damaged(database, "a grammar fails its checksum", error);
     return data;
+}
+
+GBytes *store_read_grammar(Store *store, const char *id, Error *error)
+{
+    if (g_strcmp0(id, STORE_NO_GRAMMAR) == 0)
+        return g_bytes_new(NULL, 0);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
+    return read_bytes(store->database, id, error);
 }
 
 static void insert_row(sqlite3 *database, int64_t number, const KeptGrammar *row, Error *error)
@@ -126,12 +135,6 @@ static void insert_bytes(sqlite3 *database, int64_t number, GBytes *grammar, Err
     record_insert(insert, &(Record){.table = "grammars", .number = number}, grammar, error);
 }
 
-static void run_with(sqlite3 *database, const char *sql, const char *text, Error *error)
-{
-    g_autoptr(sqlite3_stmt) statement = sql_prepare_with(database, sql, text, error);
-    sql_step(statement, error);
-}
-
 static void add(sqlite3 *database, const Commit *commit, Error *error)
 {
     KeptGrammar row = *commit->added;
@@ -142,9 +145,10 @@ static void add(sqlite3 *database, const Commit *commit, Error *error)
         row.parent = itself->parent;
 
     int64_t number = sql_integer(database, "SELECT max(number) FROM grammars", error) + 1;
-    run_with(database, "DELETE FROM kept WHERE id = ?", row.id, error);
-    run_with(database, "UPDATE kept SET is_interim = 0 WHERE id = ?", row.parent, error);
-    run_with(database, "DELETE FROM kept WHERE is_interim AND parent IS NOT ?", row.parent, error);
+    sql_run_with(database, "DELETE FROM kept WHERE id = ?", row.id, error);
+    sql_run_with(database, "UPDATE kept SET is_interim = 0 WHERE id = ?", row.parent, error);
+    sql_run_with(database, "DELETE FROM kept WHERE is_interim AND parent IS NOT ?", row.parent,
+                 error);
     insert_row(database, number, &row, error);
     insert_bytes(database, number, commit->grammar, error);
 }
@@ -174,7 +178,7 @@ static void delete_oldest(sqlite3 *database, const char *current, uint32_t stayi
                             " WHERE is_interim = %d ORDER BY id = ? DESC, number DESC"
                             " LIMIT -1 OFFSET %" PRIu32 ")",
                             is_interim, staying);
-        run_with(database, sql, current, error);
+        sql_run_with(database, sql, current, error);
     }
     delete_unlisted_bytes(database, error);
 }
@@ -189,6 +193,27 @@ void grammars_write(sqlite3 *database, const Commit *commit, Error *error)
     make_current(database, current, error);
     delete_oldest(database, current,
                   commit->grammars_kept ? commit->grammars_kept : STORE_GRAMMARS_KEPT, error);
+}
+
+void grammars_revise(sqlite3 *database, const Forgetting *forgetting, Error *error)
+{
+    g_autoptr(GPtrArray) kept = list_rows(database, error);
+    for (guint i = 0; error->code == ERROR_NONE && i < kept->len; i++) {
+        const KeptGrammar *row = kept->pdata[i];
+        int64_t number = number_of(database, row->id, error);
+        g_autoptr(GBytes) stored = read_bytes(database, row->id, error);
+        g_autoptr(GBytes) revised =
+            stored ? forgetting->revise_grammar(stored, forgetting->context) : NULL;
+        sql_run_with(database, "DELETE FROM kept WHERE id = ?", row->id, error);
+        delete_unlisted_bytes(database, error);
+        if (revised) {
+            insert_row(database, number, row, error);
+            insert_bytes(database, number, revised, error);
+        }
+    }
+    g_autofree char *current = current_id(database, error);
+    if (number_of(database, current, error) == 0)
+        make_current(database, STORE_NO_GRAMMAR, error);
 }
 
 /* The stack may hold the same bytes twice, and then the upper one takes the next free id. */

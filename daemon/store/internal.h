@@ -18,7 +18,7 @@ struct Store {
 
     GMutex sync_lock; /* over `synced` */
     int log_file;
-    _Atomic uint64_t commits, log_bytes;
+    _Atomic uint64_t commits, log_bytes, entries_appended;
     uint64_t synced;
 };
 
@@ -34,19 +34,37 @@ int64_t sql_integer(sqlite3 *database, const char *sql, Error *error);
 
 /* Prepares a statement, and binds a text to its first parameter. */
 sqlite3_stmt *sql_prepare_with(sqlite3 *database, const char *sql, const char *text, Error *error);
+/* Runs such a statement. */
+void sql_run_with(sqlite3 *database, const char *sql, const char *text, Error *error);
+const char *sql_text(sqlite3_stmt *row, int column);
 /* Commits the open transaction or, if `error` is set or that fails, rolls it back. */
 bool sql_commit(sqlite3 *database, Error *error);
 
 /* Takes a database from `format`, which is 0 for an empty one, to STORE_FORMAT. */
 bool schema_upgrade(sqlite3 *database, int64_t format, Error *error);
 
-/* Parts of a commit, inside its transaction. */
-void settings_write(sqlite3 *database, const ModelSetting *settings, Error *error);
+/* The parts of a commit, inside its transaction. */
+void entries_write(const Store *store, const Commit *commit, Error *error);
 void grammars_write(sqlite3 *database, const Commit *commit, Error *error);
-/* The store's lock is held. */
+void grammars_revise(sqlite3 *database, const Forgetting *forgetting, Error *error);
+void settings_write(sqlite3 *database, const ModelSetting *settings, Error *error);
+void piece_write(sqlite3 *database, const Piece *piece, Error *error);
+void sources_forget(sqlite3 *database, const Forgetting *forgetting, Error *error);
+
+/* These need the store's lock too. */
 GBytes *setting_read(sqlite3 *database, const char *name, Error *error);
-/* Lists the stack of format 1 as kept grammars. */
+/* A number that is not set is 0. */
+int64_t setting_read_number(sqlite3 *database, const char *name, Error *error);
+void setting_write_number(sqlite3 *database, const char *name, int64_t number, Error *error);
+void identity_renew(sqlite3 *database, Error *error);
+
+/* Set from a forgetting's commit until the file has been rewritten. */
+#define NEEDS_SCRUB_SETTING "store.needs_scrub"
+
+/* The steps from format 1 that SQL cannot take: listing its stack as kept grammars, and finding
+ * each piece's entry. */
 void grammars_from_stack(sqlite3 *database, Error *error);
+void pieces_trace(sqlite3 *database, Error *error);
 
 /* Whose checksummed bytes these are. With a table, all past STORE_PART_BYTES goes into `parts`. */
 typedef struct {
@@ -54,6 +72,9 @@ typedef struct {
     int64_t number;
     uint64_t seed; /* of the checksum */
 } Record;
+
+/* An entry in another place, of another kind, or under another window fails its checksum too. */
+Record entry_record(uint32_t window, uint64_t number, uint32_t kind);
 
 /* Binds the statement's last two parameters, a checksum and its data, and runs it. */
 void record_insert(sqlite3_stmt *insert, const Record *record, GBytes *data, Error *error);

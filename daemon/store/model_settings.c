@@ -41,6 +41,22 @@ GBytes *setting_read(sqlite3 *database, const char *name, Error *error)
     return value;
 }
 
+int64_t setting_read_number(sqlite3 *database, const char *name, Error *error)
+{
+    g_autoptr(GBytes) value = setting_read(database, name, error);
+    int64_t stored = 0;
+    if (value && g_bytes_get_size(value) == sizeof stored)
+        memcpy(&stored, g_bytes_get_data(value, NULL), sizeof stored);
+    return GINT64_FROM_LE(stored);
+}
+
+void setting_write_number(sqlite3 *database, const char *name, int64_t number, Error *error)
+{
+    int64_t stored = GINT64_TO_LE(number);
+    g_autoptr(GBytes) value = number ? g_bytes_new(&stored, sizeof stored) : NULL;
+    write_one(database, &(ModelSetting){name, value}, error);
+}
+
 GBytes *store_read_setting(Store *store, const char *name, Error *error)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);

@@ -19,6 +19,14 @@ static const char format_2[] =
     "ALTER TABLE settings ADD COLUMN checksum INTEGER;"
     "CREATE TABLE kept(number INTEGER PRIMARY KEY, id TEXT NOT NULL, parent TEXT,"
     " is_interim INTEGER NOT NULL, checksum INTEGER NOT NULL, summary BLOB NOT NULL);"
+    "ALTER TABLE receipts ADD COLUMN source_name TEXT;"
+    "ALTER TABLE pieces ADD COLUMN name TEXT;"
+    "ALTER TABLE pieces ADD COLUMN added_at INTEGER;"
+    "ALTER TABLE pieces ADD COLUMN last_added_at INTEGER;"
+    "ALTER TABLE pieces ADD COLUMN entry INTEGER;"
+    "UPDATE pieces SET name = source;"
+    "CREATE INDEX pieces_by_entry ON pieces(entry) WHERE entry > 0;"
+    "CREATE TABLE forgotten(name_hash INTEGER PRIMARY KEY, serial INTEGER NOT NULL);"
     "PRAGMA user_version = 2;";
 
 bool schema_upgrade(sqlite3 *database, int64_t format, Error *error)
@@ -29,6 +37,8 @@ bool schema_upgrade(sqlite3 *database, int64_t format, Error *error)
     if (format < 2) {
         sql_run(database, format_2, error);
         grammars_from_stack(database, error);
+        pieces_trace(database, error);
+        identity_renew(database, error);
     }
     return sql_commit(database, error);
 }

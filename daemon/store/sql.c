@@ -67,6 +67,17 @@ sqlite3_stmt *sql_prepare_with(sqlite3 *database, const char *sql, const char *t
     return statement;
 }
 
+void sql_run_with(sqlite3 *database, const char *sql, const char *text, Error *error)
+{
+    g_autoptr(sqlite3_stmt) statement = sql_prepare_with(database, sql, text, error);
+    sql_step(statement, error);
+}
+
+const char *sql_text(sqlite3_stmt *row, int column)
+{
+    return (const char *)sqlite3_column_text(row, column);
+}
+
 bool sql_commit(sqlite3 *database, Error *error)
 {
     if (sql_run(database, "COMMIT", error))

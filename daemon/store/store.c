@@ -1,4 +1,4 @@
-/* A store's file: creating, opening, syncing, checkpointing, copying and removing it. */
+/* A store's file: creating, opening, syncing, checkpointing, copying, moving and removing it. */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -146,6 +146,14 @@ static bool upgrade(Store *store, Error *error)
     return true;
 }
 
+/* A failure leaves the mark, and the next start tries again. */
+static void finish_scrubbing(Store *store)
+{
+    Error ignored = {0};
+    if (setting_read_number(store->database, NEEDS_SCRUB_SETTING, &ignored))
+        store_scrub(store, &ignored);
+}
+
 Store *store_open(const char *path, Error *error)
 {
     /* SQLite would take an emptied file for a new one, and delete its log. */
@@ -164,8 +172,10 @@ Store *store_open(const char *path, Error *error)
     if (!store->database)
         return NULL;
     sqlite3_busy_timeout(store->database, BUSY_MILLISECONDS);
-    if (check_format(store, error) && open_log(store, error) && upgrade(store, error))
+    if (check_format(store, error) && open_log(store, error) && upgrade(store, error)) {
+        finish_scrubbing(store);
         return g_steal_pointer(&store);
+    }
     sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     return NULL;
 }
@@ -193,21 +203,74 @@ void store_unref(Store *store)
         g_atomic_rc_box_release_full(store, store_clear);
 }
 
+static void close_for_all(Store *store)
+{
+    if (!store || !store->database)
+        return;
+    sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    g_clear_pointer(&store->database, sqlite3_close);
+}
+
 bool store_remove(Store *store, const char *path, Error *error)
 {
     g_autoptr(GMutexLocker) side = store ? g_mutex_locker_new(&store->side_lock) : NULL;
     g_autoptr(GMutexLocker) locker = store ? g_mutex_locker_new(&store->lock) : NULL;
     if (!remove_file(path, "", error))
         return false;
-    if (store && store->database) {
-        sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
-        g_clear_pointer(&store->database, sqlite3_close);
-    }
+    close_for_all(store);
     /* The store is gone with its file, whatever becomes of the rest. */
     Error ignored = {0};
     if (file_sync_directory(path, &ignored))
         remove_logs(path, &ignored);
     return true;
+}
+
+/* Leaves all that was committed in the main file, and nothing in the log, even after a power cut.
+ * Both locks are held. */
+static bool empty_log(Store *store, Error *error)
+{
+    if (sql_integer(store->database, "PRAGMA wal_checkpoint(TRUNCATE)", error) != 0)
+        error_set(error, ERROR_BUSY, "another program is reading %s", store->path);
+    store->log_bytes = 0;
+    return error->code == ERROR_NONE &&
+           (fdatasync(store->log_file) == 0 || file_fail("sync", store->path, error));
+}
+
+/* A log belongs to a file by its name alone, so both must be empty when the file changes places. */
+static bool move_file(Store *store, Store *replaced, const char *path, Error *error)
+{
+    g_autoptr(GMutexLocker) side = g_mutex_locker_new(&store->side_lock);
+    g_autoptr(GMutexLocker) other_side = replaced ? g_mutex_locker_new(&replaced->side_lock) : NULL;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
+    g_autoptr(GMutexLocker) other_locker = replaced ? g_mutex_locker_new(&replaced->lock) : NULL;
+    if (!empty_log(store, error) ||
+        !(replaced ? empty_log(replaced, error) : remove_logs(path, error)))
+        return false;
+    if (rename(store->path, path) != 0)
+        return file_fail("move", store->path, error);
+    close_for_all(store);
+    close_for_all(replaced);
+    remove_logs(store->path, &(Error){0});
+    return true;
+}
+
+bool store_move(Store **store, Store *replaced, const char *path, Error *error)
+{
+    if (!move_file(*store, replaced, path, error))
+        return false;
+    store_unref(*store);
+    *store = store_open(path, error);
+    return true;
+}
+
+bool store_scrub(Store *store, Error *error)
+{
+    g_autoptr(GMutexLocker) side = g_mutex_locker_new(&store->side_lock);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
+    if (!sql_run(store->database, "VACUUM", error) || !empty_log(store, error))
+        return false;
+    setting_write_number(store->database, NEEDS_SCRUB_SETTING, 0, error);
+    return empty_log(store, error);
 }
 
 uint32_t store_window(const Store *store)

@@ -34,6 +34,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_unref)
  */
 bool store_remove(Store *store, const char *path, Error *error);
 
+/* Moves an open store's file to `path`, in one step, over the store `replaced` if that is not NULL.
+ * `*store` becomes the store at its new place, or NULL if it moved but could not be opened there.
+ * Both old stores are closed for all who hold them. Returns whether it moved. */
+bool store_move(Store **store, Store *replaced, const char *path, Error *error);
+
 uint32_t store_window(const Store *store);
 /* NULL without an error means that it is not set. */
 GBytes *store_read_setting(Store *store, const char *name, Error *error);
@@ -48,8 +53,29 @@ typedef struct {
 /* The part of a client's source that a batch came from. */
 typedef struct {
     const char *source, *hash;
+    const char *name; /* under which the source is listed and forgotten */
     uint64_t offset, length;
 } Piece;
+
+/* Puts `data` under a number in the journal or, if it is NULL, removes that entry. */
+typedef struct {
+    uint64_t number;
+    uint32_t kind;
+    GBytes *data;
+} EntryEdit;
+/* An empty array of EntryEdit, which owns their data. */
+GArray *entry_edits_new(void);
+
+/* Removes what the store knows of some sources, beside their entries. */
+typedef struct {
+    const char *const *names; /* ends with NULL */
+    const char *stage;        /* whose pieces take their place; may be NULL */
+    /* Gives a kept grammar's new bytes, or NULL to remove it. */
+    GBytes *(*revise_grammar)(GBytes *stored, void *context);
+    /* Whether a receipt's result must be emptied. */
+    bool (*quotes_text)(GBytes *result, void *context);
+    void *context;
+} Forgetting;
 
 /* The id that stands for nothing learned. It can be current or a parent, and is never listed. */
 #define STORE_NO_GRAMMAR ""
@@ -66,6 +92,8 @@ typedef struct {
 typedef struct {
     GBytes *entry; /* appended to the journal */
     uint32_t entry_kind;
+    const GArray *edits;          /* EntryEdit */
+    const Forgetting *forgetting; /* follow it with store_scrub */
     /* Adds `grammar` as the newest, in place of any with its id, and makes it current. */
     const KeptGrammar *added;
     GBytes *grammar;
@@ -94,8 +122,21 @@ bool store_snapshot(Store *store, const char *path, Error *error);
 /* Checks the structure of the whole file. */
 bool store_verify(Store *store, Error *error);
 
-/* The journal's entries are numbered from 1. */
-uint64_t store_entry_count(Store *store, Error *error);
+/* Rewrites the file and empties the log, so that nothing deleted stays in either. If a kill comes
+ * first, the next store_open does it. */
+bool store_scrub(Store *store, Error *error);
+
+/* The journal's order is that of its numbers. Edits leave gaps between them. */
+typedef struct {
+    uint64_t number, size; /* a size of STORE_PART_BYTES stands for that or more */
+    uint32_t kind;
+} EntryHead;
+/* All of them, as EntryHead, after checking that none is lost. */
+GArray *store_list_entries(Store *store, Error *error);
+/* The last few, in order. */
+GArray *store_last_entries(Store *store, uint32_t count, Error *error);
+/* How many entries were appended since the store was opened. Does not block. */
+uint64_t store_entries_appended(const Store *store);
 GBytes *store_read_entry(Store *store, uint64_t number, uint32_t *kind, Error *error);
 
 /* The kept grammars, oldest first, as KeptGrammar. It reads none of their bytes. */
@@ -109,8 +150,3 @@ GBytes *store_read_grammar(Store *store, const char *id, Error *error);
 
 /* The result that this id got, or NULL. Another hash is an ERROR_CONFLICT. */
 GBytes *store_find_receipt(Store *store, const char *id, const uint8_t *hash, Error *error);
-
-/* Visits a source's pieces by offset. */
-typedef void (*PieceVisitor)(const Piece *piece, void *context);
-bool store_visit_pieces(Store *store, const char *source, PieceVisitor visit, void *context,
-                        Error *error);

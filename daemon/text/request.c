@@ -1,6 +1,7 @@
 /* From a request's fields to its batch. */
 #include <string.h>
 
+#include "daemon/base/batch_parts.h"
 #include "daemon/text/split.h"
 #include "daemon/text/text.h"
 
@@ -22,6 +23,42 @@ static bool check_keys(const Batch *batch, Error *error)
     return true;
 }
 
+/* Turns the lines of the request's text into those of its source. */
+static bool map_lines(Batch *batch, const Value *params, Error *error)
+{
+    size_t size = 0;
+    const char *map = field_bytes(params, "source_lines", &size);
+    uint64_t first = field_uint(params, "source_line");
+    if (!map && first == 0 && field_uint(params, "source_length") > 0)
+        g_clear_pointer(&batch->lines, g_free);
+    for (uint32_t i = 0; batch->lines && (map || first > 0) && i < batch->sentence_count; i++) {
+        uint64_t line = batch->lines[i] - 1;
+        uint32_t mapped = 0;
+        if (map && line >= size / sizeof mapped)
+            return error_set(error, ERROR_BAD_INPUT, "source_lines has fewer lines than the text");
+        if (map)
+            memcpy(&mapped, map + line * sizeof mapped, sizeof mapped);
+        line = map ? GUINT32_FROM_LE(mapped) : first + line;
+        batch->lines[i] = line <= UINT32_MAX ? line : 0;
+    }
+    return true;
+}
+
+static bool read_source(Batch *batch, const Value *params, size_t size, Error *error)
+{
+    const char *source = field_string(params, "source"),
+               *name = field_string(params, "source_name");
+    if (!source)
+        return true;
+    uint64_t length = field_uint(params, "source_length");
+    batch_set_origin(batch, (BatchPart){.source = source,
+                                        .name = name ? name : source,
+                                        .offset = field_uint(params, "source_offset"),
+                                        .length = length,
+                                        .bytes = length ? length : size});
+    return map_lines(batch, params, error);
+}
+
 Batch *text_split_request(const TextRules *rules, const Value *params, Error *error)
 {
     SplitOptions options = {.tokenized = field_bool(params, "tokenized"),
@@ -38,7 +75,8 @@ Batch *text_split_request(const TextRules *rules, const Value *params, Error *er
     const char *links = field_bytes(params, "links", &links_size);
     g_autoptr(Batch) batch = text_split(rules, text, size, &options, error);
     if (!batch || !check_keys(batch, error) ||
-        (has_links && !text_read_links(batch, links, links_size, error)))
+        (has_links && !text_read_links(batch, links, links_size, error)) ||
+        !read_source(batch, params, size, error))
         return NULL;
     return g_steal_pointer(&batch);
 }

@@ -40,6 +40,29 @@ static const Field submit_fields[] = {
      .minimum = 1,
      .maximum = 256,
      .summary = "the client's own hash of the piece"},
+    {.name = "source_name",
+     .type = FIELD_STRING,
+     .minimum = 1,
+     .maximum = 8192,
+     .summary = "the name to list and forget it by, if not `source`; sources may share one"},
+    {.name = "source_line",
+     .type = FIELD_INTEGER,
+     .minimum = 1,
+     .maximum = 9007199254740991.0,
+     .summary = "the source's line on which the piece starts"},
+    {.name = "source_lines",
+     .type = FIELD_BYTES,
+     .summary = "or the source's line for each line of the text, in 4 bytes, little-endian"},
+    {.name = "epoch",
+     .type = FIELD_STRING,
+     .minimum = 1,
+     .maximum = 64,
+     .summary = "from `pieces`; `unknown_name` if the model or the source has gone since"},
+    {.name = "stage",
+     .type = FIELD_STRING,
+     .minimum = 1,
+     .maximum = 256,
+     .summary = "do not count the piece, but keep it under this name for `replace`"},
     {0},
 };
 
@@ -48,9 +71,11 @@ const Method corpus_methods[] = {
      .kind = METHOD_CHANGE,
      .summary = "add text to the model",
      .fields = submit_fields,
-     .returns = "`sentences`, `tokens` and `long_sentences` (counted, but too long to parse) of "
-                "this text. If rare pairs made way for it: `pruned_pairs`, how many, and "
-                "`pruned_below`, the least count that was kept",
+     .returns =
+         "`sentences`, `tokens` and `long_sentences` (counted, but too long to parse) of "
+         "this text, without the `held_sentences` that the model has already at that place of "
+         "the source. If rare pairs made way for it: `pruned_pairs`, how many, and "
+         "`pruned_below`, the least count that was kept",
      .takes_text = true},
     {.name = "pieces",
      .kind = METHOD_QUERY,
@@ -61,6 +86,6 @@ const Method corpus_methods[] = {
                        .minimum = 1,
                        .maximum = 8192,
                        .summary = "the name that `submit` was given"}),
-     .returns = "`pieces`: each one's `offset`, `length` and `hash`"},
+     .returns = "`pieces`: each one's `offset`, `length` and `hash`; and the model's `epoch`"},
     {0},
 };

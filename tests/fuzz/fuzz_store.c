@@ -1,21 +1,23 @@
 /* The reader of stores, and so of backups: a file of any bytes is read as a restart would. */
+#include <string.h>
 #include <unistd.h>
 
-#include "daemon/store/store.h"
+#include "daemon/store/sources.h"
 #include "tests/fuzz/fuzz.h"
 
 static void check_piece(const Piece *piece, void *context)
 {
-    g_assert(piece->source == context && (!piece->hash || *piece->hash));
+    g_assert(strcmp(piece->source, context) == 0 && (!piece->hash || *piece->hash));
 }
 
 static void read_all(Store *store, Error *error)
 {
     static char source[] = "file";
     uint32_t kind = 0;
-    uint64_t count = store_entry_count(store, error);
-    for (uint64_t number = 1; number <= count && error->code == ERROR_NONE; number++)
-        g_bytes_unref(store_read_entry(store, number, &kind, error));
+    g_autoptr(GArray) heads = store_list_entries(store, error);
+    for (guint i = 0; error->code == ERROR_NONE && i < heads->len; i++)
+        g_bytes_unref(
+            store_read_entry(store, g_array_index(heads, EntryHead, i).number, &kind, error));
     g_free(store_current_grammar(store, error));
     g_autoptr(GPtrArray) kept = store_list_grammars(store, error);
     for (guint i = 0; kept && i < kept->len; i++)

@@ -49,6 +49,30 @@ static bool holds(GBytes *bytes, const char *text)
     return found && g_bytes_equal(found, wanted);
 }
 
+static guint entry_count(void)
+{
+    g_autoptr(GArray) heads = store_list_entries(store, &error);
+    cr_assert(heads, "%s", error.message);
+    return heads->len;
+}
+
+Test(store, edits_leave_gaps_that_are_no_damage)
+{
+    for (int i = 0; i < 4; i++)
+        commit_text((Commit){.entry_kind = 1}, "old");
+    g_autoptr(GArray) edits = entry_edits_new();
+    const EntryEdit changes[] = {
+        {0, 5, g_bytes_new("front", 5)}, {1, 0, NULL}, {2, 1, g_bytes_new("new", 3)}, {4, 0, NULL}};
+    g_array_append_vals(edits, changes, G_N_ELEMENTS(changes));
+    commit_text((Commit){.edits = edits, .entry_kind = 1}, "last");
+    reopen();
+    cr_assert_eq(entry_count(), 4);
+    const char *const wanted[] = {"front", NULL, "new", "old", "last"};
+    for (size_t number = 0; number < G_N_ELEMENTS(wanted); number++)
+        cr_assert(!wanted[number] ||
+                  holds(store_read_entry(store, number, &(uint32_t){0}, &error), wanted[number]));
+}
+
 Test(store, keeps_entries_in_order_through_a_checkpoint)
 {
     commit_text((Commit){.entry_kind = 1}, "first");
@@ -59,7 +83,7 @@ Test(store, keeps_entries_in_order_through_a_checkpoint)
 
     uint32_t kind = 0;
     cr_assert_eq(store_window(store), 4);
-    cr_assert_eq(store_entry_count(store, &error), 2);
+    cr_assert_eq(entry_count(), 2);
     cr_assert(holds(store_read_entry(store, 1, &kind, &error), "first") && kind == 1);
     cr_assert(holds(store_read_entry(store, 2, &kind, &error), "") && kind == 7);
 }
@@ -178,7 +202,7 @@ Test(store, never_creates_over_a_file)
     commit_text((Commit){.entry_kind = 1}, "kept");
     cr_assert_null(store_create(path, 6, NULL, &(Error){0}));
     reopen();
-    cr_assert_eq(store_entry_count(store, &error), 1);
+    cr_assert_eq(entry_count(), 1);
 }
 
 Test(store, a_removed_store_refuses_its_other_holders)

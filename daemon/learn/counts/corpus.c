@@ -1,6 +1,6 @@
 #include "daemon/learn/counts/corpus.h"
 
-#include <xxhash.h>
+#include "daemon/base/batch_parts.h"
 
 /* Token offsets are 32 bits; kernels add a little to them. */
 static const uint64_t MAX_TOKENS = 4000000000;
@@ -25,6 +25,7 @@ Corpus *corpus_new(Task *task)
     grow(task, corpus, &(Batch){0});
     buffer_fill(task, corpus->starts, 0, sizeof(uint32_t), 0);
     corpus->document_keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    corpus->sources = g_hash_table_new(g_str_hash, g_str_equal);
     return corpus;
 }
 
@@ -47,6 +48,7 @@ void corpus_own(Corpus **corpus)
     copy->host_starts = g_array_copy(shared->host_starts);
     copy->segments = g_array_copy(shared->segments);
     g_hash_table_ref(copy->document_keys);
+    g_hash_table_ref(copy->sources);
     g_ptr_array_ref(copy->blocks);
     copy->references = 1;
     shared->references--;
@@ -63,6 +65,7 @@ void corpus_free(Corpus *corpus)
     g_array_unref(corpus->host_starts);
     g_array_unref(corpus->segments);
     g_hash_table_unref(corpus->document_keys);
+    g_hash_table_unref(corpus->sources);
     g_ptr_array_unref(corpus->blocks);
     g_free(corpus);
 }
@@ -93,26 +96,25 @@ static uint32_t document_for(Corpus *corpus, const char *key)
     return corpus->document_count++;
 }
 
-static void append_documents(Task *task, Corpus *corpus, const Batch *batch)
+/* Turns the batch's numbers of a part's documents, `own`, into the corpus's. */
+static void number_documents(Corpus *corpus, const BatchPart *part, const uint32_t *own,
+                             uint32_t *documents)
 {
-    g_autofree uint32_t *documents = g_new(uint32_t, batch->sentence_count);
-    uint32_t last = batch->documents[batch->sentence_count - 1], document = 0;
-    const char *first_key = batch->first_document_key, *last_key = batch->last_document_key;
-    if (last == 0 && !first_key)
+    uint32_t last = own[part->sentence_count - 1], document = 0;
+    const char *first_key = part->first_document_key, *last_key = part->last_document_key;
+    if (last == own[0] && !first_key)
         first_key = last_key;
 
-    for (uint32_t i = 0; i < batch->sentence_count; i++) {
+    for (uint32_t i = 0; i < part->sentence_count; i++) {
         if (i == 0)
             document = document_for(corpus, first_key);
-        else if (batch->documents[i] != batch->documents[i - 1])
-            document = document_for(corpus, batch->documents[i] == last ? last_key : NULL);
+        else if (own[i] != own[i - 1])
+            document = document_for(corpus, own[i] == last ? last_key : NULL);
         documents[i] = document;
     }
-    /* A batch's only document may go on under another key than it came with. */
-    if (last == 0 && last_key && !g_hash_table_contains(corpus->document_keys, last_key))
+    /* A part's only document may go on under another key than it came with. */
+    if (last == own[0] && last_key && !g_hash_table_contains(corpus->document_keys, last_key))
         g_hash_table_insert(corpus->document_keys, g_strdup(last_key), GUINT_TO_POINTER(document));
-    buffer_write(task, corpus->documents, corpus->sentence_count * sizeof(uint32_t),
-                 batch->sentence_count * sizeof(uint32_t), documents);
 }
 
 static void append_starts(Task *task, Corpus *corpus, const Batch *batch)
@@ -154,34 +156,76 @@ static void append_tokens(Task *task, Corpus *corpus, const Batch *batch,
            corpus->sentence_count, batch->sentence_count, corpus->marks);
 }
 
-static uint64_t fingerprint_of(const Batch *batch, const Vocabulary *vocabulary,
-                               const uint32_t *form_ids)
+static void *keep(Corpus *corpus, void *block)
 {
-    uint64_t hash = XXH3_64bits(batch->tokens, batch->token_count * sizeof(uint32_t));
-    hash = XXH3_64bits_withSeed(batch->sentence_starts, batch->sentence_count * sizeof(uint32_t),
-                                hash);
-    for (uint32_t i = 0; i < batch->form_count; i++)
-        hash = hash * 31 + vocabulary->words[vocabulary->forms[form_ids[i]].word].hash;
-    return hash;
+    if (block)
+        g_ptr_array_add(corpus->blocks, block);
+    return block;
 }
 
-static Segment segment_of(const Corpus *corpus, const Batch *batch, const uint32_t *form_ids)
+static const TextSource *note_source(Corpus *corpus, const BatchPart *part)
 {
-    Segment segment = {.first_sentence = corpus->sentence_count,
-                       .sentence_count = batch->sentence_count,
-                       .forms = g_new(uint32_t, batch->token_count)};
-    for (uint32_t i = 0; i < batch->token_count; i++)
-        segment.forms[i] = form_ids[batch->tokens[i]];
-    if (batch->link_starts) {
-        segment.link_starts =
-            g_memdup2(batch->link_starts, (batch->sentence_count + 1) * sizeof(uint32_t));
-        segment.links =
-            g_memdup2(batch->links, batch->link_starts[batch->sentence_count] * sizeof(uint32_t));
-        g_ptr_array_add(corpus->blocks, segment.link_starts);
-        g_ptr_array_add(corpus->blocks, segment.links);
+    if (!part->source)
+        return NULL;
+    TextSource *source = g_hash_table_lookup(corpus->sources, part->source);
+    if (!source) {
+        source = keep(corpus, g_new0(TextSource, 1));
+        source->name = keep(corpus, g_strdup(part->name));
+        g_hash_table_insert(corpus->sources, keep(corpus, g_strdup(part->source)), source);
     }
-    g_ptr_array_add(corpus->blocks, segment.forms);
+    source->end = MAX(source->end, part->offset + part->length);
+    return source;
+}
+
+static void copy_links(Corpus *corpus, Segment *segment, const Batch *batch, uint32_t first)
+{
+    const uint32_t *starts = batch->link_starts + first;
+    uint32_t count = segment->sentence_count;
+    segment->link_starts = keep(corpus, g_new(uint32_t, count + 1));
+    for (uint32_t i = 0; i <= count; i++)
+        segment->link_starts[i] = starts[i] - starts[0];
+    segment->links = keep(corpus, g_memdup2(batch->links + starts[0],
+                                            segment->link_starts[count] * sizeof(uint32_t)));
+}
+
+/* `first` is the part's first sentence in the batch. */
+static Segment segment_of(Corpus *corpus, const Batch *batch, const BatchPart *part, uint32_t first,
+                          const uint32_t *form_ids)
+{
+    uint32_t count = part->sentence_count, start = batch->sentence_starts[first];
+    uint32_t tokens = batch->sentence_starts[first + count] - start;
+    Segment segment = {.first_sentence = corpus->sentence_count + first,
+                       .sentence_count = count,
+                       .fingerprint = part->fingerprint,
+                       .forms = keep(corpus, g_new(uint32_t, tokens)),
+                       .source = note_source(corpus, part),
+                       .offset = part->offset,
+                       .length = part->length,
+                       .bytes = part->bytes,
+                       .last_document_key = keep(corpus, g_strdup(part->last_document_key))};
+    for (uint32_t i = 0; i < tokens; i++)
+        segment.forms[i] = form_ids[batch->tokens[start + i]];
+    if (batch->lines && part->source)
+        segment.lines = keep(corpus, g_memdup2(batch->lines + first, count * sizeof(uint32_t)));
+    if (batch->link_starts)
+        copy_links(corpus, &segment, batch, first);
     return segment;
+}
+
+static void append_parts(Task *task, Corpus *corpus, const Batch *batch, const uint32_t *form_ids,
+                         TextOrigin origin)
+{
+    BatchPart whole = batch->part_count ? (BatchPart){0} : batch_as_part(batch, (BatchPart){0});
+    const BatchPart *part = batch->part_count ? batch->parts : &whole;
+    g_autofree uint32_t *documents = g_new(uint32_t, batch->sentence_count);
+    for (uint32_t first = 0; first < batch->sentence_count; first += part++->sentence_count) {
+        number_documents(corpus, part, batch->documents + first, documents + first);
+        Segment segment = segment_of(corpus, batch, part, first, form_ids);
+        segment.origin = origin;
+        g_array_append_val(corpus->segments, segment);
+    }
+    buffer_write(task, corpus->documents, corpus->sentence_count * sizeof(uint32_t),
+                 batch->sentence_count * sizeof(uint32_t), documents);
 }
 
 void corpus_append(Task *task, Corpus *corpus, const Batch *batch, const Vocabulary *vocabulary,
@@ -191,12 +235,8 @@ void corpus_append(Task *task, Corpus *corpus, const Batch *batch, const Vocabul
         return;
     grow(task, corpus, batch);
     append_starts(task, corpus, batch);
-    append_documents(task, corpus, batch);
     append_tokens(task, corpus, batch, vocabulary, form_ids);
-    Segment segment = segment_of(corpus, batch, form_ids);
-    segment.origin = origin;
-    segment.fingerprint = fingerprint_of(batch, vocabulary, form_ids);
-    g_array_append_val(corpus->segments, segment);
+    append_parts(task, corpus, batch, form_ids, origin);
     corpus->token_count += batch->token_count;
     corpus->sentence_count += batch->sentence_count;
 }

@@ -14,13 +14,24 @@ typedef enum {
     TEXT_TO_PARSE, /* submitted to a frozen model, whose counts hold it already */
 } TextOrigin;
 
-/* What the host keeps of one batch. */
+/* A whole that a client sends in pieces, such as a file. */
+typedef struct {
+    const char *name;
+    uint64_t end; /* of its last piece */
+} TextSource;
+
+/* What the host keeps of one request's text. */
 typedef struct {
     uint32_t first_sentence, sentence_count;
     TextOrigin origin;
     uint64_t fingerprint;          /* of the text, to tell when a shard holds it */
     uint32_t *forms;               /* a form id for each token */
     uint32_t *link_starts, *links; /* parses that came with the text, as in Batch; or NULL */
+    /* Where it came from, as in BatchPart. The pointers may be NULL. */
+    const TextSource *source;
+    uint64_t offset, length, bytes;
+    const uint32_t *lines; /* one a sentence, as in Batch */
+    const char *last_document_key;
 } Segment;
 
 typedef struct {
@@ -33,7 +44,8 @@ typedef struct {
     GArray *host_starts;          /* uint32_t, as `starts` */
     GArray *segments;             /* Segment */
     GHashTable *document_keys;
-    GPtrArray *blocks; /* owns what the segments point to */
+    GHashTable *sources; /* TextSource, by what BatchPart calls `source` */
+    GPtrArray *blocks;   /* owns what the segments point to */
     unsigned references;
 } Corpus;
 
@@ -55,6 +67,12 @@ void corpus_append(Task *task, Corpus *corpus, const Batch *batch, const Vocabul
 static inline const uint32_t *corpus_starts(const Corpus *corpus)
 {
     return (const uint32_t *)corpus->host_starts->data;
+}
+
+static inline uint32_t segment_tokens(const Corpus *corpus, const Segment *segment)
+{
+    const uint32_t *starts = corpus_starts(corpus) + segment->first_sentence;
+    return starts[segment->sentence_count] - starts[0];
 }
 
 const Segment *corpus_segment(const Corpus *corpus, uint32_t sentence);

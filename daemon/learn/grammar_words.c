@@ -1,0 +1,57 @@
+/* It works on the msgpack form, and copies all that it does not know: every other part of a grammar
+ * names words by their spelling or its hash. */
+#include "daemon/learn/grammar_words.h"
+
+#include <string.h>
+
+#include "proto/wire/pack.h"
+#include "proto/wire/unpack.h"
+
+/* The classes of the words that stay, if this is what classes_pack wrote; else NULL. */
+static GArray *staying_classes(const Value *map, const WordRemoval *removal)
+{
+    size_t size = 0, words = field_uint(map, "words");
+    const char *classes = field_bytes(map, "map", &size);
+    if (!classes || !value_field(map, "names") || words > removal->word_count ||
+        size != words * sizeof(uint32_t))
+        return NULL;
+    GArray *staying = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (size_t word = 0; word < words; word++)
+        if (removal->stays[word])
+            g_array_append_vals(staying, classes + word * sizeof(uint32_t), 1);
+    return staying;
+}
+
+/* Copies a map's fields into the open one. Returns false if some classes lose all their words. */
+static bool copy_fields(Packer *packer, const Value *map, const WordRemoval *removal, bool is_root)
+{
+    g_autoptr(GArray) classes = staying_classes(map, removal);
+    bool has_words = !classes || classes->len > 0;
+    for (uint32_t i = 0; i < map->via.map.size && has_words; i++) {
+        const char *key = value_string(&map->via.map.ptr[i].key);
+        const Value *value = &map->via.map.ptr[i].val;
+        if (classes && strcmp(key, "words") == 0) {
+            pack_uint(packer, key, classes->len);
+        } else if (classes && strcmp(key, "map") == 0) {
+            pack_binary(packer, key, classes->data, classes->len * sizeof(uint32_t));
+        } else if (is_root && strcmp(key, "tokens") == 0) {
+            pack_uint(packer, key, removal->tokens_staying(value_uint(value), removal->context));
+        } else if (value->type == MSGPACK_OBJECT_MAP) {
+            pack_map(packer, key);
+            has_words = copy_fields(packer, value, removal, false);
+            pack_end(packer);
+        } else {
+            pack_object(packer, key, value);
+        }
+    }
+    return has_words;
+}
+
+GBytes *grammar_without_words(GBytes *stored, const WordRemoval *removal)
+{
+    g_autoptr(Message) grammar = message_decode(stored, g_bytes_get_size(stored), &(Error){0});
+    if (!grammar)
+        return g_bytes_ref(stored);
+    g_autoptr(Packer) packer = packer_new();
+    return copy_fields(packer, message_root(grammar), removal, true) ? packer_finish(packer) : NULL;
+}
