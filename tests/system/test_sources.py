@@ -77,7 +77,8 @@ def test_two_submits_of_one_file_at_once_count_it_once(lgctl, new_lgctl, documen
     """Each has asked what the model holds before the other has sent more than its first piece."""
     flags = ["submit", "--source", "book", "--document", document]
     runs = [subprocess.Popen(lgctl.command(*flags, "--batch-size", size, "-"), text=True,
-                             stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) for size in (700, 1900)]
+                             stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
+            for size in (700, 1900)]
     text = PROSE * 40
     for start in range(0, len(text), 700):
         for run in runs:
@@ -210,7 +211,8 @@ def test_forgetting_is_refused_where_it_cannot_be_exact(start_daemon, tmp_path):
     merged("merge", tmp_path / "shard")
     merged.submit("a b\n", "--source", "own")
     assert merged("sources")["merged_tokens"] == 2
-    pruned.submit(random_lines(2000) + distinct_words(9000), "--source", "own", "--batch-size", 3000)
+    pruned.submit(random_lines(2000) + distinct_words(9000), "--source", "own",
+                  "--batch-size", 3000)
     for lgctl in merged, pruned:
         before = counts(lgctl)
         for command in ["forget", "own"], ["submit", "--replace", "--source", "own", "-"]:
