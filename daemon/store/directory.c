@@ -5,11 +5,10 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "daemon/base/lock_file.h"
 #include "daemon/store/internal.h"
 
 static const char model_suffix[] = ".sqlite";
@@ -19,20 +18,6 @@ struct Directory {
     int lock;
 };
 
-int lock_file_take(const char *path, const char *what, Error *error)
-{
-    int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
-    if (file >= 0 && flock(file, LOCK_EX | LOCK_NB) == 0)
-        return file;
-    if (errno == EWOULDBLOCK)
-        error_set(error, ERROR_CONFLICT, "another lgd is already using %s", what);
-    else
-        file_fail("lock", path, error);
-    if (file >= 0)
-        close(file);
-    return -1;
-}
-
 static bool make_folder(const char *path, Error *error)
 {
     if (g_file_test(path, G_FILE_TEST_IS_DIR))
@@ -40,6 +25,15 @@ static bool make_folder(const char *path, Error *error)
     if (g_mkdir_with_parents(path, 0700) != 0)
         return file_fail("create", path, error);
     return file_sync_directory(path, error);
+}
+
+static void empty_folder(const char *path)
+{
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    for (const char *name = NULL; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *file = g_build_filename(path, name, NULL);
+        unlink(file);
+    }
 }
 
 Directory *directory_open(const char *path, Error *error)
@@ -57,7 +51,7 @@ Directory *directory_open(const char *path, Error *error)
         directory_close(directory);
         return NULL;
     }
-    directory_sweep(directory, INT64_MIN);
+    empty_folder(directory->scratch);
     return directory;
 }
 
@@ -101,21 +95,6 @@ char *directory_model_path(const Directory *directory, const char *model)
 char *directory_scratch_path(const Directory *directory, const char *prefix, const char *name)
 {
     return g_strconcat(directory->scratch, "/", prefix, "+", name, NULL);
-}
-
-unsigned directory_sweep(const Directory *directory, int64_t idle_seconds)
-{
-    g_autoptr(GDir) folder = g_dir_open(directory->scratch, 0, NULL);
-    unsigned staying = 0;
-    for (const char *file = NULL; folder && (file = g_dir_read_name(folder));) {
-        g_autofree char *path = g_build_filename(directory->scratch, file, NULL);
-        struct stat status;
-        if (lstat(path, &status) == 0 && time(NULL) - status.st_mtime >= idle_seconds)
-            unlink(path);
-        else
-            staying++;
-    }
-    return staying;
 }
 
 uint64_t directory_job_limit(const Directory *directory)

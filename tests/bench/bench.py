@@ -7,15 +7,13 @@ from pathlib import Path
 
 import peers
 import service
+import waiting
 from harness import BUILD
 from peers import Figures
+from service import duration
 
 GIB = 1 << 30
 CLUSTERCAT_TOKENS = 10_000_000
-
-
-def duration(seconds: float) -> str:
-    return f"{seconds:.3g} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
 
 
 def print_head(*titles: str) -> None:
@@ -184,6 +182,8 @@ def main() -> None:
         print_row(f"`graph` of {serving['graph_nodes']:,} words (one run)", serving["graph"])
         print_kernels(options, scratch, device, runs["submit"]["status"]["tokens"])
         print_measures(runs, serving, device["ceilings"])
+        for title, value in waiting.rows(options.corpus):
+            print(f"| {title} | {value} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -21,6 +21,10 @@ QUERY_PACE = 0.05
 QUERY_COUNT = 300
 
 
+def duration(seconds: float) -> str:
+    return f"{seconds:.3g} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
+
+
 @contextlib.contextmanager
 def fresh_daemon(config: Figures | None = None, device: str = DEVICE) -> Iterator[Daemon]:
     """A daemon with an empty state, which has compiled its kernels on a first small text."""

@@ -14,7 +14,7 @@ MAY_INCLUDE = {
     "daemon": {"daemon/server", "daemon/server/net", *SHARED},
     "daemon/server": {"daemon/server/net", "daemon/methods", "daemon/engine", "daemon/settings",
                       *SHARED},
-    "daemon/server/net": {"daemon/settings", "daemon/store", *SHARED},
+    "daemon/server/net": {"daemon/settings", *SHARED},
     "daemon/methods": {"daemon/engine", *PARTS},
     "daemon/engine": PARTS,
     "daemon/settings": SHARED,

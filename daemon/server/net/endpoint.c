@@ -14,7 +14,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "daemon/store/directory.h"
+#include "daemon/base/lock_file.h"
 #include "proto/wire/address.h"
 #include "proto/wire/frame.h"
 
