@@ -3,9 +3,9 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <signal.h>
 #include <string.h>
 
+#include "client/cli/signals.h"
 #include "client/lib/lgd.h"
 #include "client/output/terminal.h"
 #include "proto/methods/validate.h"
@@ -25,8 +25,6 @@ typedef struct {
     const Invocation *invocation;
     uint64_t job;
 } Watcher;
-
-static volatile sig_atomic_t interrupted;
 
 static void show_notice(const char *message, void *connection)
 {
@@ -198,13 +196,7 @@ static int show_progress(const lgd_result *result, void *context)
         watcher->invocation->on_event(value_item(events, i));
     terminal_progress(stage && *stage ? stage : field_string(state, "state"),
                       field_uint(state, "done"), field_uint(state, "total"));
-    return interrupted;
-}
-
-static void note_interrupt(int signal_number)
-{
-    (void)signal_number;
-    interrupted = 1;
+    return signals_came();
 }
 
 static void cancel_job(Invocation *invocation, uint64_t job)
@@ -219,20 +211,16 @@ static void cancel_job(Invocation *invocation, uint64_t job)
 /* Ctrl-C cancels the job that this command started; a second one ends lgctl at once. */
 static Message *run_job(Invocation *invocation, const char *method, GBytes *params)
 {
-    const struct sigaction catching = {.sa_handler = note_interrupt, .sa_flags = SA_RESETHAND};
-    struct sigaction before;
     Watcher watcher = {invocation, 0};
     lgd_result *result = NULL;
 
-    sigaction(SIGINT, NULL, &before);
-    if (before.sa_handler != SIG_IGN)
-        sigaction(SIGINT, &catching, NULL);
+    Deferral before = signals_defer(DEFER_CTRL_C);
     lgd_status status =
         lgd_run(invocation->connection->client, method, g_bytes_get_data(params, NULL),
                 g_bytes_get_size(params), show_progress, &watcher, &result);
-    sigaction(SIGINT, &before, NULL);
+    signals_resume(before);
     terminal_progress_end();
-    if (interrupted && status == LGD_ERROR_CANCELLED)
+    if (signals_came() && status == LGD_ERROR_CANCELLED)
         cancel_job(invocation, watcher.job);
     return conclude(invocation, status, result);
 }

@@ -4,13 +4,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_UNFINISHED = 16, MAX_LINKS = 40 };
+#include "client/cli/signals.h"
+
+enum { MAX_LINKS = 40 };
 
 struct OutputFile {
     FILE *stream;
@@ -18,38 +19,6 @@ struct OutputFile {
     char *target;    /* with symbolic links followed */
     char *temporary; /* NULL when written in place, and after the commit */
 };
-
-/* The temporary files, for the signal handler to remove. */
-static char *volatile unfinished[MAX_UNFINISHED];
-
-static void remove_unfinished(int signal_number)
-{
-    for (int i = 0; i < MAX_UNFINISHED; i++)
-        if (unfinished[i])
-            unlink(unfinished[i]);
-    raise(signal_number);
-}
-
-static void replace_unfinished(const char *old, char *new)
-{
-    for (int i = 0; i < MAX_UNFINISHED; i++)
-        if (unfinished[i] == old) {
-            unfinished[i] = new;
-            return;
-        }
-}
-
-static void catch_signals(void)
-{
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGXFSZ};
-    const struct sigaction cleanup = {.sa_handler = remove_unfinished, .sa_flags = SA_RESETHAND};
-
-    for (size_t i = 0; i < G_N_ELEMENTS(signals); i++) {
-        struct sigaction before;
-        if (sigaction(signals[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
-            sigaction(signals[i], &cleanup, NULL);
-    }
-}
 
 static bool fail(const OutputFile *file, Error *error)
 {
@@ -87,12 +56,11 @@ static FILE *open_temporary(OutputFile *file, const struct stat *replaced)
 
     if (replaced && access(file->target, W_OK) != 0)
         return NULL;
-    catch_signals();
     int descriptor = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0666);
     if (descriptor < 0)
         return NULL;
     file->temporary = g_steal_pointer(&temporary);
-    replace_unfinished(NULL, file->temporary);
+    signals_add_unfinished(file->temporary);
     if (replaced)
         (void)fchmod(descriptor, replaced->st_mode & 0777);
     return fdopen(descriptor, "w");
@@ -125,7 +93,7 @@ FILE *output_file_stream(const OutputFile *file)
 
 static void forget_temporary(OutputFile *file)
 {
-    replace_unfinished(file->temporary, NULL);
+    signals_forget_unfinished(file->temporary);
     g_clear_pointer(&file->temporary, g_free);
 }
 

@@ -29,6 +29,7 @@ const char *doubt_about_markup(const char *text)
         {"## ", "(?m)^###? \\S.*\n\n", "it has Markdown" CONVERT "pandoc does"},
         {"\\", "\\\\(begin|section|documentclass)[[{]", "it has LaTeX" CONVERT "pandoc does"},
         {"(NP", "\\(NP[A-Z0-9-]*\\s+\\(", "it has bracketed trees" CONVERT "NLTK's leaves() does"},
+        {"\t", "(?m)^\\d+\t\\S.*\n\\d+\t", TABLE_DOUBT},
         {"WARC/", "^WARC/\\d", "it has WARC headers" CONVERT "warcio does"},
         {"{'", "^\\s*\\[?\\{'\\w+': ",
          "it looks like Python's dictionaries, which are counted whole; write them with "

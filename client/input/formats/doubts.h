@@ -2,6 +2,10 @@
  * looks at the text's start, and returns a constant warning or NULL. */
 #pragma once
 
+#define TABLE_DOUBT                                                                               \
+    "it looks like a table, but is counted whole; --text-field reads one column, by its name or " \
+    "number"
+
 const char *doubt_about_markup(const char *text);
 
 /* For raw prose, in which a single line end does not end a sentence. */

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "client/input/formats/doubts.h"
 #include "client/input/formats/tags.h"
 #include "client/input/treebank.h"
 
@@ -113,11 +114,7 @@ static Shape shape_of_lines(const char *sample, char **lines, const Value *optio
         bool has_code = memmem(sample, size, "</script>", 9) || memmem(sample, size, "</style>", 8);
         return (Shape){has_code ? &html_format : &tags_format, .is_guess = true};
     }
-    return (Shape){&text_format,
-                   .doubt = table == LOOKS_PERHAPS
-                                ? "it looks like a table, but is counted whole; --text-field reads "
-                                  "one column, by its name or number"
-                                : NULL};
+    return (Shape){&text_format, .doubt = table == LOOKS_PERHAPS ? TABLE_DOUBT : NULL};
 }
 
 static Shape shape_by_file(const char *name, const char *sample, const Value *options)

@@ -45,6 +45,8 @@ static void *open_with(Reading *reading, Quoting quoting, Error *error)
     rows_init(&table->rows, layout->dialect);
     if (layout->column < 0 && layout->top)
         refuse_layout(reading, layout, error);
+    else if (layout->first_row > layout->has_heading)
+        reading_notice(reading, "what stands above the table is passed over as its title");
     if (layout->column < 0 || reading->field || layout->width == 1)
         return table;
     const char *heading = layout->top->pdata[layout->column];

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "client/cli/signals.h"
 #include "client/output/export/destination.h"
-#include "client/output/export/interruption.h"
 #include "client/output/terminal.h"
 
 enum { MOST_WORDS_SHOWN = 20 };
@@ -177,9 +177,9 @@ bool export_run(Invocation *invocation, const Format *format, const char *path)
     Snapshot *snapshot = open_snapshot(invocation, format);
     if (!snapshot)
         return false;
-    interruption_defer();
+    signals_defer(DEFER_ALL);
     write_files(invocation, snapshot, format, path);
     snapshot_close(snapshot);
-    interruption_deliver();
+    signals_deliver();
     return invocation->error.code == ERROR_NONE;
 }

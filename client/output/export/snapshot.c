@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "client/output/export/interruption.h"
+#include "client/cli/signals.h"
 #include "client/output/terminal.h"
 
 struct Snapshot {
@@ -58,7 +58,7 @@ void snapshot_close(Snapshot *snapshot)
 
 bool snapshot_ok(Snapshot *snapshot)
 {
-    if (interruption_pending())
+    if (signals_came())
         error_set(&snapshot->invocation->error, ERROR_CANCELLED, "the export was interrupted");
     return snapshot->invocation->error.code == ERROR_NONE;
 }
