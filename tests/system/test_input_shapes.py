@@ -42,12 +42,14 @@ SHAPES = {
     "objects in a row": (".json", '{\n "text": "The soup was hot."\n}{"text":\n"We came back."}'),
     "wrapped array": (".json", f'{{"version": 1, "data": [{TWO}]}}'),
     "nested": (".json", f'[{{"a": {{"b": [{TWO}]}}}}]', "--text-field", "a.b.text"),
+    "keyed": (".json", '{"a": {"text": "The soup was hot."}, "b": {"text": "We came back."}}',
+              "--text-field", "*.text"),
     "strings": (".json", '["The soup was hot.", "We came back."]'),
     "a list": (".json", '{"p": ["The soup was hot.", "We came back."]}', "--text-field", "p[]"),
     "python's numbers": (".jsonl", '{"a": NaN, "text": "The soup was hot."}\n'
                                    '{"text": "We came back.", "b": [-Infinity, "\\ud83d"]}\n'),
     "html": (".html", "<!DOCTYPE html>\n<html><head><meta charset=latin1><title>Site</title><style>"
-                      "p { a: b }</style></head><body><script>if (a<b) c('</p>')</script><!-- x -->"
+                      "p { a: b }</style></head><body><script>if (a<b) c('</p>')</script><![endif]>"
                       "<p>The <b>so</b>up\n\n was&nbsp;hot&#46;<p>We came back.</body></html>"),
     "joined pages": (".htm", "<html><body>The soup was hot.</body></html>\n"
                              "<HTML><BODY><div>We came back.</div></BODY></HTML>"),
@@ -95,6 +97,7 @@ PROSE = [
     "<ann> hello there.\n<bob> hello.\n",
     "1\n\nThe soup was hot.\n",
     "THE SOUP WAS HOT.\nWE CAME BACK.\nIT RAINED.\n",
+    '" O tom . "\n" O tom , co bylo . "\n" A od koho ? "\n',
     "Either/or, and/or he/she.\n",
     "他来了,我们走了。\n天黑了,下雨了。\n",
     "Text\n\nThe soup was hot, and good.\nWe came back, and slept.\n",
@@ -145,6 +148,8 @@ def test_prose_is_read_as_it_stands_without_a_word(read, prose):
     ("A [[mill]] grinds [[maize|corn]].\n", [], "wiki markup"),
     ("See [this](https://a.example).\n", [], "Markdown"),
     ("(S (NP (DT The) (NN soup)))\n", [], "bracketed trees"),
+    ("<html>Done &check;", [], "entities that HTML 4 lacks"),
+    ("# Exported\n1\tThe soup was hot.\n2\tWe came back.\n", [], "looks like a table"),
     (table(",", ("a", "b", "c")), [], "looks like a table"),
 ], ids=lambda value: value[:20] if isinstance(value, str) else "")
 def test_a_doubtful_shape_is_counted_with_a_warning(lgctl, content, flags, advice):
@@ -182,6 +187,20 @@ def test_xml_reads_no_other_file(read, tmp_path):
 def test_tabs_leave_quotes_to_the_text(read):
     assert read("-", input='1\t"Stop," she said.\n2\t"We came back."\n')[0] == (
         '" Stop , " she said . | " We came back . "')
+
+
+def test_a_lone_column_may_have_commas_and_quotes(read, tmp_path):
+    path = write(tmp_path / "a.csv", 'text\nHello, you.\n"Yes, me."\nFine\n')
+    assert read(path)[0] == "Hello , you . | Yes , me . | Fine"
+
+
+@pytest.mark.parametrize("content", ["<html>It&#146;s é", "<i>It&#146;s</i> é"])
+def test_numbered_entities_mean_what_they_do_in_a_browser(read, content):
+    assert read("-", input=content)[0] == "It’s é"
+
+
+def test_a_title_in_tags_loses_none_of_the_prose_below_it(read):
+    assert read("-", input="<title>A</title>\n\nIf a<b then.\n")[0] == "A | If a < b then ."
 
 
 def test_blocks_and_rows_end_sentences_and_a_row_is_a_document(read, lgctl, tmp_path):

@@ -35,10 +35,10 @@ const char *doubt_about_markup(const char *text)
          "it looks like Python's dictionaries, which are counted whole; write them with "
          "json.dumps"},
     };
-    size_t size = strnlen(text, SAMPLE_BYTES);
+    g_autofree char *start = g_strndup(text, strnlen(text, SAMPLE_BYTES));
     for (size_t index = 0; index < G_N_ELEMENTS(signs); index++)
-        if (memmem(text, size, signs[index].needle, strlen(signs[index].needle)) &&
-            pattern_matches(signs[index].pattern, text, size))
+        if (strstr(start, signs[index].needle) &&
+            pattern_matches(signs[index].pattern, start, strlen(start)))
             return signs[index].doubt;
     return NULL;
 }
@@ -46,20 +46,27 @@ const char *doubt_about_markup(const char *text)
 /* Wrapped prose has a stop in every second or third line, and its lines are nearly of a length. */
 enum { FEWEST_RUN_ONS = 2, LINES_FOR_EACH_STOP = 8, FEWEST_FOR_RAGGEDNESS = 8, RAGGED_SHARE = 3 };
 
+static bool is_stop(gunichar character)
+{
+    if (character < 0x80)
+        return character == '.' || character == '!' || character == '?';
+    return g_unichar_ispunct(character) && g_utf8_strchr("。！？।॥؟۔։።။។།…", -1, character);
+}
+
 static size_t count_stops(const char *line, bool *ends_with_stop)
 {
     size_t stops = 0;
-    *ends_with_stop = false;
+    bool after_stop = false;
     for (const char *at = line; *at; at = g_utf8_next_char(at)) {
-        gunichar character = g_utf8_get_char(at);
-        if (character < 0x80 ? strchr(".!?", *at)
-                             : g_utf8_strchr("。！？।॥؟۔։።။។།…", -1, character)) {
-            stops += !*ends_with_stop && !g_ascii_isalnum(at[1]);
-            *ends_with_stop = true;
-        } else if (g_unichar_isalnum(character)) {
-            *ends_with_stop = false;
+        gunichar character = (guchar)*at < 0x80 ? (gunichar)*at : g_utf8_get_char(at);
+        if (is_stop(character)) {
+            stops += !after_stop && !g_ascii_isalnum(at[1]);
+            after_stop = true;
+        } else if (after_stop) {
+            after_stop = !g_unichar_isalnum(character);
         }
     }
+    *ends_with_stop = after_stop;
     return stops;
 }
 

@@ -20,7 +20,7 @@ typedef struct {
     GString *line;
     uint64_t line_number;
     enum { GAP_NONE, GAP_SPACE, GAP_LINE, GAP_BLOCK } gap; /* owed before the next character */
-    bool has_text;
+    bool has_text, has_warned;
 } Elements;
 
 void elements_init(Elements *elements, Reading *reading, bool is_html);

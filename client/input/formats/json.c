@@ -1,6 +1,6 @@
 /* Picks the text out of JSON records. A field's path, such as `article.body`, leads through objects
- * and through every item of an array on the way. An array of strings could be words or paragraphs,
- * so it is read, as paragraphs, only if the path ends with []. */
+ * and through every item of an array on the way; `*` is any key. An array of strings could be words
+ * or paragraphs, so it is read, as paragraphs, only if the path ends with []. */
 #include <cJSON.h>
 #include <string.h>
 
@@ -44,7 +44,9 @@ static void close_json(void *reader)
 /* Whether the path leads to text, or to null, everywhere. A key may itself have a dot. */
 static bool collect(Json *json, cJSON *value, const char *path)
 {
-    if (cJSON_IsArray(value) && (*path || json->takes_lists)) {
+    bool takes_all = cJSON_IsObject(value) && *path == '*' && strchr(".", path[1]);
+    if (takes_all || (cJSON_IsArray(value) && (*path || json->takes_lists))) {
+        path += takes_all ? 1 + (path[1] == '.') : 0;
         bool is_whole = true;
         for (cJSON *item = value->child; item; item = item->next)
             is_whole &= collect(json, item, path);

@@ -224,7 +224,9 @@ Layout layout_of(char **lines, const char *field, Quoting quoting)
     Layout best = layout_in(lines, field, (Dialect){'\t', has_quotes});
     for (const char *separator = ",;|"; *separator && quoting != QUOTES_UNUSED; separator++) {
         Layout layout = layout_in(lines, field, (Dialect){*separator, true});
-        bool is_better = score_of(&layout) > score_of(&best);
+        /* With one column, any separator fits, and the last one lets it have quotes and commas. */
+        bool is_better =
+            score_of(&layout) + (layout.width == 1 && best.width == 1) > score_of(&best);
         layout_clear(is_better ? &best : &layout);
         if (is_better)
             best = layout;
@@ -237,15 +239,22 @@ void layout_clear(Layout *layout)
     g_clear_pointer(&layout->top, g_ptr_array_unref);
 }
 
-/* In prose a space follows a comma or a semicolon. Looking for that first also spares most files
- * the trial of each separator. */
+/* In prose, a space or a closing quote follows a comma or a semicolon, and tabs indent. */
+static bool parts_cells(const char *line, const char *at)
+{
+    if (*at == '\t')
+        return at > line + strspn(line, " \t") && at[strspn(at, " \t")];
+    return !strchr(" '", at[1 + (at[1] == '"')]);
+}
+
+/* This spares most files the trial of each separator. */
 static bool opens_with_cells(char **lines)
 {
     for (unsigned index = 0; lines[index] && index < MOST_TITLE_ROWS; index++)
-        if (pattern_matches(
-                "\\S *\t\\s*\\S|^[^ ]*[,;|][^ \"']|[,;|]\"\\w|^[\\w ]+([,;|]\\w[\\w ]*)+$",
-                lines[index], strlen(lines[index])))
-            return true;
+        for (const char *at = lines[index]; (at = strpbrk(at, "\t,;|"));
+             at += MAX(strspn(at, " \t"), 1))
+            if (parts_cells(lines[index], at))
+                return true;
     return false;
 }
 

@@ -11,6 +11,7 @@
 
 #include "client/input/formats/elements.h"
 #include "client/input/formats/shape.h"
+#include "client/input/formats/tags.h"
 
 enum { LONGEST_ENTITY = 256, LONGEST_TAG_MIB = 64, LONGEST_NAME = 16 };
 #define XML_ADVICE "--input-format html reads markup that is not well formed"
@@ -72,11 +73,15 @@ static void on_text(void *context, const xmlChar *text, int size)
 {
     Markup *markup = context;
     /* &#xD800; and its like come out as bytes that are no UTF-8. */
-    g_autofree char *valid = g_utf8_validate_len((const char *)text, size, NULL)
-                                 ? NULL
-                                 : g_utf8_make_valid((const char *)text, size);
-    elements_add_text(&markup->elements, valid ? valid : (const char *)text,
-                      valid ? strlen(valid) : (size_t)size, xmlSAX2GetLineNumber(markup->parser));
+    g_autofree char *valid = g_utf8_make_valid((const char *)text, size);
+    /* A numbered entity comes by itself. */
+    gunichar character = size == 2 ? tags_character(g_utf8_get_char(valid)) : 0;
+    if (character && *g_utf8_next_char(valid) == '\0') {
+        g_free(valid);
+        valid = g_ucs4_to_utf8(&character, 1, NULL, NULL, NULL);
+    }
+    elements_add_text(&markup->elements, valid, strlen(valid),
+                      xmlSAX2GetLineNumber(markup->parser));
 }
 
 static void on_entity_declared(void *context, const xmlChar *name, int type,
@@ -180,13 +185,19 @@ static void close_markup(void *reader)
     g_free(markup);
 }
 
-/* The parser would drop all that follows a page's end, such as the next page. An end tag that it
- * does not know is passed over. */
-static void disarm_page_ends(char *text, size_t size)
+/* The parser would drop all that follows a page's end, such as the next page, and would take Word's
+ * <![if ...]> for text. They become an unknown end tag and an instruction, which it passes over. */
+static void disarm_tags(char *text, size_t size)
 {
-    for (char *at = text; (at = memmem(at, text + size - at, "</", 2)); at += 2)
-        if (g_ascii_strncasecmp(at, "</html", 6) == 0 || g_ascii_strncasecmp(at, "</body", 6) == 0)
+    for (char *at = text; (at = memchr(at, '<', text + size - at)); at++) {
+        if (g_ascii_strncasecmp(at, "</html", 6) == 0 ||
+            g_ascii_strncasecmp(at, "</body", 6) == 0) {
             at[2] = 'x';
+        } else if (strncmp(at, "<![if", 5) == 0 || strncmp(at, "<![endif", 8) == 0) {
+            at[1] = '?';
+            at[2] = 'x';
+        }
+    }
 }
 
 /* The HTML parser misses a script's end if that is split between two calls. */
@@ -206,7 +217,7 @@ static void feed(Markup *markup, bool is_last)
         g_string_append(input, "</file>");
     size_t size = is_last ? input->len : feedable_size(input);
     if (markup->elements.is_html)
-        disarm_page_ends(input->str, size);
+        disarm_tags(input->str, size);
     (markup->elements.is_html ? htmlParseChunk : xmlParseChunk)(markup->parser, input->str,
                                                                 (int)size, is_last);
     g_string_erase(input, 0, (gssize)size);

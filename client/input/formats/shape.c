@@ -76,7 +76,11 @@ static const InputFormat *format_of_markup(const char *sample)
                    "(?!s>|unk>)([a-z][\\w:-]*+)[\\s>].*</\\3>)",
                    sample);
     bool is_within_line = opens_with("(?i)^<(a|b|i|u|em|strong|span|font)\\b", sample);
-    return has_element && !is_within_line ? &html_format : NULL;
+    /* Prose may have one element above it, such as a title. */
+    bool has_more = opens_with("(?s)^[^/]*=[\"']|</.*</|>\\s*$", sample);
+    if (!has_element || is_within_line || !has_more)
+        return NULL;
+    return opens_with("<!\\[CDATA\\[", sample) ? &xml_format : &html_format;
 }
 
 static const InputFormat *format_by_opening(const char *sample, char **lines)

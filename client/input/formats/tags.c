@@ -78,6 +78,15 @@ static size_t tag_length(const char *start, const char *end, bool *is_block)
     return is_known || has_attributes ? at + 1 - start : 0;
 }
 
+gunichar tags_character(gunichar number)
+{
+    g_autofree char *meant =
+        number >= 128 && number < 160
+            ? g_convert(&(char){(char)number}, 1, "UTF-8", "windows-1252", NULL, NULL, NULL)
+            : NULL;
+    return meant ? g_utf8_get_char(meant) : number;
+}
+
 /* The length of the entity at this `&`, or 0. */
 static size_t entity_length(const char *start, gunichar *character)
 {
@@ -94,7 +103,7 @@ static size_t entity_length(const char *start, gunichar *character)
     if (*name == '#')
         g_ascii_string_to_unsigned(name + 1 + is_hex, is_hex ? 16 : 10, 1, G_MAXINT32, &number,
                                    NULL);
-    *character = entity ? entity->value : number;
+    *character = entity ? entity->value : tags_character(number);
     if (*character == 0 || !g_unichar_validate(*character))
         return 0;
     *character = MAX(*character, ' ');

@@ -13,6 +13,9 @@
 bool tag_is_block(const char *name, size_t length);
 bool tag_is_inline(const char *name, size_t length);
 
+/* What &#number; means. As in browsers, 128 to 159 are the characters of windows-1252. */
+gunichar tags_character(gunichar number);
+
 /* Appends a line without its tags and with its entities decoded. A block ends a sentence. */
 void tags_strip(const char *line, size_t size, bool tokenized, GString *out);
 /* Appends it with its entities decoded. */

@@ -9,7 +9,10 @@
 #include "client/input/formats/tags.h"
 #include "proto/prose.h"
 
-enum { MOST_COLUMNS = 64, LAST_NUMBERING_COLUMN = 2, FEWEST_ROWS = 3 };
+enum { MOST_COLUMNS = 64, LAST_NUMBERING_COLUMN = 2, TAG_COLUMNS_TRIED = 3 };
+/* To be told by its content, a file needs this many rows, and a phrase in at most one of this many.
+ */
+enum { FEWEST_ROWS = 3, PHRASE_RARITY = 4 };
 
 typedef struct {
     unsigned column;
@@ -111,35 +114,60 @@ static bool holds_tags(char **lines, unsigned column)
     return lettered * 2 > rows;
 }
 
-bool vertical_looks(char **lines)
+static unsigned count_columns(const char *line)
 {
-    size_t rows = 0, tags = 0, tabbed = 0, phrases = 0, lower = 0, gaps = 0;
+    unsigned count = 0;
+    while (count < MOST_COLUMNS && find_cell(line, count, &(size_t){0}))
+        count++;
+    return count;
+}
+
+typedef struct {
+    size_t rows, tag_lines, tabbed_rows, rows_with_phrases, gaps;
+    bool has_lower_case;
+} Survey;
+
+/* False as soon as two lines without tabs differ in their number of words, as those of prose do. */
+static bool survey_lines(char **lines, Survey *survey)
+{
+    unsigned width = 0;
     for (char **line = lines; *line; line++) {
-        /* Prose is turned away by its first line. */
-        if (rows == 0 && is_row(*line) &&
-            pattern_matches("^([^\t]* )?[a-z]+ [a-z]+ [a-z]+ ", *line, strlen(*line)))
-            return false;
-        tags += is_tag_line(*line);
-        gaps += rows > 0 && **line == '\0';
+        survey->tag_lines += is_tag_line(*line);
+        survey->gaps += survey->rows > 0 && **line == '\0';
         if (!is_row(*line))
             continue;
-        rows++;
-        tabbed += strchr(*line, '\t') != NULL;
-        phrases += pattern_matches(strchr(*line, '\t') ? "\\S \\S|<\\w.*>" : "\\S +\\S|<\\w.*>",
-                                   *line, strlen(*line));
-        lower += pattern_matches("[a-z\\x80-\\xff]", *line, strlen(*line));
+        bool has_tabs = strchr(*line, '\t') != NULL;
+        if (!has_tabs && survey->tag_lines == 0) {
+            if (width > 0 && count_columns(*line) != width)
+                return false;
+            width = count_columns(*line);
+        }
+        survey->rows++;
+        survey->tabbed_rows += has_tabs;
+        survey->rows_with_phrases += pattern_matches("\\S +\\S|<\\w.*>", *line, strlen(*line));
+        survey->has_lower_case |= pattern_matches("[a-z\\x80-\\xff]", *line, strlen(*line));
     }
+    return survey->rows > 0;
+}
+
+bool vertical_looks(char **lines)
+{
+    Survey survey = {0};
     if (declared_column(lines, "FORM") >= 0)
         return true;
-    bool has_single_words = rows > 0 && phrases * 4 <= rows;
-    if (tags > 0 && has_single_words && (tabbed == rows || rows > tags))
+    if (!survey_lines(lines, &survey))
+        return false;
+    bool has_single_words = survey.rows_with_phrases * PHRASE_RARITY <= survey.rows;
+    bool all_tabbed = survey.tabbed_rows == survey.rows;
+    if (survey.tag_lines > 0 && has_single_words && (all_tabbed || survey.rows > survey.tag_lines))
         return true;
-    if (rows < FEWEST_ROWS || lower == 0 || (tabbed > 0 && !has_single_words))
+    if (survey.rows < FEWEST_ROWS || !survey.has_lower_case ||
+        (survey.tabbed_rows > 0 && !has_single_words))
         return false;
     unsigned words = word_column(lines);
-    if (words > 0 && tabbed == rows && gaps > 0)
+    if (words > 0 && all_tabbed && survey.gaps > 0)
         return true;
-    for (unsigned column = words + 1; column <= words + FEWEST_ROWS; column++)
+    for (unsigned column = words + 1; column <= words + TAG_COLUMNS_TRIED; column++)
         if (holds_tags(lines, column))
             return true;
     return false;
