@@ -37,6 +37,16 @@ static bool read_settings(Call *call, LearnSettings *settings)
     return task_ok(call->task);
 }
 
+/* A class or two may be missing by chance, which is not worth a note. */
+static void note_few_classes(Call *call, const LearnSettings *settings, const Classes *classes)
+{
+    if (settings->keeps_classes || 10 * classes->class_count >= 9 * settings->class_count)
+        return;
+    g_autofree char *note = g_strdup_printf(
+        "the text supports only %u classes: for more, submit more text", classes->class_count);
+    call_note(call, note);
+}
+
 void handle_rounds(Call *call)
 {
     const GArray *rounds = call->model->grammar->rounds;
@@ -89,6 +99,7 @@ void handle_learn(Call *call)
     if (!stopped)
         return;
     const Grammar *grammar = call->model->grammar;
+    note_few_classes(call, &settings, grammar->classes);
     handle_rounds(call);
     pack_uint(call->result, "classes", grammar->classes->class_count);
     pack_uint(call->result, "sections", grammar->section_count);
@@ -111,6 +122,7 @@ void handle_cluster(Call *call)
     if (!draft)
         return;
     const Classes *proposal = draft->proposal;
+    note_few_classes(call, &settings, proposal);
     pack_uint(call->result, "classes", proposal->class_count);
     pack_uint(call->result, "words_moved", classes_words_moved(draft->classes, proposal));
     pack_class_list(call, snapshot->counts, "proposal", proposal, proposal->class_count,

@@ -1,16 +1,11 @@
 /* Learns classes, afresh or from those that stand.
  *
- * Annealing finds more classes than were asked for, and the most alike are then merged. Classes
- * that stand are only adjusted until the text has changed by a few percent. Annealing them further
- * would keep the faults of the smaller text, so they are then steered toward classes found afresh,
- * as far as the amount of new text warrants. All maps here are by rank. */
+ * Classes that stand are only adjusted until the text has changed by a few percent. Annealing them
+ * further would keep the faults of the smaller text, so they are then steered toward classes found
+ * afresh, as far as the amount of new text warrants. All maps here are by rank. */
+#include "daemon/learn/classes/induce.h"
 #include "daemon/learn/classes/steer.h"
 #include "daemon/learn/classes/tagger.h"
-
-/* Exchange alone spends classes on single common words, which the merges win back. */
-enum { FEWEST_SPARE_CLASSES = 15, SPARE_CLASSES_PERCENT = 30 };
-/* Among many classes a rare word has too little context to choose by, so fewer guide it. */
-enum { GUIDE_CLASSES = 65, FEWEST_GUIDED_CLASSES = 90 };
 
 /* Classes are found afresh once this share of the text is new since they last were. */
 static const double NOVELTY_TO_ANNEAL = 0.04;
@@ -25,7 +20,6 @@ typedef struct {
     const Counts *counts;
     const ClassRequest *request;
     const WordFacts *facts;
-    uint32_t class_count;
     /* Only if there are standing classes. */
     uint32_t *homes;   /* each word's standing class, or NO_ID */
     uint64_t *weights; /* each word's tokens */
@@ -39,11 +33,6 @@ static void learner_clear(Learner *learner)
     g_free(learner->is_pinned);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Learner, learner_clear)
-
-static uint32_t with_spares(uint32_t class_count)
-{
-    return class_count + MAX(FEWEST_SPARE_CLASSES, class_count * SPARE_CLASSES_PERCENT / 100);
-}
 
 /* Numbers the classes in use by their commonest words, and returns how many there are. */
 static uint32_t renumber(uint32_t *map, uint32_t word_count, uint32_t class_count)
@@ -59,50 +48,6 @@ static uint32_t renumber(uint32_t *map, uint32_t word_count, uint32_t class_coun
         map[rank] = *number - 1;
     }
     return used;
-}
-
-static uint32_t *merged(const Learner *learner, const Exchange *exchange)
-{
-    uint32_t fine_count = exchange->class_count;
-    uint32_t merge_count = fine_count - MIN(learner->class_count, fine_count);
-    g_autofree uint32_t *map = exchange_classes(learner->task, exchange);
-    g_autofree Merge *merges = merges_find(learner->task, exchange, merge_count);
-    if (!task_ok(learner->task))
-        return NULL;
-    g_autofree uint32_t *groups = g_new(uint32_t, fine_count);
-    merges_apply(merges, merge_count, fine_count, groups);
-    for (uint32_t rank = 0; rank < learner->facts->word_count; rank++)
-        map[rank] = groups[map[rank]];
-    return g_steal_pointer(&map);
-}
-
-/* The commonest words start alone. The rest start in their guides' classes, or else together. */
-static Exchange *annealed(const Learner *learner, uint32_t class_count, const uint32_t *guides)
-{
-    const WordFacts *facts = learner->facts;
-    uint32_t alone = class_count - (guides ? GUIDE_CLASSES : 1);
-    g_autofree uint32_t *start = g_new(uint32_t, facts->word_count);
-    for (uint32_t rank = 0; rank < facts->word_count; rank++)
-        start[rank] = rank < alone ? rank : alone + (guides ? guides[rank] : 0);
-    Exchange *exchange = exchange_new(learner->task, facts, start, class_count);
-    if (guides)
-        exchange_guide(learner->task, exchange, guides);
-    exchange_anneal(learner->task, exchange, learner->request->seed);
-    return exchange;
-}
-
-static uint32_t *find_guides(const Learner *learner)
-{
-    g_autoptr(Exchange) exchange = annealed(learner, GUIDE_CLASSES, NULL);
-    return exchange_classes(learner->task, exchange);
-}
-
-static uint32_t *learn_afresh(const Learner *learner)
-{
-    uint32_t fine_count = MIN(with_spares(learner->class_count), learner->facts->word_count);
-    g_autofree uint32_t *guides = fine_count >= FEWEST_GUIDED_CLASSES ? find_guides(learner) : NULL;
-    g_autoptr(Exchange) exchange = annealed(learner, fine_count, guides);
-    return exchange ? merged(learner, exchange) : NULL;
 }
 
 static void find_homes(Learner *learner)
@@ -165,7 +110,8 @@ static uint32_t *find_target(const Learner *learner)
     if (!classes_need_target(learner->counts, learner->request) && !given)
         return adjusted(learner);
     if (!given)
-        return learn_afresh(learner);
+        return induce_classes(learner->task, learner->facts, learner->request->class_count,
+                              learner->request->seed);
     uint32_t *target = g_new(uint32_t, learner->facts->word_count);
     for (uint32_t rank = 0; rank < learner->facts->word_count; rank++)
         target[rank] = given[learner->facts->ranking->words[rank]];
@@ -230,11 +176,10 @@ Classes *classes_learn(Task *task, const Counts *counts, const ClassRequest *req
     if (!task_ok(task) || !classes_check_sizes(task, counts, request->class_count, false))
         return NULL;
     uint32_t word_count = counts->vocabulary->word_count;
-    g_autoptr(WordFacts) facts = word_facts_new(task, counts, with_spares(request->class_count));
+    g_autoptr(WordFacts) facts = word_facts_new(task, counts, induce_room(request->class_count));
     if (!facts)
         return NULL;
-    g_auto(Learner) learner = {task, counts, request, facts,
-                               .class_count = MIN(request->class_count, word_count)};
+    g_auto(Learner) learner = {task, counts, request, .facts = facts};
     if (request->standing)
         find_homes(&learner);
     g_autofree uint32_t *target = find_target(&learner);

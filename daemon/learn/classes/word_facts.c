@@ -1,4 +1,4 @@
-/* Gathers what clustering knows about the words, on the device and the host at once. */
+/* Gathers what clustering knows about the words. */
 #include "daemon/learn/classes/word_facts.h"
 
 #include <math.h>
@@ -45,60 +45,44 @@ static void add_edges(Task *task, WordFacts *facts, const Counts *counts)
            bigrams->count, ranks, word_count, facts->unit, cursors, facts->edges, facts->totals);
 }
 
-/* Two threads' work. One of them also fills the facts' shapes and row count. */
+/* What the host works out from the spellings, while the device is free for others. */
 typedef struct {
-    WordFacts *facts;
+    WordFacts *facts; /* it gets its shapes and row count */
     const Vocabulary *vocabulary;
     uint32_t class_count;
-    GThread *relatives_thread, *rows_thread;
     uint32_t *relatives, *rows;
-} SpellingWork;
-
-static void *work_on_relatives(void *data)
-{
-    const SpellingWork *work = data;
-    return find_relatives(work->vocabulary, work->facts->ranking);
-}
-
-typedef struct {
-    const SpellingWork *work;
     const uint8_t *shapes; /* by id */
     uint64_t *keys;        /* by rank */
-} Keying;
+} SpellingWork;
 
 static void key_words(void *context, uint32_t first, uint32_t end)
 {
-    const Keying *keying = context;
-    WordFacts *facts = keying->work->facts;
+    const SpellingWork *work = context;
+    WordFacts *facts = work->facts;
     for (uint32_t id = first; id < end; id++) {
-        const Word *word = &keying->work->vocabulary->words[id];
+        const Word *word = &work->vocabulary->words[id];
         size_t rank = facts->ranking->ranks[id];
-        facts->shapes[rank] = keying->shapes[id];
-        spelling_keys(word->spelling, keying->shapes[id], word->count,
-                      keying->keys + rank * FEATURE_RELATIVE);
+        facts->shapes[rank] = work->shapes[id];
+        spelling_keys(word->spelling, work->shapes[id], word->count,
+                      work->keys + rank * FEATURE_RELATIVE);
     }
 }
 
-static void *work_on_rows(void *data)
+static void study_spellings(void *data)
 {
-    const SpellingWork *work = data;
+    SpellingWork *work = data;
     WordFacts *facts = work->facts;
     size_t count = facts->word_count;
     g_autofree uint8_t *shapes = vocabulary_shapes(work->vocabulary);
     g_autofree uint64_t *keys = g_new(uint64_t, count * FEATURE_RELATIVE);
+    work->shapes = shapes;
+    work->keys = keys;
+    work->relatives = find_relatives(work->vocabulary, facts->ranking);
     facts->shapes = g_new(uint8_t, count);
-    parallel_ranges(count, key_words, &(Keying){work, shapes, keys});
-    uint32_t *rows = g_new(uint32_t, count * FEATURE_COUNT);
-    g_autoptr(FeatureIndex) index = feature_index_new(keys, count, work->class_count, rows);
+    parallel_ranges(count, key_words, work);
+    work->rows = g_new(uint32_t, count * FEATURE_COUNT);
+    g_autoptr(FeatureIndex) index = feature_index_new(keys, count, work->class_count, work->rows);
     facts->row_count = feature_index_row_count(index);
-    return rows;
-}
-
-static void await_spelling(void *data)
-{
-    SpellingWork *work = data;
-    work->relatives = g_thread_join(work->relatives_thread);
-    work->rows = g_thread_join(work->rows_thread);
 }
 
 WordFacts *word_facts_new(Task *task, const Counts *counts, uint32_t class_count)
@@ -109,18 +93,27 @@ WordFacts *word_facts_new(Task *task, const Counts *counts, uint32_t class_count
     g_autoptr(WordFacts) facts = g_new0(WordFacts, 1);
     size_t count = facts->word_count = counts->vocabulary->word_count;
     facts->ranking = ranking;
+    add_edges(task, facts, counts);
+    if (!task_ok(task))
+        return NULL;
 
     SpellingWork work = {
         .facts = facts, .vocabulary = counts->vocabulary, .class_count = class_count};
-    work.relatives_thread = g_thread_new("relatives", work_on_relatives, &work);
-    work.rows_thread = g_thread_new("features", work_on_rows, &work);
-    add_edges(task, facts, counts);
-    task_aside(task, "spelling", await_spelling, &work);
+    task_aside(task, "spelling", study_spellings, &work);
     g_autofree uint32_t *relatives = work.relatives, *rows = work.rows;
-
     facts->relatives = buffer_from(task, relatives, count * sizeof(uint32_t[RELATIVE_COUNT]));
     facts->rows = buffer_from(task, rows, count * sizeof(uint32_t[FEATURE_COUNT]));
     return task_ok(task) ? g_steal_pointer(&facts) : NULL;
+}
+
+double word_facts_evidence(Task *task, const WordFacts *facts)
+{
+    g_autofree uint32_t *totals =
+        buffer_download(task, facts->totals, facts->word_count * sizeof(uint32_t[2]));
+    uint64_t weight = 0;
+    for (size_t rank = 0; rank < facts->word_count; rank++)
+        weight += totals[2 * rank];
+    return (double)weight / facts->unit;
 }
 
 void word_facts_free(WordFacts *facts)

@@ -22,3 +22,6 @@ typedef struct {
 WordFacts *word_facts_new(Task *task, const Counts *counts, uint32_t class_count);
 void word_facts_free(WordFacts *facts);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WordFacts, word_facts_free)
+
+/* The weight of all the words' edges on one side, in pairs seen once. */
+double word_facts_evidence(Task *task, const WordFacts *facts);
