@@ -22,6 +22,26 @@ static GArray *staying_classes(const Value *map, const WordRemoval *removal)
     return staying;
 }
 
+/* Learning tells how much of the text is new by its size. Text that has gone is taken off twice, so
+ * that it counts as a change even when as much comes in its place. 0 means never, and stays. */
+static uint64_t earlier_size(uint64_t tokens, const WordRemoval *removal)
+{
+    uint64_t staying = removal->tokens_staying(tokens, removal->context), gone = tokens - staying;
+    return staying > gone ? staying - gone : MIN(tokens, 1);
+}
+
+static void copy_history(Packer *packer, const Value *history, const WordRemoval *removal)
+{
+    pack_map(packer, "history");
+    for (uint32_t i = 0; i < history->via.map.size; i++) {
+        const char *key = value_string(&history->via.map.ptr[i].key);
+        uint64_t number = value_uint(&history->via.map.ptr[i].val);
+        pack_uint(packer, key,
+                  g_str_has_suffix(key, "tokens") ? earlier_size(number, removal) : number);
+    }
+    pack_end(packer);
+}
+
 /* Copies a map's fields into the open one. Returns false if some classes lose all their words. */
 static bool copy_fields(Packer *packer, const Value *map, const WordRemoval *removal, bool is_root)
 {
@@ -36,6 +56,8 @@ static bool copy_fields(Packer *packer, const Value *map, const WordRemoval *rem
             pack_binary(packer, key, classes->data, classes->len * sizeof(uint32_t));
         } else if (is_root && strcmp(key, "tokens") == 0) {
             pack_uint(packer, key, removal->tokens_staying(value_uint(value), removal->context));
+        } else if (classes && strcmp(key, "history") == 0 && value->type == MSGPACK_OBJECT_MAP) {
+            copy_history(packer, value, removal);
         } else if (value->type == MSGPACK_OBJECT_MAP) {
             pack_map(packer, key);
             has_words = copy_fields(packer, value, removal, false);

@@ -55,6 +55,14 @@ def test_a_large_step_reaches_the_fresh_classes_under_the_old_names(lgctl, afres
     assert groups(after) == groups(afresh) and kept(before, after) > 0.7
 
 
+def test_text_that_replaces_as_much_other_text_counts_as_new(lgctl, afresh):
+    lgctl.submit(as_text(SENTENCES[:900]))
+    lgctl.submit(as_text(Language(seed=2).sentences(100)), "--source", "other")
+    learn(lgctl)
+    lgctl("forget", "other")
+    assert groups(learn(lgctl, sentences=SENTENCES[900:])) == groups(afresh)
+
+
 def test_changing_the_count_keeps_names_and_reuses_none(lgctl):
     first = learn(lgctl, sentences=SENTENCES)
     fewer = learn(lgctl, classes=9)
