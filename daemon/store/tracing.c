@@ -24,7 +24,7 @@ typedef struct {
     char *source, *hash;
     int64_t start, length;
     Hash key, id; /* its last document's, and its request's */
-    char *sizes;  /* "SENTENCES TOKENS", from its receipt; NULL without one */
+    char *sizes;  /* "SENTENCES TOKENS", from its receipt; NULL without one, or once traced */
 } OldPiece;
 
 /* As lgctl of format 1 hashed. */
@@ -178,21 +178,31 @@ static GQueue *entries_with(GHashTable *traits, const OldPiece *piece, const cha
     return g_hash_table_lookup(traits, trait);
 }
 
+/* The first that no piece has taken, and how many there are. */
+static int64_t first_free(const GQueue *entries, GHashTable *taken, unsigned *count)
+{
+    int64_t first = IN_DOUBT;
+    *count = 0;
+    for (const GList *item = entries ? entries->head : NULL; item && *count < 2; item = item->next)
+        if (!g_hash_table_contains(taken, item->data) && ++*count == 1)
+            first = (int64_t)GPOINTER_TO_SIZE(item->data);
+    return first;
+}
+
 /* Entries with one key are of one source, and those with one hash have one text, so it does not
  * matter which of them a piece takes. */
 static int64_t choose_entry(GHashTable *traits, GHashTable *taken, const OldPiece *piece)
 {
     if (g_str_has_prefix(piece->sizes, "0 "))
         return BROUGHT_NO_TEXT;
-    GQueue *entries = entries_with(traits, piece, NULL);
-    if (entries && entries->length > 1) {
-        entries = entries_with(traits, piece, piece->key.digits);
-        entries = entries ? entries : entries_with(traits, piece, piece->hash);
-    }
-    for (const GList *item = entries ? entries->head : NULL; item; item = item->next)
-        if (g_hash_table_add(taken, item->data))
-            return (int64_t)GPOINTER_TO_SIZE(item->data);
-    return IN_DOUBT;
+    unsigned count = 0;
+    int64_t entry = first_free(entries_with(traits, piece, piece->key.digits), taken, &count);
+    if (count == 0)
+        entry = first_free(entries_with(traits, piece, piece->hash), taken, &count);
+    if (count > 0)
+        return entry;
+    entry = first_free(entries_with(traits, piece, NULL), taken, &count);
+    return count == 1 ? entry : IN_DOUBT;
 }
 
 static void record_entry(sqlite3 *database, const OldPiece *piece, int64_t entry, Error *error)
@@ -221,10 +231,14 @@ void pieces_trace(sqlite3 *database, Error *error)
         return;
     g_autoptr(GHashTable) traits = read_traits(database, error);
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < pieces->len; i++) {
-        const OldPiece *piece = &g_array_index(pieces, OldPiece, i);
+    /* The second pass settles the pieces whose rivals have found their entries in the first. */
+    for (guint i = 0; i < 2 * pieces->len; i++) {
+        OldPiece *piece = &g_array_index(pieces, OldPiece, i % pieces->len);
         int64_t entry = piece->sizes ? choose_entry(traits, taken, piece) : IN_DOUBT;
-        if (entry != IN_DOUBT)
-            record_entry(database, piece, entry, error);
+        if (entry == IN_DOUBT)
+            continue;
+        g_hash_table_add(taken, GSIZE_TO_POINTER(entry));
+        g_clear_pointer(&piece->sizes, g_free);
+        record_entry(database, piece, entry, error);
     }
 }

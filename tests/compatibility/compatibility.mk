@@ -1,4 +1,4 @@
-# Only before the release that freezes a format: see tests/compatibility/README.md.
+# Once, for a release with a new store format: see tests/compatibility/README.md.
 .PHONY: record-compatibility
 record-compatibility: all
 	LGD_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests/system $(PYTHON) tests/compatibility/record.py \

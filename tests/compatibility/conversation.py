@@ -10,20 +10,19 @@ from typing import Any
 from harness import Daemon
 
 HERE = Path(__file__).resolve().parent
-RECORDED = HERE / "format-1"
 ANY, EACH = "$any", "$each"
 Json = Any
 
 
-def recorded_file(name: str) -> bytes:
-    data = (RECORDED / name).read_bytes()
+def recorded_file(folder: Path, name: str) -> bytes:
+    data = (folder / name).read_bytes()
     return lzma.decompress(data) if name.endswith(".xz") else data
 
 
-def install_stores(daemon: Daemon) -> None:
+def install_stores(folder: Path, daemon: Daemon) -> None:
     """Leaves the state directory as the recording release would have."""
     (daemon.state / "models").mkdir(parents=True)
-    for store in RECORDED.glob("*.sqlite.xz"):
+    for store in folder.glob("*.sqlite.xz"):
         with lzma.open(store) as source, (daemon.state / "models" / store.stem).open("wb") as copy:
             shutil.copyfileobj(source, copy)
 
@@ -37,15 +36,15 @@ def as_json(value: Any) -> Json:
 
 
 class Conversation:
-    def __init__(self, daemon: Daemon) -> None:
-        self.daemon = daemon
+    def __init__(self, folder: Path, daemon: Daemon) -> None:
+        self.folder, self.daemon = folder, daemon
         self.latest: dict[str, Any] = {}
 
     def fill(self, value: Json) -> Any:
         if not isinstance(value, dict):
             return value
         if "$file" in value:
-            return recorded_file(value["$file"])
+            return recorded_file(self.folder, value["$file"])
         if "$latest" in value:
             return self.latest[value["$latest"]]
         return {key: self.fill(item) for key, item in value.items()}

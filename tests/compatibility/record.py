@@ -1,4 +1,4 @@
-"""Writes format-1/ with the programs in build/. README.md says when not to."""
+"""Records a release's folder with the programs in build/. README.md says when."""
 
 import contextlib
 import json
@@ -7,14 +7,16 @@ import shutil
 import sys
 from pathlib import Path
 
-from conversation import ANY, EACH, HERE, RECORDED, Conversation, Json, install_stores
+from conversation import ANY, EACH, HERE, Conversation, Json, install_stores
 from harness import Daemon, Lgctl
 from script import CLASSES, FIRST_SUBMIT, script
 
+RECORDED = HERE / "format-2"
 LINES = (HERE / "text.txt").read_text(encoding="utf-8").splitlines(keepends=True)
 # These differ between runs, devices or releases.
 UNSTABLE = {"device", "gpu", "memory_used", "memory_budget", "release", "version", "job", "cursor",
-            "seconds", "stage", "stages", "done", "events", "message", "notes"}
+            "seconds", "stage", "stages", "done", "events", "message", "notes", "memory",
+            "epoch"}
 
 
 def compress(path: Path) -> None:
@@ -57,6 +59,19 @@ def make_pruned(daemon: Daemon) -> None:
     save_store(lgctl)
 
 
+def make_edited(daemon: Daemon) -> None:
+    """Its journal has joined batches, gaps and a list of words, and its grammars have lost some."""
+    lgctl = daemon.lgctl("edited")
+    for number, line in enumerate(LINES * 2):
+        lgctl.submit(line, "--source", f"line {number}")
+    lgctl.submit("A zebra ate .\n", "--source", "forgotten")
+    lgctl("learn", "--classes", 5)
+    lgctl("learn", "--classes", 6)
+    lgctl("forget", "forgotten", "line 0")
+    lgctl.submit("\nThe goat slept .\n", "--replace", "--source", "line 1")
+    save_store(lgctl)
+
+
 def stable_part(value: Json, keys_only: bool) -> Json:
     if isinstance(value, dict):
         # A job's `total` is that of its last stage.
@@ -72,7 +87,7 @@ def stable_part(value: Json, keys_only: bool) -> Json:
 
 
 def record_requests(daemon: Daemon) -> None:
-    conversation, steps = Conversation(daemon), script()
+    conversation, steps = Conversation(RECORDED, daemon), script()
     methods = {method["name"] for method in daemon.call("describe")["methods"]}
     missing = methods - {step.request["method"] for step in steps}
     assert not missing, f"script.py has no request for {missing}"
@@ -85,16 +100,26 @@ def record_requests(daemon: Daemon) -> None:
             print(json.dumps(exchange, ensure_ascii=False), file=file)
 
 
-def main() -> None:
-    shutil.rmtree(RECORDED, ignore_errors=True)
-    RECORDED.mkdir()
+def record() -> None:
     with contextlib.closing(Daemon()) as daemon:
         make_learned_and_frozen(daemon.start())
+        make_edited(daemon)
     with contextlib.closing(Daemon({"memory_budget": "16KiB", "prune": True})) as daemon:
         make_pruned(daemon.start())
     with contextlib.closing(Daemon()) as daemon:
-        install_stores(daemon)
+        install_stores(RECORDED, daemon)
         record_requests(daemon.start())
+
+
+def main() -> None:
+    if RECORDED.exists():
+        sys.exit(f"{RECORDED} exists, and a released folder is never recorded again")
+    RECORDED.mkdir()
+    try:
+        record()
+    except BaseException:
+        shutil.rmtree(RECORDED)
+        raise
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The stores, shards and requests of format 1 still work. See tests/compatibility/README.md."""
+"""The stores, shards and requests of earlier releases still work: see tests/compatibility."""
 
 import json
 import sys
@@ -7,14 +7,15 @@ import pytest
 from harness import ROOT
 
 sys.path.append(str(ROOT / "tests" / "compatibility"))
-from conversation import Conversation, differences, install_stores, recorded_file  # noqa: E402
+from conversation import HERE, Conversation, differences, install_stores  # noqa: E402
 
 
-def test_the_stores_open_whole_and_every_request_gets_its_reply(start_daemon):
+@pytest.mark.parametrize("folder", sorted(HERE.glob("format-*")), ids=lambda folder: folder.name)
+def test_the_stores_open_whole_and_every_request_gets_its_reply(start_daemon, folder):
     daemon = start_daemon(started=False)
-    install_stores(daemon)
-    conversation = Conversation(daemon.start())
-    exchanges = list(map(json.loads, recorded_file("requests.jsonl").splitlines()))
+    install_stores(folder, daemon)
+    conversation = Conversation(folder, daemon.start())
+    exchanges = list(map(json.loads, (folder / "requests.jsonl").read_bytes().splitlines()))
     assert len(exchanges) > 80
     found = [f"line {number}, {exchange['request']['method']}: {difference}"
              for number, exchange in enumerate(exchanges, 1)

@@ -4,13 +4,17 @@ import collections
 import contextlib
 import itertools
 import random
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 from faults import FULL, SEED, report
-from harness import PATIENCE, eventually
+from harness import PATIENCE, ROOT, eventually
 from sample import LEARN, batch, figures, run_job, sentences
+
+sys.path.append(str(ROOT / "tests" / "faults"))
+import kills  # noqa: E402
 
 KILLS = 200 if FULL else 6
 LINES = 50
@@ -125,3 +129,8 @@ def test_kills_at_random_moments_end_in_the_digest_of_a_clean_run(start_daemon, 
     report(capsys, f"{KILLS} kills, during {dict(met)}; {len(clients.acknowledged)} batches, "
                    f"{clients.learned} learns and {len(clients.backups)} backups; "
                    f"digest {figures(daemon)[-1]} both ways")
+
+
+def test_kills_among_all_kinds_of_change_leave_what_was_acknowledged():
+    """`make faults` runs the same script for longer."""
+    assert kills.run(12, SEED).total() == 12

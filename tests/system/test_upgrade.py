@@ -61,3 +61,18 @@ def test_a_backup_of_format_1_restores(daemon, tmp_path):
     assert daemon.lgctl("upgraded")("restore", tmp_path / "backup")["classes"] == 2
     daemon.call("undo", model="upgraded")
     assert daemon.call("status", model="upgraded")["classes"] > 2
+
+
+def test_text_of_format_1_is_traced_to_its_source_if_lgctl_sent_it(start_daemon):
+    """The fixture's first batch came from a bare request, and its second from lgctl."""
+    daemon = start_daemon(started=False)
+    with contextlib.closing(sqlite3.connect(install(daemon))) as store:
+        store.executescript("DELETE FROM entries WHERE number > 2; DELETE FROM grammars")
+    lgctl = daemon.start().lgctl()
+    listed = lgctl("sources")
+    untraced, traced = sorted(listed["sources"], key=lambda row: row["source"] != "first")
+    assert (untraced["bytes"], untraced["tokens"], listed["unnamed_tokens"]) == (21, None, 5)
+    assert (traced["sentences"], traced["first_added"]) == (20, None)
+    assert "earlier release" in lgctl.run("forget", "first").stderr
+    assert lgctl("forget", traced["source"])["sentences"] == 20
+    assert lgctl.text("export", "text", "-") == "The baker saw Zoë .\n"
