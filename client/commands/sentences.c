@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include "client/cli/connection.h"
+#include "client/input/model_rules.h"
+#include "client/input/text_file.h"
 #include "client/output/parses/formats.h"
 #include "client/output/terminal.h"
 
@@ -14,7 +16,10 @@ enum { MOST_WARNINGS = 10 };
 typedef struct {
     const char *format;
     TreebankStyle style;
-    uint64_t sentences, too_long;
+    uint64_t sentences, too_long, cut_sentences;
+    /* For --keep-lines, of the file in hand: the lines printed, and those known to be there. */
+    bool keeps_lines, line_has_words;
+    uint64_t lines_ended, last_line;
     GString *text; /* an SVG's size comes first, so its elements wait here until the end */
     SvgSize svg_size;
 } Printer;
@@ -34,13 +39,40 @@ static void append_drawing(Printer *printer, const Sentence *sentence)
     printer->svg_size.height += size.height;
 }
 
+static void end_lines(Printer *printer, uint64_t count)
+{
+    for (; printer->lines_ended < count; printer->lines_ended++) {
+        g_string_append_c(printer->text, '\n');
+        printer->line_has_words = false;
+    }
+}
+
+static void append_to_line(Printer *printer, const Sentence *sentence, uint64_t line)
+{
+    end_lines(printer, MAX(line, 1) - 1);
+    if (printer->line_has_words)
+        g_string_append_c(printer->text, ' ');
+    tagged_append(printer->text, sentence, printer->style);
+    g_string_truncate(printer->text, printer->text->len - 1);
+    printer->line_has_words = true;
+    printer->last_line = MAX(printer->last_line, line);
+}
+
+static void end_file(Printer *printer)
+{
+    end_lines(printer, printer->last_line);
+    printer->lines_ended = printer->last_line = 0;
+}
+
 static void append_sentence(Printer *printer, const Value *parsed)
 {
     g_autoptr(Sentence) sentence = sentence_new(parsed);
     TreebankStyle style = printer->style;
 
     style.is_graph |= sentence->arc_count >= sentence->length;
-    if (format_is(printer, "conllu"))
+    if (printer->keeps_lines)
+        append_to_line(printer, sentence, field_uint(parsed, "line"));
+    else if (format_is(printer, "conllu"))
         conllu_append(printer->text, sentence, printer->sentences, style);
     else if (format_is(printer, "ull"))
         ull_append(printer->text, sentence, style);
@@ -64,6 +96,9 @@ static bool print_batch(Invocation *invocation, const Value *result, void *conte
     Printer *printer = context;
     const Value *sentences = value_field(result, "sentences");
 
+    printer->cut_sentences += field_uint(result, "cut_sentences");
+    if (printer->keeps_lines && field_bool(result, "opens_file"))
+        end_file(printer);
     for (size_t i = 0; i < value_length(sentences); i++) {
         const Value *parsed = value_item(sentences, i);
         printer->sentences++;
@@ -73,6 +108,10 @@ static bool print_batch(Invocation *invocation, const Value *result, void *conte
                           printer->sentences, value_length(value_field(parsed, "words")));
         if (!invocation->json)
             append_sentence(printer, parsed);
+    }
+    if (printer->keeps_lines) {
+        end_lines(printer, field_uint(result, "whole_lines"));
+        printer->last_line = MAX(printer->last_line, field_uint(result, "last_line"));
     }
     if (invocation->json)
         invocation_print_rows(invocation, "sentences", sentences);
@@ -94,6 +133,13 @@ static bool query_text(Invocation *invocation, const char *method, Printer *prin
     if (*paths)
         return error_set(&invocation->error, ERROR_USAGE, "give --text or files, not both");
     g_autoptr(Packer) params = invocation_params(invocation, method);
+    if (field_bool(invocation->options, "keep_lines")) {
+        size_t size = 0;
+        const char *text = field_bytes(invocation->options, "text", &size);
+        printer->last_line = text_count_lines(text, size) + (size > 0 && text[size - 1] != '\n');
+        if (!value_field(invocation->options, "document"))
+            pack_string(params, "document", "line");
+    }
     g_autoptr(Message) result = invocation_call(invocation, method, params);
     return result && print_batch(invocation, message_root(result), printer);
 }
@@ -115,8 +161,16 @@ static bool print_sentences(Invocation *invocation, const char *method)
     Printer printer = {.format = field_string(invocation->options, "format"),
                        .style = {isatty(STDOUT_FILENO), is_graph},
                        .text = text};
+    printer.keeps_lines = field_bool(invocation->options, "keep_lines") && !invocation->json;
+    if (printer.keeps_lines && !format_is(&printer, "text"))
+        return error_set(&invocation->error, ERROR_USAGE, "--keep-lines needs --format text");
     bool succeeded = query_text(invocation, method, &printer);
 
+    if (printer.keeps_lines) {
+        end_file(&printer);
+        flush_text(&printer);
+    }
+    warn_of_cut_sentences(NULL, printer.cut_sentences);
     if (printer.too_long > MOST_WARNINGS)
         terminal_warn("%" PRIu64 " sentences in all were too long to parse", printer.too_long);
     if (invocation->json) {
@@ -125,6 +179,7 @@ static bool print_sentences(Invocation *invocation, const char *method)
             pack_uint(packer, "too_long", printer.too_long);
         const char *grammar = connection_grammar(invocation->connection);
         pack_string(packer, "grammar", g_strcmp0(grammar, NO_GRAMMAR) == 0 ? NULL : grammar);
+        pack_uint(packer, "cut_sentences", printer.cut_sentences);
         g_autoptr(Message) totals = message_from_packer(packer);
         invocation_end_rows(invocation, "sentences", message_root(totals));
     } else if (succeeded && format_is(&printer, "svg")) {

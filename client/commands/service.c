@@ -63,6 +63,16 @@ static void print_created(const Value *result)
     terminal_print("Model %s %s, with a window of %" PRIu64 ".\n", field_string(result, "model"),
                    field_bool(result, "created") ? "is created" : "exists already",
                    field_uint(result, "window"));
+    for (const Field *field = FIELDS(TEXT_RULES_FIELDS); field->name; field++)
+        if (field_string(result, field->name))
+            terminal_print("Its %s: %s\n", field->name, field_string(result, field->name));
+}
+
+static void print_abbreviations(const Value *result)
+{
+    const Value *words = value_field(result, "abbreviations");
+    for (size_t i = 0; i < value_length(words); i++)
+        terminal_print("%s.\n", value_string(value_item(words, i)));
 }
 
 static void print_dropped(const Value *result)
@@ -140,6 +150,7 @@ static bool run_wait(Invocation *invocation)
 
 const Command service_commands[] = {
     {.name = "status", .method = "status"},
+    {.name = "abbreviations", .method = "abbreviations", .print = print_abbreviations},
     {.name = "devices", .method = "devices", .print = print_devices},
     {.name = "models", .method = "models", .print = print_models},
     {.name = "create", .usage = "NAME", .method = "create", .run = run_create},

@@ -37,6 +37,7 @@
     {.name = "parses", .type = FIELD_BOOL, \
      .summary = "take the links of CoNLL-U or ULL files too, in place of parsing them; this " \
                 "trains no parser, which `teach` does"}, \
+    TEXT_RULES_FIELDS, \
     INPUT_FLAGS
 
 /* Those, for files that the user names. */
@@ -55,8 +56,8 @@
 Message *corpus_submit(Invocation *invocation, char **paths);
 
 /* Calls a query that takes text (`parse`, `tag`) on each batch of the files, and hands `visit` the
- * results in order. It stops when `visit` returns false, and fails if the invocation then has an
- * error. */
+ * results in order: with --json or --keep-lines, as origin_apply gives them. It stops when `visit`
+ * returns false, and fails if the invocation then has an error. */
 typedef bool (*ResultVisitor)(Invocation *invocation, const Value *result, void *context);
 bool corpus_query(Invocation *invocation, const char *method, char **paths, ResultVisitor visit,
                   void *context);

@@ -12,6 +12,7 @@
 #include "client/input/held_pieces.h"
 #include "client/input/interrupt.h"
 #include "client/input/ledger.h"
+#include "client/input/model_rules.h"
 #include "client/input/replacement.h"
 #include "client/input/source_names.h"
 #include "client/output/terminal.h"
@@ -311,6 +312,7 @@ static bool goes_on(const Submission *submission)
 
 static void send_pieces(Submission *submission, Upload *upload)
 {
+    upload->cutter.rules.invocation = submission->invocation;
     while (goes_on(submission)) {
         size_t size = cutter_measure(&upload->cutter, submission->batch_bytes, submission->error);
         /* Ctrl-C also ends the program that writes to a pipe, perhaps inside a sentence. */
@@ -414,7 +416,8 @@ Message *corpus_submit(Invocation *invocation, char **paths)
 {
     bool again = field_bool(invocation->options, "again");
     g_autoptr(GArray) inputs = input_list(paths, again, &invocation->error);
-    if (!inputs || !check_flags(invocation->options, inputs, &invocation->error))
+    if (!inputs || !check_flags(invocation->options, inputs, &invocation->error) ||
+        !model_rules_set(invocation))
         return NULL;
     g_autoptr(Replacement) replacement =
         field_bool(invocation->options, "replace") ? replacement_begin(invocation) : NULL;

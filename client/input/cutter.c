@@ -18,6 +18,7 @@ bool cutter_open(Cutter *cutter, TextFile *file, const Value *options, bool prom
 void cutter_close(Cutter *cutter)
 {
     corpus_text_close(&cutter->text);
+    model_rules_clear(&cutter->rules);
     g_clear_pointer(&cutter->lines, g_array_unref);
     if (cutter->buffer)
         g_string_free(g_steal_pointer(&cutter->buffer), TRUE);
@@ -47,17 +48,18 @@ static bool ends_blank_line(const char *text, const char *line_end, bool tokeniz
     return text_has_no_words(before ? before + 1 : text, line_end, tokenized);
 }
 
-static bool is_cut(const Cutter *cutter, size_t position)
+static bool is_cut(Cutter *cutter, size_t position)
 {
     const char *text = waiting_text(cutter);
     bool tokenized = cutter->text.tokenized;
     if (text[position - 1] == '\n' && (tokenized || strcmp(cutter->text.document, "line") == 0 ||
                                        ends_blank_line(text, text + position - 1, tokenized)))
         return true;
-    return !tokenized && prose_sentence_starts(NULL, text, waiting_size(cutter), position);
+    return !tokenized &&
+           model_rules_sentence_starts(&cutter->rules, text, waiting_size(cutter), position);
 }
 
-static size_t last_cut(const Cutter *cutter, size_t position)
+static size_t last_cut(Cutter *cutter, size_t position)
 {
     while (position > 0 && !is_cut(cutter, position))
         position--;
@@ -79,7 +81,7 @@ static bool looks_finished(const Cutter *cutter)
            prose_sentence_starts(NULL, continued->str, continued->len, continued->len - 1);
 }
 
-static size_t cut_at_pause(const Cutter *cutter)
+static size_t cut_at_pause(Cutter *cutter)
 {
     size_t size = waiting_size(cutter);
     if (!cutter->prompt || size == 0 || text_file_is_ready(cutter->text.file, 0))

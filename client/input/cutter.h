@@ -5,6 +5,7 @@
 #pragma once
 
 #include "client/input/corpus_text.h"
+#include "client/input/model_rules.h"
 
 /* The largest request, less room for its other fields. */
 enum { LARGEST_PIECE = (64 << 20) - (64 << 10) };
@@ -22,7 +23,8 @@ typedef struct {
 
 typedef struct {
     CorpusText text;
-    uint64_t offset; /* of the next piece */
+    uint64_t offset;  /* of the next piece */
+    ModelRules rules; /* give it the invocation once the cutter is open */
     /* Private. */
     GString *buffer;
     GArray *lines;

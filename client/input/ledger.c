@@ -6,6 +6,7 @@
 
 #include "client/cli/command.h"
 #include "client/commands/learning.h"
+#include "client/input/model_rules.h"
 #include "client/output/terminal.h"
 
 /* Routine notices about further files are summed up. */
@@ -20,7 +21,7 @@ typedef struct {
     GArray *stretches;
     bool closed;
     uint64_t bytes[FATE_UNKNOWN + 1];
-    uint64_t sentences, tokens, long_sentences, held_sentences;
+    uint64_t sentences, tokens, long_sentences, cut_sentences, held_sentences;
     Stretch long_lines;
 } Account;
 
@@ -54,6 +55,7 @@ void ledger_enter(Ledger *ledger, unsigned input, const Piece *piece, Fate fate,
     account->sentences += field_uint(reply, "sentences");
     account->held_sentences += field_uint(reply, "held_sentences");
     account->tokens += field_uint(reply, "tokens");
+    account->cut_sentences += field_uint(reply, "cut_sentences");
     ledger->pruned_pairs += field_uint(reply, "pruned_pairs");
     ledger->pruned_below = MAX(ledger->pruned_below, field_uint(reply, "pruned_below"));
     if (field_uint(reply, "long_sentences") > 0) {
@@ -95,6 +97,7 @@ static Account sum_of(const Ledger *ledger)
             sum.bytes[fate] += account->bytes[fate];
         sum.sentences += account->sentences;
         sum.tokens += account->tokens;
+        sum.cut_sentences += account->cut_sentences;
         sum.long_sentences += account->long_sentences;
     }
     return sum;
@@ -104,6 +107,7 @@ static void report_long_sentences(const Ledger *ledger)
 {
     for (unsigned input = 0; input < ledger->inputs->len; input++) {
         const Account *account = &ledger->accounts[input];
+        warn_of_cut_sentences(name_of(ledger, input), account->cut_sentences);
         if (account->long_sentences > 0)
             terminal_warn("%s: %" PRIu64 " %s too long to parse, within lines %" PRIu64
                           " to %" PRIu64 "; the words and pairs are counted",
@@ -144,6 +148,7 @@ Message *ledger_report(const Ledger *ledger, const Value *replaced)
     pack_uint(totals, "sentences", sum.sentences);
     pack_uint(totals, "tokens", sum.tokens);
     pack_uint(totals, "long_sentences", sum.long_sentences);
+    pack_uint(totals, "cut_sentences", sum.cut_sentences);
     pack_uint(totals, "pruned_pairs", ledger->pruned_pairs);
     pack_uint(totals, "skipped_files", skipped_files);
     pack_uint(totals, "skipped_bytes", sum.bytes[FATE_HELD]);

@@ -60,6 +60,8 @@ bool model_rules_sentence_starts(ModelRules *rules, const char *text, size_t siz
     /* Settings only ever take certain starts away. */
     if (!prose_sentence_starts(NULL, text, size, position))
         return false;
+    if (!rules->invocation)
+        return true;
     if (!rules->settings.abbreviations)
         ask(rules);
     return prose_sentence_starts(&rules->settings, text, size, position);

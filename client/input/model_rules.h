@@ -12,7 +12,8 @@ bool model_rules_set(Invocation *invocation);
  */
 void warn_of_cut_sentences(const char *file, uint64_t count);
 
-/* Starts as {invocation}. The daemon is asked only once a cut depends on its answer. */
+/* Starts as {invocation}, or as {0} for no settings. The daemon is asked only once a cut depends on
+ * its answer. */
 typedef struct {
     Invocation *invocation;
     Message *reply;

@@ -13,6 +13,7 @@ void batch_free(Batch *batch)
     g_free(batch->documents);
     g_free(batch->parts);
     g_free(batch->lines);
+    g_free(batch->offsets);
     g_free(batch->first_document_key);
     g_free(batch->last_document_key);
     g_free(batch->link_starts);

@@ -48,6 +48,8 @@ typedef struct {
     uint32_t respelled_tokens;
     /* Sentences that were cut into pieces, to be short enough to parse. It is not stored. */
     uint32_t cut_sentences;
+    /* Each token's start and end in its text, in characters; NULL unless asked for. Not stored. */
+    uint32_t *offsets;
 
     /* Parses that came with the text, or NULL: sentence_count + 1 offsets into `links`, which are
      * LINK(left, right), distinct and inside their sentence. */

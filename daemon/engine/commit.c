@@ -10,7 +10,7 @@ static bool write_commit(Call *call, Store **store, const Commit *commit)
     const char *path = call->named->path;
     bool is_new = !*store;
     if (is_new)
-        *store = store_create(path, call->model->counts->window, NULL, error);
+        *store = store_create(path, call->model->counts->window, commit->settings, error);
     if (*store && store_commit(*store, commit, error)) {
         if (call->progress)
             sync_or_exit(*store);
@@ -35,6 +35,14 @@ static bool commit_with(Call *call, Commit commit, bool is_final)
         commit.receipt = receipt.id ? &receipt : NULL;
         commit.piece = call->piece;
     }
+
+    /* The text rules can change until text comes, and then commit with it. */
+    const Model *model = call->named->model;
+    bool is_empty = model && model->counts->token_count == 0;
+    g_autoptr(GBytes) rules = is_empty ? text_rules_pack(model->rules) : NULL;
+    const ModelSetting settings[] = {{TEXT_RULES_SETTING, rules}, {0}};
+    if (rules && !commit.settings)
+        commit.settings = settings;
 
     Store *store = call->named->store;
     if (call->progress)

@@ -89,7 +89,7 @@ const TextRules *named_model_rules(NamedModel *named)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&named->status_lock);
     return text_rules_ref(named->shared_rules ? named->shared_rules
-                                              : text_rules_plain(FIRST_RULES));
+                                              : text_rules_plain(CURRENT_RULES));
 }
 
 bool model_is_default(const char *name)

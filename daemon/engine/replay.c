@@ -150,11 +150,21 @@ static GBytes *read_grammar(const Replay *replay, const char *id, Error *error)
                                 : g_steal_pointer(&stored);
 }
 
+/* A store without rules was made by release 1.0.0. */
+static void load_rules(Task *task, const Replay *replay, Model *model)
+{
+    g_autoptr(GBytes) stored = store_read_setting(replay->store, TEXT_RULES_SETTING, &task->error);
+    g_autoptr(HeldTextRules) rules = stored ? text_rules_unpack(stored, &task->error) : NULL;
+    if (task_ok(task))
+        model_set_rules(model, rules ? rules : text_rules_plain(FIRST_RULES));
+}
+
 Model *replay_finish(Task *task, Replay *replay)
 {
     if (task_ok(task))
         task->error = replay->error;
     g_autoptr(Model) model = model_new(task, store_window(replay->store));
+    load_rules(task, replay, model);
     guint count = replay->entries->len;
     for (guint done = 0; done < count && task_step(task, "load", done, count); done++) {
         const Entry *entry = await_entry(replay, done);

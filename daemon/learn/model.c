@@ -12,7 +12,7 @@ Model *model_new(Task *task, uint32_t window)
     device_set_reclaimer(task->device, derived_reclaim);
     /* So that neither a restart nor a new model of the same name repeats a version. */
     model->version = (uint64_t)g_get_real_time();
-    model->rules = text_rules_ref(text_rules_plain(FIRST_RULES));
+    model->rules = text_rules_ref(text_rules_plain(CURRENT_RULES));
     model->grammar = grammar_new();
     model->counts = counts_new(task, window);
     return task_ok(task) ? g_steal_pointer(&model) : NULL;

@@ -56,6 +56,27 @@ Page call_page(Call *call, uint64_t total)
     return (Page){(uint32_t)first, (uint32_t)count};
 }
 
+void call_pack_sentence(Call *call, uint32_t sentence)
+{
+    const Batch *batch = call->batch;
+    size_t start = batch->sentence_starts[sentence], end = batch->sentence_starts[sentence + 1];
+    pack_uint(call->result, "line", batch->lines[sentence]);
+    pack_array(call->result, "words");
+    for (size_t token = start; token < end; token++)
+        pack_string(call->result, NULL, batch->forms[batch->tokens[token]].spelling);
+    pack_end(call->result);
+    if (!batch->offsets)
+        return;
+    pack_array(call->result, "offsets");
+    for (size_t token = start; token < end; token++) {
+        pack_array(call->result, NULL);
+        pack_uint(call->result, NULL, batch->offsets[2 * token]);
+        pack_uint(call->result, NULL, batch->offsets[2 * token + 1]);
+        pack_end(call->result);
+    }
+    pack_end(call->result);
+}
+
 bool call_needs_text(Call *call)
 {
     if (call->model->counts->token_count == 0)

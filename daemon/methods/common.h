@@ -18,3 +18,7 @@ Page call_page(Call *call, uint64_t total);
 
 /* Fails with ERROR_NOT_READY unless the model has text. Returns task_ok. */
 bool call_needs_text(Call *call);
+
+/* Adds a sentence of the call's batch to the open map: its `line`, its `words` and, if the method
+ * has NO_OFFSETS_FIELD and that is not given, their `offsets`. */
+void call_pack_sentence(Call *call, uint32_t sentence);

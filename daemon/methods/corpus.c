@@ -97,6 +97,7 @@ static void pack_sizes(Call *call, uint32_t sentences_sent)
     pack_uint(call->result, "sentences", batch->sentence_count);
     pack_uint(call->result, "tokens", batch->token_count);
     pack_uint(call->result, "long_sentences", long_sentences);
+    pack_uint(call->result, "cut_sentences", batch->cut_sentences);
     pack_uint(call->result, "held_sentences", sentences_sent - batch->sentence_count);
 }
 

@@ -12,6 +12,7 @@ static void pack_model_state(Packer *result, const Model *model)
     pack_uint(result, "version", summary.version);
     pack_uint(result, "sentences", summary.sentences);
     pack_uint(result, "tokens", summary.tokens);
+    pack_uint(result, "respelled_tokens", summary.respelled_tokens);
     pack_uint(result, "window", summary.window);
     pack_string(result, "parser", parser_name(model->grammar->linker.parser));
 }

@@ -1,12 +1,13 @@
 /* The daemon and its models, as the loop can tell of them whatever the device is doing. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "daemon/engine/background.h"
 #include "daemon/engine/call.h"
 #include "daemon/engine/grammars.h"
 #include "proto/methods/validate.h"
 
-static void pack_model(Call *call, const NamedModel *named, const ModelStatus *status)
+static void pack_model(Call *call, NamedModel *named, const ModelStatus *status)
 {
     Packer *result = call->result;
     ModelSummary summary = status->summary;
@@ -26,6 +27,8 @@ static void pack_model(Call *call, const NamedModel *named, const ModelStatus *s
     pack_uint(result, "unlearned_tokens", summary.unlearned_tokens);
     pack_uint(result, "rounds", summary.rounds);
     pack_uint(result, "window", summary.window ? summary.window : call->settings.window);
+    g_autoptr(HeldTextRules) rules = named_model_rules(named);
+    text_rules_describe(rules, result);
     pack_string(result, "digest", digest);
     pack_uint(result, "version", summary.version);
     pack_grammar_id(result, "grammar", status->grammar);
@@ -75,6 +78,20 @@ static void handle_models(Call *call)
             pack_model_row(call, models->items[i]);
     pack_end(call->result);
     engine_release(call->engine, first);
+}
+
+static void handle_abbreviations(Call *call)
+{
+    g_autoptr(HeldTextRules) rules = named_model_rules(call->named);
+    GList *words =
+        g_list_sort(g_hash_table_get_keys(rules->prose.abbreviations), (GCompareFunc)strcmp);
+    pack_string(call->result, "language", *rules->language ? rules->language : NULL);
+    pack_string(call->result, "letters", rules->letters);
+    pack_array(call->result, "abbreviations");
+    for (const GList *word = words; word; word = word->next)
+        pack_string(call->result, NULL, word->data);
+    pack_end(call->result);
+    g_list_free(words);
 }
 
 static void handle_devices(Call *call)
@@ -149,6 +166,7 @@ static void handle_describe(Call *call)
 const Handler service_handlers[] = {
     {"status", handle_status, LANE_LOOP, 0},
     {"models", handle_models, LANE_LOOP, 0},
+    {"abbreviations", handle_abbreviations, LANE_LOOP, 0},
     {"devices", handle_devices, LANE_LOOP, 0},
     {"describe", handle_describe, LANE_LOOP, 0},
     {0},

@@ -172,6 +172,8 @@ static const char *emoticon_end(const Token *before, const char *at)
 {
     static const char *const whole[] = {"<3", "</3", "^_^", "^^", "^.^", "-_-", ">_<", ">.<"};
     bool touches_word = before && (before->kind == TOKEN_WORD || before->kind == TOKEN_CLOSER);
+    if (touches_word && *at == ';' && g_ascii_isdigit(at[-1])) /* (&#39;) */
+        return NULL;
     bool compares = touches_word && before->end - before->start == 1; /* x<3 */
     const char *end = (guchar)*at < 0x80 ? face_end(at, touches_word) : NULL;
     for (size_t i = 0; !end && !compares && i < G_N_ELEMENTS(whole); i++)

@@ -108,6 +108,17 @@ static gunichar usual_character(const TextRules *rules, gunichar before, gunicha
     return character;
 }
 
+/* A quick test, which spares most words the full one. */
+static bool is_all_usual(const TextRules *rules, const char *word)
+{
+    for (const char *at = word; *at; at = g_utf8_next_char(at)) {
+        GUnicodeType type = g_unichar_type(peek(at));
+        if (type != G_UNICODE_LOWERCASE_LETTER && type != G_UNICODE_OTHER_LETTER)
+            return false;
+    }
+    return rules->letter_variants->len == 0;
+}
+
 /* NULL if nothing changes. A token without letters stays, so that ‘ and ’ remain two quotes. */
 static char *with_usual_characters(const TextRules *rules, const char *word)
 {
@@ -127,8 +138,9 @@ char *text_fold(const TextRules *rules, const char *spelling)
 {
     /* Only a query can hold a space. Treebanks' words of several parts are counted with _. */
     g_autofree char *folded = g_strdelimit(fold_case(spelling, rules->has_dotless_i), " ", '_');
-    char *usual = rules->version == FIRST_RULES || g_str_is_ascii(folded)
-                      ? NULL
-                      : with_usual_characters(rules, folded);
+    char *usual =
+        rules->version == FIRST_RULES || g_str_is_ascii(folded) || is_all_usual(rules, folded)
+            ? NULL
+            : with_usual_characters(rules, folded);
     return usual ? usual : g_steal_pointer(&folded);
 }

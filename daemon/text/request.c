@@ -59,6 +59,16 @@ static bool read_source(Batch *batch, const Value *params, size_t size, Error *e
     return map_lines(batch, params, error);
 }
 
+static void add_offsets(Batch *batch, const char *text, size_t size)
+{
+    g_autofree WordPlace *places = text_locate(batch, text, size);
+    batch->offsets = g_new(uint32_t, 2 * (size_t)batch->token_count + 1);
+    for (size_t token = 0; token < batch->token_count; token++) {
+        batch->offsets[2 * token] = places[token].start;
+        batch->offsets[2 * token + 1] = places[token].end;
+    }
+}
+
 Batch *text_split_request(const TextRules *rules, const Value *params, Error *error)
 {
     SplitOptions options = {.tokenized = field_bool(params, "tokenized"),
@@ -78,5 +88,8 @@ Batch *text_split_request(const TextRules *rules, const Value *params, Error *er
         (has_links && !text_read_links(batch, links, links_size, error)) ||
         !read_source(batch, params, size, error))
         return NULL;
+    const Value *no_offsets = value_field(params, "no_offsets"); /* there if the method has it */
+    if (no_offsets && !value_bool(no_offsets))
+        add_offsets(batch, text, size);
     return g_steal_pointer(&batch);
 }

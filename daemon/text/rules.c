@@ -92,9 +92,12 @@ static char *read_letters(const char *given, Error *error)
         error_set(error, ERROR_USAGE,
                   "give letters with no commas between them; a comma that is a letter goes last");
     g_autoptr(GPtrArray) items = g_ptr_array_new_with_free_func(g_free);
-    for (const char *at = letters; *at; at = g_utf8_next_char(at))
-        if (!prose_is_space(g_utf8_get_char(at)))
+    for (const char *at = letters; *at; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        bool is_one_already = g_unichar_isalnum(character) || g_unichar_ismark(character);
+        if (!is_one_already && !prose_is_space(character))
             g_ptr_array_add(items, g_utf8_substring(at, 0, 1));
+    }
     /* The canonical form must read back too, so its comma goes last. */
     g_autofree char *sorted = join_distinct(items, "");
     GString *result = g_string_new(sorted);

@@ -3,10 +3,6 @@
 
 static const Field submit_fields[] = {
     TEXT_FIELDS,
-    {.name = "document",
-     .type = FIELD_STRING,
-     .choices = "line|paragraph|file",
-     .summary = "what one document is; by default a line of tokenized text, a paragraph of prose"},
     {.name = "first_document_key",
      .type = FIELD_STRING,
      .minimum = 1,
@@ -72,7 +68,8 @@ const Method corpus_methods[] = {
      .summary = "add text to the model",
      .fields = submit_fields,
      .returns =
-         "`sentences`, `tokens` and `long_sentences` (counted, but too long to parse) of "
+         "`sentences`, `tokens`, `long_sentences` (counted, but too long to parse) and "
+         "`cut_sentences` (of raw prose, cut into pieces that are not) of "
          "this text, without the `held_sentences` that the model has already at that place of "
          "the source. If rare pairs made way for it: `pruned_pairs`, how many, and "
          "`pruned_below`, the least count that was kept",

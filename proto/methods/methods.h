@@ -46,7 +46,15 @@ typedef struct {
 #define TEXT_FIELDS \
     {.name = "text", .type = FIELD_BYTES, .required = true, .summary = "UTF-8 text"}, \
     {.name = "tokenized", .type = FIELD_BOOL, \
-     .summary = "one sentence a line, words separated by white space"}
+     .summary = "one sentence a line, words separated by white space"}, \
+    {.name = "document", .type = FIELD_STRING, .choices = "line|paragraph|file", \
+     .summary = "what one document is, which no sentence spans; by default a line of tokenized " \
+                "text, a paragraph of prose"}
+
+/* For the queries that give each word's place. */
+#define NO_OFFSETS_FIELD \
+    {.name = "no_offsets", .type = FIELD_BOOL, .fallback = "false", \
+     .summary = "leave the words' offsets out"}
 
 /* What a model splits its text by. */
 #define TEXT_RULES_FIELDS \

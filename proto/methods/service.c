@@ -25,12 +25,21 @@ const Method service_methods[] = {
             "`corpus_sentences`, whose text it has: fewer after merging shards; "
             "`pruned_pairs`, dropped for want of memory, here or in shards; "
             "`long_sentences`, too long to parse; `unlearned_tokens`, added since the last "
-            "`learn`, and its `rounds`; `window`; `digest`, 16 hex digits; `version`, which "
+            "`learn`, and its `rounds`; `window`; the text rules, as `create` takes them; "
+            "`digest`, 16 hex digits; `version`, which "
             "differs after every change; `grammar`, the current one's id, or nil; `background` "
             "learning: `on`, `off`, or `held` by classes that a user put in; `memory`, the bytes "
             "of the "
             "device that the model holds; `job`, the one that runs on the model, or nil; "
             "`memory_used` and `memory_budget`, in bytes of the device; `release`",
+    },
+    {
+        .name = "abbreviations",
+        .kind = METHOD_INSTANT,
+        .summary = "List the abbreviations that the model's language and settings add",
+        .returns = "`abbreviations`, and the model's `language` and `letters`: what a client needs "
+                   "in order to cut raw prose between sentences. A model that does not exist has "
+                   "none",
     },
     {
         .name = "devices",
@@ -63,15 +72,17 @@ const Method service_methods[] = {
     {
         .name = "create",
         .kind = METHOD_CHANGE,
-        .summary = "Create an empty model with its own settings",
+        .summary = "Create an empty model with its own settings, or set an empty one's text rules",
         .fields = FIELDS({.name = "window",
                           .type = FIELD_INTEGER,
                           .minimum = 1,
                           .maximum = 32,
                           .summary = "how far apart a pair's words may stand (default: the "
-                                     "daemon's setting, 6)"}),
-        .returns = "`model`, `window`, and `created`: false if the model was there already. "
-                   "One that is there with another window is a `conflict`",
+                                     "daemon's setting, 6)"},
+                         TEXT_RULES_FIELDS),
+        .returns = "`model`, `window`, the text rules, and `created`: false if the model was there "
+                   "already. "
+                   "Another window, or other text rules once it has text, are a `conflict`",
     },
     {
         .name = "drop",

@@ -70,7 +70,8 @@ def text_seeds() -> dict[str, list[bytes]]:
     # The first byte picks the options.
     inputs = enumerate([PROSE, JSON_LINES, CONLLU, ULL])
     return {
-        "tokeniser": [bytes([options]) + text for options in range(6) for text in (PROSE, b"0-1")],
+        "tokeniser": [bytes([options]) + text for options in range(48)
+                      for text in (PROSE, b"0-1")],
         "text_file": [bytes([kind << 3]) + form for kind, text in inputs
                       for form in saved_forms(text)],
         "json": with_each_format([JSON_LINES, JSON], 1),

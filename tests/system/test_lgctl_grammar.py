@@ -107,7 +107,7 @@ def test_a_sentence_too_long_to_parse_is_printed_and_reported(lgctl):
     assert len(long) == 100000 and {row[6] for row in long} == {"_"}
     assert [row[6] for row in first + last].count("0") == 2
     assert lgctl("parse", "--tokenized", "-", input=text)["too_long"] == 1
-    assert lgctl("parse", "-", input="") == {"sentences": [], "too_long": 0}
+    assert lgctl("parse", "-", input="").items() >= {"sentences": [], "too_long": 0}.items()
 
 
 def test_learn_prints_each_round_and_the_classes_can_be_read(lgctl):
