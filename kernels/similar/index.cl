@@ -80,19 +80,20 @@ static inline void add_lists(__global const uint *lists, uint first, uint length
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-/* A group for each row and tile: adds the lists' share to the dense dots, and turns them into
- * cosines in place. A word's cosine with itself becomes 0. Row 0 of `dots` is place `top_place`. */
+/* A group for each row from first_row and each tile: adds the lists' share to the dense dots, and
+ * turns them into cosines in place. A word's cosine with itself becomes 0. Row 0 of `dots` is place
+ * `top_place`. */
 KERNEL(GROUP)
 score(__global const uint *symbols, __global const uint *starts, __global const uint *connectors,
       __global const uchar *weights, __global const uint *roles, uint column_count,
       __global const uint *list_starts, __global const uint *lists,
-      __global const float *inverse_norms, uint tiles, uint first_place, uint top_place, uint pitch,
-      __global uint *dots, __global uint *peaks)
+      __global const float *inverse_norms, uint tiles, uint first_place, uint first_row,
+      uint top_place, uint pitch, __global uint *dots, __global uint *peaks)
 {
     __local uint4 sums[COSINE_TILE / 4];
     __local ListWork work;
     uint lane = get_local_id(0), tile = get_group_id(0) % tiles;
-    uint place = first_place + get_group_id(0) / tiles, symbol = symbols[place];
+    uint place = first_place + first_row + get_group_id(0) / tiles, symbol = symbols[place];
     uint left = tile * COSINE_TILE, quads = min(pitch - left, COSINE_TILE) / 4;
     __global uint4 *row = (__global uint4 *)(dots + (size_t)(place - top_place) * pitch + left);
 
@@ -129,7 +130,7 @@ score(__global const uint *symbols, __global const uint *starts, __global const 
             peak = max(peak, max(max(marked.x, marked.y), max(marked.z, marked.w)));
         }
     }
-    peaks[get_global_id(0)] = peak;
+    peaks[(size_t)first_row * tiles * GROUP + get_global_id(0)] = peak;
 }
 
 /* A group for each row. */

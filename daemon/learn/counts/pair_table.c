@@ -117,9 +117,9 @@ static uint64_t free_slots(const PairTable *table)
 /* A table that is small beside what comes would take it in too many parts. */
 static void borrow_room(Task *task, PairTable *table, uint64_t more)
 {
-    enum { MOST_PARTS = 8 };
-    uint64_t capacity =
-        MIN(resting_capacity(table->distinct + more), buffer_room(task) / 2 / sizeof(PairSlot));
+    enum { MOST_PARTS = 8, LIKELY_NEW = 3 /* of so many pairs in real text, one */ };
+    uint64_t capacity = MIN(resting_capacity(table->distinct + more / LIKELY_NEW),
+                            buffer_room(task) / 2 / sizeof(PairSlot));
     if (free_slots(table) * MOST_PARTS < more && capacity > table->capacity)
         rehash(task, table, (uint32_t)capacity);
 }

@@ -5,7 +5,7 @@
 
 #include "daemon/device/primitives.h"
 
-enum { GROUP = 256, MOST_BLOCK_ROWS = 8192 };
+enum { GROUP = 256, MOST_BLOCK_ROWS = 8192, FIRST_CPU_ROWS = 2, LAUNCH_MICROSECONDS = 100000 };
 static const size_t GPU_BLOCK_BYTES = (size_t)2 << 30, CPU_BLOCK_BYTES = (size_t)64 << 20;
 
 /* The entries of the chosen vectors, numbered in one run. */
@@ -113,6 +113,7 @@ static void fill_matrix_and_lists(Task *task, CosineIndex *index, const Choice *
                          index->list_starts);
     if (parts == 0)
         return;
+    task_step(task, "index", 1, 2);
     prefix_sum(task, index->list_starts, (uint32_t)parts);
     index->lists =
         buffer_new(task, buffer_uint(task, index->list_starts, parts) * sizeof(uint32_t));
@@ -138,6 +139,7 @@ CosineIndex *cosine_index_new(Task *task, const ConnectorVectors *vectors, const
     index->inverse_norms = buffer_from(task, inverse_norms, packed_rows(count) * sizeof(float));
 
     g_auto(Choice) choice = choose(task, vectors, symbols, count);
+    task_step(task, "index", 0, 2);
     assign_roles(task, index, &choice, dense_share);
     fill_matrix_and_lists(task, index, &choice);
     index->symbols = g_steal_pointer(&choice.symbols);
@@ -169,6 +171,7 @@ CosineBlock *cosine_block_new(Task *task, const CosineIndex *index, uint32_t wan
     g_autoptr(CosineBlock) block = g_new0(CosineBlock, 1);
     block->room =
         CLAMP(fitting, PACKED_ROW_MULTIPLE, packed_rows(wanted_rows) + PACKED_ROW_MULTIPLE);
+    block->rows_a_launch = device_info(task->device)->is_gpu ? MOST_BLOCK_ROWS : FIRST_CPU_ROWS;
     block->cosines = buffer_new(task, block->room * row_bytes);
     block->peaks = buffer_new(task, (size_t)block->room * index->tiles * GROUP * sizeof(uint32_t));
     return task_ok(task) ? g_steal_pointer(&block) : NULL;
@@ -183,19 +186,35 @@ void cosine_block_free(CosineBlock *block)
     g_free(block);
 }
 
+/* A row's work depends on the lists that it meets, and differs a thousandfold. So each launch is
+ * sized by the time that the last one took. Returns how many rows it scored. */
+static uint32_t score_rows(Task *task, CosineBlock *block, const CosineIndex *index, uint32_t first,
+                           uint32_t row)
+{
+    const ConnectorVectors *vectors = index->vectors;
+    uint32_t count = MIN(block->rows_a_launch, block->rows - row);
+    int64_t start = g_get_monotonic_time();
+    launch(task, "similar/index.score", (size_t)count * index->tiles * GROUP, index->symbols,
+           vectors->starts, vectors->connectors, vectors->weights, index->roles,
+           index->column_count, index->list_starts, index->lists, index->inverse_norms,
+           index->tiles, first, row, first - block->skipped_rows, index->matrix->rows,
+           block->cosines, block->peaks);
+    task_finish(task);
+    int64_t fitting = (int64_t)count * LAUNCH_MICROSECONDS / (g_get_monotonic_time() - start + 1);
+    block->rows_a_launch = CLAMP(fitting, 1, MIN(2 * block->rows_a_launch, MOST_BLOCK_ROWS));
+    return count;
+}
+
 void cosine_block_fill(Task *task, CosineBlock *block, const CosineIndex *index, uint32_t first,
                        uint32_t end)
 {
-    const ConnectorVectors *vectors = index->vectors;
     block->skipped_rows = first % PACKED_ROW_MULTIPLE;
     block->rows = MIN(end - first, block->room - block->skipped_rows);
     uint32_t top_place = first - block->skipped_rows;
     product_multiply(task, index->matrix, top_place, block->skipped_rows + block->rows,
                      index->matrix, false, block->cosines);
-    launch(task, "similar/index.score", (size_t)block->rows * index->tiles * GROUP, index->symbols,
-           vectors->starts, vectors->connectors, vectors->weights, index->roles,
-           index->column_count, index->list_starts, index->lists, index->inverse_norms,
-           index->tiles, first, top_place, index->matrix->rows, block->cosines, block->peaks);
+    for (uint32_t row = 0; row < block->rows && task_step(task, "cosines", first + row, end);)
+        row += score_rows(task, block, index, first, row);
 }
 
 Buffer *cosine_index_matrix(Task *task, const CosineIndex *index)

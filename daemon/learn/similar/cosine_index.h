@@ -34,8 +34,9 @@ typedef struct {
     uint32_t room;         /* in rows */
     uint32_t rows;         /* how many places it holds now */
     uint32_t skipped_rows; /* of `cosines`, before the first of them */
-    Buffer *cosines;       /* rows of matrix->rows millionths; 0 for a place with itself */
-    Buffer *peaks;         /* see kernels/similar/select.h */
+    uint32_t rows_a_launch;
+    Buffer *cosines; /* rows of matrix->rows millionths; 0 for a place with itself */
+    Buffer *peaks;   /* see kernels/similar/select.h */
 } CosineBlock;
 
 /* As large as `wanted_rows` need and memory allows. */
