@@ -54,6 +54,8 @@
 /* Submits files and directories as the invocation's SUBMIT_FLAGS say. Returns the totals that
  * `submit` prints, or NULL after saying what was taken. */
 Message *corpus_submit(Invocation *invocation, char **paths);
+/* The same, but it is an error if none of them holds a word. */
+Message *corpus_submit_words(Invocation *invocation, char **paths);
 
 /* Calls a query that takes text (`parse`, `tag`) on each batch of the files, and hands `visit` the
  * results in order: with --json or --keep-lines, as origin_apply gives them. It stops when `visit`

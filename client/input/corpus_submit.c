@@ -7,10 +7,10 @@
 #include <string.h>
 
 #include "client/cli/connection.h"
+#include "client/cli/signals.h"
 #include "client/input/attempt.h"
 #include "client/input/corpus_input.h"
 #include "client/input/held_pieces.h"
-#include "client/input/interrupt.h"
 #include "client/input/ledger.h"
 #include "client/input/model_rules.h"
 #include "client/input/replacement.h"
@@ -38,10 +38,12 @@ typedef struct {
     GQueue questions; /* calls of `pieces` for the named inputs up to `inputs_asked` */
     unsigned inputs_asked;
     GPtrArray *attempts;      /* with --again, the first is for the named inputs */
+    const Attempt *members;   /* the one that all members of a piped archive share */
     Replacement *replacement; /* NULL without --replace */
     char *epoch;              /* the model's, once it is known to exist */
     char *first_source;       /* of the first piece, if that was sent without an epoch */
     uint64_t bytes_done, bytes_total;
+    bool needs_words;
 } Submission;
 
 /* The file being sent. */
@@ -192,11 +194,19 @@ static void await_epoch(Submission *submission)
 static void name_stream(Submission *submission, Upload *upload, size_t size)
 {
     const char *text = cutter_peek(&upload->cutter, size, submission->error);
-    const Attempt *attempt =
-        begin_attempt(submission, piece_hash(&upload->cutter.text, text, size).digits);
-    upload->source = g_strdup(attempt->name);
-    upload->name =
-        g_strconcat("stream-", attempt->name + strlen(attempt->name) - STREAM_NAME_DIGITS, NULL);
+    const Input *input = input_at(submission, upload->input);
+    const Attempt *attempt = input->in_directory ? submission->members : NULL;
+    if (!attempt)
+        attempt = begin_attempt(submission, piece_hash(&upload->cutter.text, text, size).digits);
+    const char *digits = attempt->name + strlen(attempt->name) - STREAM_NAME_DIGITS;
+    if (input->in_directory) {
+        submission->members = attempt;
+        upload->source = g_strdup_printf("%s/%u", attempt->name, upload->input);
+        upload->name = g_strconcat("stream-", digits, strchr(input->path, '/'), NULL);
+    } else {
+        upload->source = g_strdup(attempt->name);
+        upload->name = g_strconcat("stream-", digits, NULL);
+    }
     learn_held_pieces(submission, upload, ask_for_pieces(submission, upload->source));
 }
 
@@ -305,7 +315,7 @@ static void send_next(Submission *submission, Upload *upload, size_t size)
 
 static bool goes_on(const Submission *submission)
 {
-    if (interrupt_came())
+    if (signals_came())
         error_set(submission->error, ERROR_CANCELLED, "interrupted");
     return submission->error->code == ERROR_NONE;
 }
@@ -343,6 +353,7 @@ static void send_input(Submission *submission, unsigned index)
             submission->replacement && replacement_add(submission->replacement, index, upload.name);
         if (upload.is_staged)
             held_pieces_ignore(&upload.held);
+        held_pieces_keep_reading(&upload.held, &upload.cutter, submission->error);
         send_pieces(submission, &upload);
     }
     submission->bytes_done += input->size;
@@ -391,6 +402,8 @@ static Message *conclude(Submission *submission)
                                                      submission->invocation, submission->ledger)
                                 : NULL;
     end_attempts(submission);
+    if (submission->needs_words)
+        ledger_require_words(submission->ledger, submission->error);
     if (submission->error->code != ERROR_NONE)
         return NULL;
     return ledger_report(submission->ledger, replaced ? message_root(replaced) : NULL);
@@ -412,7 +425,7 @@ static bool check_flags(const Value *options, const GArray *inputs, Error *error
     return true;
 }
 
-Message *corpus_submit(Invocation *invocation, char **paths)
+static Message *submit(Invocation *invocation, char **paths, bool needs_words)
 {
     bool again = field_bool(invocation->options, "again");
     g_autoptr(GArray) inputs = input_list(paths, again, &invocation->error);
@@ -430,16 +443,27 @@ Message *corpus_submit(Invocation *invocation, char **paths)
                              .ledger = ledger_new(inputs),
                              .attempts = attempts,
                              .replacement = replacement,
-                             .bytes_total = total_size(inputs)};
+                             .bytes_total = total_size(inputs),
+                             .needs_words = needs_words};
     if (again)
         begin_again(&submission);
-    interrupt_catch();
+    Deferral before = signals_defer(DEFER_FIRST_STOP);
     for (unsigned index = 0; index < inputs->len && goes_on(&submission); index++)
         send_input(&submission, index);
     Message *totals = conclude(&submission);
-    interrupt_release();
+    signals_resume(before);
     ledger_free(submission.ledger);
     g_free(submission.epoch);
     g_free(submission.first_source);
     return totals;
+}
+
+Message *corpus_submit(Invocation *invocation, char **paths)
+{
+    return submit(invocation, paths, false);
+}
+
+Message *corpus_submit_words(Invocation *invocation, char **paths)
+{
+    return submit(invocation, paths, true);
 }

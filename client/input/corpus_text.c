@@ -33,7 +33,7 @@ static void take_shape(CorpusText *text, Shape shape)
                   .skips_bad_records = field_bool(text->options, "skip_bad_records"),
                   .replaces_nuls = field_bool(text->options, "replace_bad_bytes"),
                   .places = text->places};
-    text->watches_markup = !shape.is_literal && !format->is_tokenized && format != &html_format;
+    text->watches_markup = !shape.is_literal && !format->is_tokenized;
 }
 
 static const char *read_sample(TextFile *file, bool prompt, Error *error)
@@ -121,7 +121,9 @@ static void watch_markup(CorpusText *text, const char *added, size_t size)
         reading_notice(&text->reading, "%s", text->shape.doubt = doubt);
 
     size_t length = 0;
-    const char *markup = text->reading.strips_tags ? NULL : tags_find(added, size, &length);
+    /* What is left after a page's own tags have gone is the page's text. */
+    bool is_stripped = text->reading.strips_tags || text->shape.format == &html_format;
+    const char *markup = is_stripped ? NULL : tags_find(added, size, &length);
     if (markup)
         reading_notice(&text->reading,
                        "markup such as %.*s is counted as text; --strip-tags takes it out",

@@ -70,6 +70,41 @@ static bool was_cut_short(const HeldPiece *piece, const CorpusText *source, cons
     return has_hash(piece, source, ended);
 }
 
+/* One piece is not enough to go by, since taking out tags leaves a piece that has none as it is. */
+static bool holds_as_plain_text(const HeldPieces *held, const CorpusText *source, Error *error)
+{
+    const CorpusText plain = {.tokenized = field_bool(source->options, "tokenized")};
+    uint64_t matched = 0;
+    bool differs = false;
+    for (unsigned index = 0; index < held->pieces->len; index++) {
+        const HeldPiece *piece = &g_array_index(held->pieces, HeldPiece, index);
+        uint64_t end = piece->offset + piece->length;
+        if (piece->offset != matched || end > LARGEST_PIECE)
+            continue;
+        const char *text = text_file_start(source->file, end, error);
+        if (!text)
+            return false;
+        text += matched;
+        differs = strnlen(text, piece->length) < piece->length ||
+                  !(has_hash(piece, &plain, text) || was_cut_short(piece, &plain, text));
+        matched = differs ? matched : end;
+    }
+    return matched > 0 && !differs;
+}
+
+void held_pieces_keep_reading(const HeldPieces *held, Cutter *cutter, Error *error)
+{
+    CorpusText *text = &cutter->text;
+    if (!held->pieces || !text->places || text->has_links ||
+        !holds_as_plain_text(held, text, error))
+        return;
+    reading_notice(&text->reading,
+                   "the model counted it as plain text, so it is read that way again; --replace "
+                   "counts it anew as %s",
+                   text->shape.format->title);
+    corpus_text_read_as_it_stands(text);
+}
+
 static void try_fit(HeldPiece *piece, Cutter *cutter, Error *error)
 {
     size_t ahead = piece->offset - cutter->offset;

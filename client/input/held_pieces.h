@@ -24,6 +24,11 @@ void held_pieces_ignore(HeldPieces *held);
 void held_pieces_clear(HeldPieces *held);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HeldPieces, held_pieces_clear)
 
+/* If the daemon holds the file as plain text, has it read so again, whatever its format: its text
+ * would otherwise count twice. Release 1.0.0 read tables and markup that way. Call it before the
+ * cutter's first piece. */
+void held_pieces_keep_reading(const HeldPieces *held, Cutter *cutter, Error *error);
+
 typedef enum { PIECE_NEW, PIECE_HELD, PIECE_HELD_UNFINISHED, PIECE_CHANGED } PieceStanding;
 
 /* Fits a measured piece of *size bytes to those held: it may become one of them, or end where one

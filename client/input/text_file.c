@@ -345,8 +345,12 @@ bool text_file_read(TextFile *file, GString *text, Error *error)
 {
     if (file->text_used == file->text->len)
         return decode_more(file, text, error);
-    g_string_append(text, file->text->str + file->text_used);
-    file->text_used = file->text->len;
+    const char *start = file->text->str + file->text_used;
+    const char *end = start + MIN(file->text->len - file->text_used, (size_t)2 * BLOCK_BYTES);
+    while ((*end & 0xc0) == 0x80)
+        end++;
+    g_string_append_len(text, start, end - start);
+    file->text_used += end - start;
     return true;
 }
 

@@ -63,11 +63,12 @@ def test_a_name_that_an_archive_holds_twice_is_two_files(lgctl, tmp_path):
         assert counts_after(lgctl, path)["tokens"] == 2
 
 
-def test_many_archives_need_few_descriptors(lgctl, tmp_path):
-    for number in range(80):
+def test_many_archives_and_members_need_few_descriptors(lgctl, tmp_path):
+    for number in range(40):
         write(tmp_path / f"{number}.zip", zipped({"a": f"w{number}"}))
-    done = lgctl.run("submit", tmp_path,
-                     preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64)))
+    piped = zipped({str(number): f"v{number}" for number in range(40)})
+    done = lgctl.run("submit", "-", tmp_path, input=piped,
+                     preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (32, 32)))
     assert done.returncode == 0 and counts(lgctl)["words"] == 80
 
 

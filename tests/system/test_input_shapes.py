@@ -272,3 +272,8 @@ def test_swapped_columns_are_named_and_a_pair_list_loses_its_heading(lgctl):
         separator = next(mark for mark in ",;\t" if mark in heading)
         rows = lgctl("pairs", "-", input=f"{heading}\nthe{separator}cat\n")["pairs"]
         assert [(row["left"], row["count"]) for row in rows] == [("the", 1)]
+
+
+def test_a_space_is_a_word_in_conllu(read):
+    rows = "".join(f"{n}\t{form}\t_\tX\t_\t_\t_\t_\t_\t_\n" for n, form in enumerate("a b", 1))
+    assert read("-", input=rows)[0] == "a _ b"

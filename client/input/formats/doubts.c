@@ -22,7 +22,8 @@ const char *doubt_about_markup(const char *text)
         {"@ ", " @[-,.]@ ",
          "it looks like WikiText, whose marks such as @-@ are counted; --input-format wikitext "
          "undoes them"},
-        {"[[", "\\[\\[[^][\n]+\\]\\](?s:.*?)(\\[\\[|\\{\\{|''')|('''|\\}\\})(?s:.*?)\\[\\[",
+        {"[[",
+         "\\[\\[[^][\n]+\\]\\](?s:.{0,999}?)(\\[\\[|\\{\\{|''')|('''|\\}\\})(?s:.{0,999}?)\\[\\[",
          "it has wiki markup" CONVERT "WikiExtractor does"},
         {"](", "\\[[^][\n]+\\]\\([\\w.#/:-]+[./#]\\w", "it has Markdown" CONVERT "pandoc does"},
         {"```", "(?m)^```", "it has Markdown" CONVERT "pandoc does"},

@@ -47,8 +47,8 @@ void reading_add_record(Reading *reading, const char *text, uint64_t line, bool 
 {
     g_autoptr(GString) out = g_string_new(NULL);
     bool is_first = true, after_blank = false;
-    for (const char *end = NULL; !end || *end; text = end + 1, line += spans_lines && *end) {
-        end = strchrnul(text, '\n');
+    for (bool has_more = true; has_more; line += spans_lines && has_more) {
+        const char *end = strchrnul(text, '\n');
         append_line(reading, g_string_truncate(out, 0), text, end - text);
         bool drops = reading->record_is_document &&
                      text_has_no_words(out->str, out->str + out->len, reading->tokenized);
@@ -59,6 +59,8 @@ void reading_add_record(Reading *reading, const char *text, uint64_t line, bool 
             reading_add(reading, out->str, out->len, line, line);
         is_first &= drops;
         after_blank = drops;
+        has_more = *end != '\0';
+        text = end + 1;
     }
     reading_add(reading, "\n\n", 2, line, line);
 }

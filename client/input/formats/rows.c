@@ -48,9 +48,11 @@ static RowState parse_quoted(Rows *rows, const char *line)
 
 static RowState parse_plain(Rows *rows, const char *line)
 {
-    for (const char *end = NULL; !end || *end; line = end + 1) {
-        end = strchrnul(line, rows->dialect.separator);
+    for (bool has_more = true; has_more;) {
+        const char *end = strchrnul(line, rows->dialect.separator);
         add_cell((char *)line, end - line, rows);
+        has_more = *end != '\0';
+        line = end + 1;
     }
     return ROW_WHOLE;
 }

@@ -51,8 +51,7 @@ static bool opens_with(const char *pattern, const char *sample)
 static bool opens_like_conllu(char **lines)
 {
     while (*lines && (**lines == '#' || **lines == '\0'))
-        if (g_str_has_prefix(*lines++, "# global.columns"))
-            return false;
+        lines++;
     size_t tabs = 0;
     for (const char *at = *lines; at && *at; at++)
         tabs += *at == '\t' && at[1];

@@ -31,7 +31,7 @@ static bool is_tag_line(const char *line)
 static bool is_comment(const char *line)
 {
     return *line == '#' && !strchr(line, '\t') &&
-           !pattern_matches("^#\\S* ([^a-z =]+ ?)+$", line, strlen(line));
+           !pattern_matches("^#\\S* [^a-z=]+$", line, strlen(line));
 }
 
 static bool is_row(const char *line)
@@ -144,7 +144,7 @@ static bool survey_lines(char **lines, Survey *survey)
         }
         survey->rows++;
         survey->tabbed_rows += has_tabs;
-        survey->rows_with_phrases += pattern_matches("\\S +\\S|<\\w.*>", *line, strlen(*line));
+        survey->rows_with_phrases += pattern_matches("\\S +\\S|<\\w[^<>]*+>", *line, strlen(*line));
         survey->has_lower_case |= pattern_matches("[a-z\\x80-\\xff]", *line, strlen(*line));
     }
     return survey->rows > 0;
