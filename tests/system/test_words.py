@@ -120,8 +120,14 @@ def test_pairs_are_read_from_an_export_and_quotes_stay_words(lgctl):
     assert done.returncode == 3 and "line 3: a line needs two words, not 3" in done.stderr
 
 
-def test_the_other_apostrophe_is_suggested(lgctl):
-    lgctl.submit("don’t and won't\n")
+def test_apostrophes_count_alike(lgctl):
+    lgctl.submit("we can’t and can't\n")
+    assert lgctl("vocab", "--prefix", "can’")["words"][0]["word"] == "can't"
+    assert lgctl("pair", "we", "can’t")["count"] == 2
+
+
+def test_the_first_rules_suggest_the_other_apostrophe(lgctl):
+    lgctl.submit("don’t and won't\n", "--rules-version", 1)
     assert 'the model has "don’t"' in lgctl.run("colloc", "don't").stderr
     assert "the model has \"won't\"" in lgctl.run("colloc", "won’t").stderr
 

@@ -191,7 +191,8 @@ static uint32_t intern_form(Vocabulary *vocabulary, const char *spelling, const 
     return id;
 }
 
-/* A capital at a sentence's start says little. Lower case sorts last, and wins a full tie. */
+/* A capital at a sentence's start says little. A full tie goes to the apostrophe that people can
+ * type, and then to lower case, which sorts last. */
 static bool is_more_usual(const Form *form, const Form *other)
 {
     uint64_t inside = form->count - form->first_count;
@@ -200,6 +201,9 @@ static bool is_more_usual(const Form *form, const Form *other)
         return inside > other_inside;
     if (form->count != other->count)
         return form->count > other->count;
+    bool is_typed = strchr(form->spelling, '\'') != NULL;
+    if (is_typed != (strchr(other->spelling, '\'') != NULL))
+        return is_typed;
     return strcmp(form->spelling, other->spelling) > 0;
 }
 
