@@ -8,18 +8,6 @@
 #include "client/input/model_rules.h"
 #include "client/output/terminal.h"
 
-/* Prints a job's result, or with --detach its number. */
-static bool conclude_job(Invocation *invocation, const Message *result,
-                         void (*print)(const Value *result))
-{
-    if (!result)
-        return false;
-    invocation_print(invocation, message_root(result),
-                     field_bool(invocation->options, "detach") ? print_job : print);
-    warn_of_notes(message_root(result));
-    return true;
-}
-
 static Message *with_submitted(const Value *result, const Message *submitted)
 {
     g_autoptr(Packer) packer = packer_new();
@@ -86,22 +74,6 @@ static void print_substituted(const Value *result)
     terminal_print("sections  %" PRIu64 " -> %" PRIu64 " (%" PRIu64 " merged), total %" PRIu64 "\n",
                    field_uint(result, "sections_before"), field_uint(result, "sections_after"),
                    field_uint(result, "sections_merged"), field_uint(result, "section_total"));
-}
-
-static void print_undone(const Value *result)
-{
-    (void)result;
-    terminal_print("The grammar is as it was before.\n");
-}
-
-static bool run_undo(Invocation *invocation)
-{
-    if (invocation->arguments[0])
-        return error_set(&invocation->error, ERROR_USAGE, "--undo takes no file");
-    g_autoptr(Message) result = invocation_call(invocation, "undo", NULL);
-    if (result)
-        invocation_print(invocation, message_root(result), print_undone);
-    return result != NULL;
 }
 
 static bool run_substitute(Invocation *invocation)

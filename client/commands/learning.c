@@ -64,3 +64,29 @@ void warn_of_notes(const Value *result)
                       unknown_words, words->str,
                       unknown_words > value_length(unknown) ? " ..." : "");
 }
+
+bool conclude_job(Invocation *invocation, const Message *result, void (*print)(const Value *result))
+{
+    if (!result)
+        return false;
+    invocation_print(invocation, message_root(result),
+                     field_bool(invocation->options, "detach") ? print_job : print);
+    warn_of_notes(message_root(result));
+    return true;
+}
+
+static void print_undone(const Value *result)
+{
+    (void)result;
+    terminal_print("The grammar is as it was before.\n");
+}
+
+bool run_undo(Invocation *invocation)
+{
+    if (invocation->arguments[0])
+        return error_set(&invocation->error, ERROR_USAGE, "--undo takes no file");
+    g_autoptr(Message) result = invocation_call(invocation, "undo", NULL);
+    if (result)
+        invocation_print(invocation, message_root(result), print_undone);
+    return result != NULL;
+}

@@ -17,6 +17,8 @@ Grammar *grammar_copy(const Grammar *grammar)
     link_model_ref(copy->linker.model);
     classes_ref(copy->classes);
     classes_ref(copy->proposal);
+    lesson_ref(copy->lesson);
+    annotator_ref(copy->annotator);
     copy->rounds = g_array_copy(grammar->rounds);
     if (copy->settings)
         g_bytes_ref(copy->settings);
@@ -30,6 +32,8 @@ static void grammar_clear(void *data)
     link_model_unref(grammar->linker.model);
     classes_unref(grammar->classes);
     classes_unref(grammar->proposal);
+    lesson_unref(grammar->lesson);
+    annotator_unref(grammar->annotator);
     g_array_unref(grammar->rounds);
     g_bytes_unref(grammar->settings);
 }

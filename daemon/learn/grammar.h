@@ -7,6 +7,7 @@
 
 #include "daemon/learn/links/link_model.h"
 #include "daemon/learn/parse/parser.h"
+#include "daemon/learn/teach/taught.h"
 
 #define DEFAULT_DISTANCE_WEIGHT 4
 
@@ -35,6 +36,8 @@ typedef struct {
     Linker linker;
     Classes *classes;     /* substituted; NULL before any */
     Classes *proposal;    /* from `cluster`; NULL if there is none */
+    Lesson *lesson;       /* the annotated sentences of `teach`; or NULL */
+    Annotator *annotator; /* what they taught, on top of `classes`; or NULL */
     GArray *rounds;       /* Round: the last `learn` */
     GBytes *settings;     /* that `learn`'s parameters in msgpack, for background rounds; or NULL */
     uint64_t token_count; /* the model's, when this was learned */

@@ -26,6 +26,20 @@ static void pack_classes(Packer *packer, const char *key, const Classes *classes
     pack_end(packer);
 }
 
+static void pack_taught(Packer *packer, const Grammar *grammar)
+{
+    if (grammar->lesson) {
+        pack_map(packer, "lesson");
+        lesson_pack(grammar->lesson, packer);
+        pack_end(packer);
+    }
+    if (grammar->annotator) {
+        pack_map(packer, "annotator");
+        annotator_pack(grammar->annotator, packer);
+        pack_end(packer);
+    }
+}
+
 GBytes *grammar_encode(const Grammar *grammar)
 {
     const Linker *linker = &grammar->linker;
@@ -37,6 +51,7 @@ GBytes *grammar_encode(const Grammar *grammar)
         pack_bool(packer, "given_classes", grammar->has_given_classes);
     pack_classes(packer, "classes", grammar->classes);
     pack_classes(packer, "proposal", grammar->proposal);
+    pack_taught(packer, grammar);
     if (grammar->settings)
         pack_binary(packer, "settings", g_bytes_get_data(grammar->settings, NULL),
                     g_bytes_get_size(grammar->settings));
@@ -98,6 +113,13 @@ static void unpack_rounds(const Value *rounds, Grammar *grammar)
     }
 }
 
+static void unpack_taught(Task *task, const Value *map, Grammar *grammar)
+{
+    const Value *lesson = value_field(map, "lesson"), *annotator = value_field(map, "annotator");
+    grammar->lesson = lesson ? lesson_unpack(task, lesson) : NULL;
+    grammar->annotator = annotator ? annotator_unpack(task, annotator) : NULL;
+}
+
 Grammar *grammar_decode(Task *task, const Counts *counts, GBytes *encoded)
 {
     Error error = {0};
@@ -119,6 +141,7 @@ Grammar *grammar_decode(Task *task, const Counts *counts, GBytes *encoded)
     grammar->section_count = field_uint(map, "sections");
     grammar->classes = unpack_classes(task, counts, map, "classes");
     grammar->proposal = unpack_classes(task, counts, map, "proposal");
+    unpack_taught(task, map, grammar);
     unpack_rounds(value_field(map, "rounds"), grammar);
     unpack_linker(task, counts, value_field(map, "linker"), grammar);
     /* Format 1 does not say, but only `substitute` left the linker with other classes. */

@@ -4,6 +4,7 @@
 #include "daemon/learn/substitution.h"
 #include "daemon/methods/class_list.h"
 #include "daemon/methods/common.h"
+#include "daemon/methods/teach.h"
 
 enum { PROPOSAL_WORDS = 10 };
 
@@ -85,6 +86,7 @@ static void publish_round(const Grammar *grammar, void *context)
     g_bytes_unref(draft->settings);
     draft->settings = encoded_params(call->params);
     draft->has_given_classes = false;
+    call_teach_again(call, draft);
     if (call_commit_grammar(call, draft, grammar->rounds->len == 1 ? GRAMMAR_PUSH : 0))
         report_round(call);
 }

@@ -4,32 +4,65 @@
 #include <string.h>
 
 #include "daemon/methods/common.h"
+#include "daemon/methods/teach.h"
 
 enum { MAX_REQUEST_SENTENCES = 1 << 21 };
 
-/* Each token's class, on the host; NULL without classes. */
-static uint32_t *tags_of(Call *call, const Classes *classes, const Passage *passage)
+/* A stretch of the request's sentences, with all that the grammar says of their tokens. */
+typedef struct {
+    uint32_t first; /* sentence */
+    Passage *passage;
+    uint32_t *classes;      /* NULL without any */
+    Annotation *annotation; /* NULL unless the model was taught, and that is wanted */
+} Stretch;
+
+static bool uses_teaching(const Call *call)
 {
-    if (!classes || !passage)
-        return NULL;
-    g_autoptr(Buffer) tags = model_tag(call->task, call->model, passage);
-    return buffer_download(call->task, tags, passage->token_count * sizeof(uint32_t));
+    return call->model->grammar->annotator && !field_bool(call->params, "untaught");
 }
 
-/* `tags` are the sentence's own. */
-static void pack_words(Call *call, uint32_t sentence, const Classes *classes, const uint32_t *tags)
+/* `wanted` is for model_annotate. */
+static Stretch stretch_new(Call *call, uint32_t first, uint32_t count, unsigned wanted)
+{
+    Task *task = call->task;
+    Passage *passage = passage_from_batch(task, call->model->counts, call->batch, first, count);
+    Stretch stretch = {.first = first, .passage = passage};
+    g_autoptr(Buffer) classes = model_tag_if_classed(task, call->model, passage);
+    if (classes)
+        stretch.classes = buffer_download(task, classes, passage->token_count * sizeof(uint32_t));
+    if (uses_teaching(call))
+        stretch.annotation = model_annotate(task, call->model, passage, classes, wanted);
+    return stretch;
+}
+
+static void stretch_clear(Stretch *stretch)
+{
+    passage_free(stretch->passage);
+    g_free(stretch->classes);
+    annotation_free(stretch->annotation);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Stretch, stretch_clear)
+
+/* `sentence` counts from the stretch's first. */
+static void pack_words(Call *call, const Stretch *stretch, uint32_t sentence)
 {
     const Batch *batch = call->batch;
-    uint32_t start = batch->sentence_starts[sentence];
-    uint32_t length = batch->sentence_starts[sentence + 1] - start;
+    const uint32_t *tokens = batch->tokens + batch->sentence_starts[stretch->first + sentence];
+    uint32_t start = stretch->passage->host_starts[sentence];
+    uint32_t length = passage_length(stretch->passage, sentence);
     pack_array(call->result, "words");
     for (uint32_t i = 0; i < length; i++)
-        pack_string(call->result, NULL, batch->forms[batch->tokens[start + i]].spelling);
+        pack_string(call->result, NULL, batch->forms[tokens[i]].spelling);
     pack_end(call->result);
     pack_array(call->result, "classes");
-    for (uint32_t i = 0; i < length; i++)
-        pack_string(call->result, NULL, tags && tags[i] != NO_ID ? classes->names[tags[i]] : NULL);
+    for (uint32_t i = 0; i < length; i++) {
+        uint32_t class_id = stretch->classes ? stretch->classes[start + i] : NO_ID;
+        pack_string(call->result, NULL,
+                    class_id != NO_ID ? call->model->grammar->classes->names[class_id] : NULL);
+    }
     pack_end(call->result);
+    if (stretch->annotation)
+        annotation_pack_tags(stretch->annotation, start, length, call->result);
 }
 
 /* The reply has some 60 bytes for each sentence, however short that is. */
@@ -55,20 +88,17 @@ static uint32_t next_stretch(Call *call, const char *stage, uint32_t first)
 
 static void tag_stretch(Call *call, uint32_t first, uint32_t count)
 {
-    const Classes *classes = call->model->grammar->classes;
-    g_autoptr(Passage) passage =
-        passage_from_batch(call->task, call->model->counts, call->batch, first, count);
-    g_autofree uint32_t *tags = tags_of(call, classes, passage);
+    g_auto(Stretch) stretch = stretch_new(call, first, count, 0);
     for (uint32_t i = 0; i < count && task_ok(call->task); i++) {
         pack_map(call->result, NULL);
-        pack_words(call, first + i, classes, tags + passage->host_starts[i]);
+        pack_words(call, &stretch, i);
         pack_end(call->result);
     }
 }
 
 void handle_tag(Call *call)
 {
-    if (!model_needs_classes(call->task, call->model) || !check_size(call))
+    if (!(uses_teaching(call) || model_needs_classes(call->task, call->model)) || !check_size(call))
         return;
     pack_array(call->result, "sentences");
     for (uint32_t first = 0, count; (count = next_stretch(call, "tagging", first)); first += count)
@@ -105,8 +135,7 @@ static void pack_heads(Packer *result, const uint32_t *links, uint32_t link_coun
     pack_end(result);
 }
 
-static void pack_links(Packer *result, uint32_t *links, uint32_t count, uint32_t length,
-                       uint32_t root)
+static void pack_links(Packer *result, uint32_t *links, uint32_t count)
 {
     qsort(links, count, sizeof *links, in_sentence_order);
     pack_array(result, "links");
@@ -117,38 +146,77 @@ static void pack_links(Packer *result, uint32_t *links, uint32_t count, uint32_t
         pack_end(result);
     }
     pack_end(result);
-    if (root == NO_ID)
+}
+
+static void pack_taught_tree(Packer *result, const Stretch *stretch, uint32_t sentence)
+{
+    uint32_t start = stretch->passage->host_starts[sentence], links[MAX_PARSE_WORDS], count = 0;
+    uint32_t length = passage_length(stretch->passage, sentence);
+    const uint16_t *heads = stretch->annotation->heads + start;
+    for (uint32_t i = 0; i < length; i++)
+        if (heads[i] != 0 && heads[i] != NO_HEAD)
+            links[count++] = LINK(MIN(i, heads[i] - 1u), MAX(i, heads[i] - 1u));
+    pack_links(result, links, count);
+    annotation_pack_tree(stretch->annotation, start, length, result);
+}
+
+/* Parses, on the host. */
+typedef struct {
+    Parses *parses;
+    uint32_t *roots, *links;
+} Found;
+
+static Found find_links(Task *task, Model *parsing, const Passage *passage, Parser parser)
+{
+    Parses *parses = model_parse(task, parsing, passage, parser);
+    if (!parses)
+        return (Found){0};
+    return (Found){parses,
+                   buffer_download(task, parses->roots, passage->sentence_count * sizeof(uint32_t)),
+                   buffer_download(task, parses->links, parses->link_count * sizeof(uint32_t))};
+}
+
+static void found_clear(Found *found)
+{
+    parses_free(found->parses);
+    g_free(found->roots);
+    g_free(found->links);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Found, found_clear)
+
+static void pack_found_links(Packer *result, const Found *found, uint32_t sentence, uint32_t length)
+{
+    const uint32_t *bounds = found->parses->host_link_starts + sentence;
+    uint32_t *links = found->links + bounds[0], count = bounds[1] - bounds[0];
+    pack_links(result, links, count);
+    if (found->roots[sentence] == NO_ID)
         pack_nil(result, "heads");
     else
-        pack_heads(result, links, count, length, root);
-    pack_bool(result, "too_long", root == NO_ID);
+        pack_heads(result, links, count, length, found->roots[sentence]);
 }
 
 /* The links are by the grammar of `parsing`. Returns how many of the sentences were too long. */
 static uint32_t parse_stretch(Call *call, Model *parsing, Parser parser, uint32_t first,
                               uint32_t count)
 {
-    Task *task = call->task;
-    Model *model = call->model;
-    const Classes *classes = model->grammar->classes;
-    g_autoptr(Passage) passage = passage_from_batch(task, model->counts, call->batch, first, count);
-    g_autoptr(Parses) parses = model_parse(task, parsing, passage, parser);
-    if (!parses)
-        return 0;
-    g_autofree uint32_t *tags = tags_of(call, classes, passage);
-    g_autofree uint32_t *roots = buffer_download(task, parses->roots, count * sizeof *roots);
-    g_autofree uint32_t *links =
-        buffer_download(task, parses->links, parses->link_count * sizeof *links);
+    bool is_taught = uses_teaching(call) && parser == PARSER_PLANAR &&
+                     annotator_has_trees(parsing->grammar->annotator);
+    g_auto(Stretch) stretch = stretch_new(call, first, count, is_taught ? ANNOTATE_TREES : 0);
+    g_auto(Found) found =
+        is_taught ? (Found){0} : find_links(call->task, parsing, stretch.passage, parser);
 
     uint32_t too_long = 0;
-    for (uint32_t i = 0; i < count && task_ok(task); i++) {
-        const uint32_t *bounds = parses->host_link_starts + i;
+    for (uint32_t i = 0; i < count && task_ok(call->task); i++) {
+        uint32_t length = passage_length(stretch.passage, i);
         pack_map(call->result, NULL);
-        pack_words(call, first + i, classes, tags ? tags + passage->host_starts[i] : NULL);
-        pack_links(call->result, links + bounds[0], bounds[1] - bounds[0],
-                   passage_length(passage, i), roots[i]);
+        pack_words(call, &stretch, i);
+        if (is_taught)
+            pack_taught_tree(call->result, &stretch, i);
+        else
+            pack_found_links(call->result, &found, i, length);
+        pack_bool(call->result, "too_long", length > MAX_PARSE_WORDS);
         pack_end(call->result);
-        too_long += roots[i] == NO_ID;
+        too_long += length > MAX_PARSE_WORDS;
     }
     return too_long;
 }

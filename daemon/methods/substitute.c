@@ -4,6 +4,7 @@
 #include "daemon/learn/substitution.h"
 #include "daemon/methods/common.h"
 #include "daemon/methods/learning.h"
+#include "daemon/methods/teach.h"
 #include "daemon/text/text.h"
 
 enum { UNKNOWN_SHOWN = 20 };
@@ -157,6 +158,7 @@ void handle_substitute(Call *call)
     grammar_set_proposal(grammar, NULL);
     grammar->has_given_classes = true;
     grammar->section_count = of_words->count;
+    call_teach_again(call, grammar);
     g_autoptr(Model) after = model_snapshot(before, grammar, true);
     const SectionPool *sections = model_class_sections(task, after);
     const PairPool *pairs = model_class_pairs(task, after);

@@ -19,6 +19,7 @@
     X(shard) \
     X(similarity) \
     X(sources) \
+    X(teach) \
     X(word)
 /* clang-format on */
 

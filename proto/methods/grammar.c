@@ -78,6 +78,9 @@ static const Field parse_fields[] = {
      .maximum = 32,
      .summary = "score links by the words' MI, less this many bits as their length doubles, and "
                 "not by what was learned"},
+    {.name = "untaught",
+     .type = FIELD_BOOL,
+     .summary = "give the links that lgd found itself, and nothing that was taught"},
     GRAMMAR_FIELD,
     {0},
 };
@@ -112,7 +115,7 @@ const Method grammar_methods[] = {
                 "and `notes`"},
     {.name = "undo",
      .kind = METHOD_CHANGE,
-     .summary = "Return to the grammar before the last `substitute` or `learn`",
+     .summary = "Return to the grammar before the last `substitute`, `learn` or `teach`",
      .returns = "`undone`: true"},
     {.name = "pair",
      .kind = METHOD_QUERY,
@@ -134,6 +137,7 @@ const Method grammar_methods[] = {
      .takes_text = true,
      .summary = "Parse text, without adding it to the model",
      .returns = "`too_long`, `sentences`: each has `words`, `classes`, `links` (pairs of places "
-                "from 1), `heads` (0 for the root; nil if too long) and `too_long`"},
+                "from 1), `heads` (0 for the root; nil if too long) and `too_long`; after `teach` "
+                "also `upos` and, from the `planar` parser, `relations`"},
     {0},
 };
