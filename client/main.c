@@ -6,6 +6,8 @@
 #include "client/cli/command_line.h"
 #include "client/cli/connection.h"
 #include "client/cli/help.h"
+#include "client/cli/own_daemon.h"
+#include "client/commands/shard.h"
 #include "client/output/terminal.h"
 
 static int exit_status(ErrorCode code)
@@ -37,15 +39,53 @@ static bool call_and_print(Invocation *invocation, const Command *command)
     return true;
 }
 
+/* Refuses what would be lost when the command's own daemon ends. */
+static bool check_where_to_run(const CommandLine *line, Error *error)
+{
+    const Value *globals = message_root(line->globals);
+    bool is_local = value_field(globals, "local"), is_from_file = value_field(globals, "from");
+    const Method *method = line->command->method ? method_named(line->command->method) : NULL;
+    if (is_local + is_from_file + (value_field(globals, "url") != NULL) > 1)
+        return error_set(error, ERROR_USAGE, "give only one of --url, --local and --from");
+    if (!is_local && !is_from_file && value_field(globals, "device"))
+        return error_set(error, ERROR_USAGE,
+                         "--device goes with --local or --from: a running lgd has its own");
+    if (is_local && field_bool(message_root(line->options), "detach"))
+        return error_set(error, ERROR_USAGE,
+                         "--local leaves nothing running, so it cannot --detach");
+    if (is_from_file && method && (method->kind == METHOD_CHANGE || method->kind == METHOD_JOB))
+        return error_set(error, ERROR_USAGE,
+                         "--from only reads the file, and `%s` changes a model: use --local DIR",
+                         line->command->name);
+    return true;
+}
+
+static bool load_grammar_file(Invocation *invocation, const char *path)
+{
+    if (!path)
+        return true;
+    g_autoptr(Message) imported = import_grammar(invocation, path);
+    return imported != NULL;
+}
+
 static void run_command(Invocation *invocation, const CommandLine *line)
 {
     const Command *command = line->command;
+    const Value *globals = message_root(line->globals);
+    const char *state = field_string(globals, "local"), *file = field_string(globals, "from");
+    g_autoptr(OwnDaemon) daemon = NULL;
+    if (!check_where_to_run(line, &invocation->error) ||
+        ((state || file) &&
+         !(daemon = own_daemon_start(state, field_string(globals, "device"), &invocation->error))))
+        return;
 
-    invocation->connection = connection_new(message_root(line->globals));
+    invocation->connection =
+        connection_new(globals, daemon ? own_daemon_url(daemon) : field_string(globals, "url"));
     invocation->options = message_root(line->options);
     invocation->given = message_root(line->given);
     invocation->arguments = line->arguments;
-    if (!(command->run ? command->run(invocation) : call_and_print(invocation, command)))
+    if (!load_grammar_file(invocation, file) ||
+        !(command->run ? command->run(invocation) : call_and_print(invocation, command)))
         error_set(&invocation->error, ERROR_INTERNAL, "%s failed", command->name);
     terminal_progress_end();
     g_clear_pointer(&invocation->connection, connection_free);

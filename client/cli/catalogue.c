@@ -1,6 +1,7 @@
 /* Look-ups in the command tables. */
 #include "client/cli/catalogue.h"
 
+#include <limits.h>
 #include <string.h>
 
 #include "client/cli/help.h"
@@ -13,6 +14,19 @@ const Field global_flags[] = {
      .type = FIELD_STRING,
      .summary = "the daemon's address: ipc://PATH, tcp://HOST:PORT or tls+tcp://HOST:PORT "
                 "(else $LGD_URL, else the local daemon)"},
+    {.name = "local",
+     .type = FIELD_STRING,
+     .minimum = 1,
+     .maximum = PATH_MAX,
+     .summary = "work on the models in this directory, with no running daemon"},
+    {.name = "from",
+     .type = FIELD_STRING,
+     .minimum = 1,
+     .maximum = PATH_MAX,
+     .summary = "use the file that `export grammar` wrote, with no running daemon"},
+    {.name = "device",
+     .type = FIELD_STRING,
+     .summary = "with --local or --from: auto, gpu, cpu, or an index from `devices`"},
     {.name = "model",
      .type = FIELD_STRING,
      .summary = "the model to use (else $LGD_MODEL, else `default`)"},

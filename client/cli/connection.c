@@ -55,10 +55,10 @@ static void set_tls(lgd_client *client, const Value *globals)
     lgd_set_tls(client, values[0], values[1], values[2], values[3]);
 }
 
-Connection *connection_new(const Value *globals)
+Connection *connection_new(const Value *globals, const char *url)
 {
     Connection *connection = g_new(Connection, 1);
-    lgd_client *client = lgd_client_new(field_string(globals, "url"));
+    lgd_client *client = lgd_client_new(url);
 
     *connection = (Connection){client,
                                g_strdup(setting(globals, "model")),

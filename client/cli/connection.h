@@ -5,7 +5,8 @@
 #include "client/cli/command.h"
 
 /* `globals` holds the global flags. Nothing is connected before the first call. */
-Connection *connection_new(const Value *globals);
+/* `url` is NULL for the usual daemon. */
+Connection *connection_new(const Value *globals, const char *url);
 void connection_free(Connection *connection);
 const char *connection_url(const Connection *connection);
 /* The name of the model that calls go to. */

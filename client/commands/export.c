@@ -6,7 +6,7 @@
 #include "client/output/export/lexicon.h"
 
 #define FORMAT_NAMES \
-    "lg|brown|mkcls|glove|word2vec|mtx|atomese|pairs|sections|shard|section-shard|text"
+    "lg|brown|mkcls|glove|word2vec|mtx|atomese|pairs|sections|shard|section-shard|grammar|text"
 
 /* clang-format off */
 static const Format formats[] = {
@@ -32,6 +32,8 @@ static const Format formats[] = {
      .tables = "symbol_names left_totals right_totals pairs"},
     {.name = "sections", .unit = "sections", .write = write_sections,
      .tables = "symbol_names sections"},
+    {.name = "grammar", .unit = "bytes", .write = write_grammar, .tables = "grammar",
+     .is_binary = true},
     {.name = "shard", .unit = "bytes", .write = write_shard, .tables = "shard", .is_binary = true},
     {.name = "section-shard", .unit = "bytes", .write = write_section_shard,
      .tables = "section_shard", .is_binary = true},

@@ -1,4 +1,7 @@
-/* `merge`. Each shard goes in whole or not at all, and a refused one does not hold up the rest. */
+/* `merge` and `import`. Each shard goes in whole or not at all, and a refused one does not hold up
+ * the rest. */
+#include "client/commands/shard.h"
+
 #include <inttypes.h>
 
 #include "client/cli/upload.h"
@@ -106,6 +109,30 @@ static bool run_merge(Invocation *invocation)
                      failure.message, totals.shards, count);
 }
 
+Message *import_grammar(Invocation *invocation, const char *path)
+{
+    Message *result = upload_and_call(invocation, path, "import");
+    if (!result)
+        error_prefix(&invocation->error, "%s", path);
+    return result;
+}
+
+static void print_imported(const Value *result)
+{
+    terminal_print("Model %s has the grammar %s.\n", field_string(result, "model"),
+                   field_string(result, "grammar"));
+}
+
+static bool run_import(Invocation *invocation)
+{
+    if (!invocation->arguments[0])
+        return error_set(&invocation->error, ERROR_USAGE, "name the file: lgctl import FILE");
+    g_autoptr(Message) result = import_grammar(invocation, invocation->arguments[0]);
+    if (result)
+        invocation_print(invocation, message_root(result), print_imported);
+    return result != NULL;
+}
+
 const Command shard_commands[] = {
     {.name = "merge",
      .usage = "SHARD...",
@@ -113,5 +140,6 @@ const Command shard_commands[] = {
      .method = "merge",
      .hidden = "upload",
      .run = run_merge},
+    {.name = "import", .usage = "FILE", .method = "import", .hidden = "upload", .run = run_import},
     {0},
 };

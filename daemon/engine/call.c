@@ -270,6 +270,8 @@ static void run_handler(Call *call, Model *model)
     /* While the call waited, the model may have been loaded, replaced or given other rules. */
     if (task_ok(call->task) && call->batch && !text_rules_equal(call->split_by, model->rules))
         split_text(call, model->rules);
+    if (!call_has(call, HANDLER_GRAMMAR_ALONE))
+        model_needs_corpus(call->task, model, call->frame.method->name);
     if (!task_ok(call->task))
         return;
     call->model = model;

@@ -88,7 +88,7 @@ static bool commit_with_grammar(Call *call, Commit commit, Grammar *draft, unsig
     bool is_same = replaced && grammar_tags_and_parses_alike(draft, current);
     if (is_same)
         g_strlcpy(draft->id, current->id, sizeof draft->id);
-    else
+    else if (*current->id || !*draft->id) /* a grammar file brings its own */
         grammar_give_id(draft);
     if (flags & GRAMMAR_FINAL)
         pack_grammar_id(call->result, "grammar", draft->id);

@@ -58,7 +58,7 @@ static void destroy_batch(void *batch)
 static void replay_shard(Task *task, Model *model, GBytes *encoded, bool frozen)
 {
     g_autoptr(Shard) shard = shard_read(encoded, &task->error);
-    if (shard && shard->kind == SHARD_OF_COUNTS)
+    if (shard && shard->kind != SHARD_OF_SECTIONS)
         merge_counts(task, model, shard, frozen);
     else if (shard)
         model_keep_section_shard(model, g_steal_pointer(&shard));

@@ -37,6 +37,8 @@ enum {
     HANDLER_ON_SNAPSHOT = 1 << 9,
     /* It only adds text, and so need not wait for a job that works on a snapshot. */
     HANDLER_ADDS_TEXT = 1 << 10,
+    /* It needs only the words and the grammar. A model from a grammar file refuses any other. */
+    HANDLER_GRAMMAR_ALONE = 1 << 11,
 };
 
 typedef struct {

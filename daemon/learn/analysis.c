@@ -9,6 +9,16 @@ bool model_needs_classes(Task *task, const Model *model)
     return task_ok(task);
 }
 
+bool model_needs_corpus(Task *task, const Model *model, const char *what)
+{
+    if (model->counts->is_words_alone)
+        task_fail(task, ERROR_NOT_READY,
+                  "`%s` needs the corpus, and a grammar file has only the words and the grammar: "
+                  "use the model that it was exported from",
+                  what);
+    return task_ok(task);
+}
+
 static void *project_pairs(Task *task, Model *model)
 {
     return substitute_pairs(task, model->counts, model_classes(task, model));

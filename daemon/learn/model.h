@@ -60,6 +60,8 @@ void model_publish(Model *model, Grammar *grammar);
 
 /* Fails with ERROR_NOT_READY if the grammar has no classes. Returns task_ok. */
 bool model_needs_classes(Task *task, const Model *model);
+/* Fails with ERROR_NOT_READY, naming `what`, if the model is from a grammar file. */
+bool model_needs_corpus(Task *task, const Model *model, const char *what);
 
 /* Whether words have come since the grammar's classes were made. */
 static inline bool model_has_late_words(const Model *model)

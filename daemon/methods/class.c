@@ -55,8 +55,8 @@ static void handle_class(Call *call)
 }
 
 const Handler class_handlers[] = {
-    {"classes", handle_classes, LANE_QUERY, 0},
-    {"class", handle_class, LANE_QUERY, 0},
-    {"tag", handle_tag, LANE_QUERY, 0},
+    {"classes", handle_classes, LANE_QUERY, HANDLER_GRAMMAR_ALONE},
+    {"class", handle_class, LANE_QUERY, HANDLER_GRAMMAR_ALONE},
+    {"tag", handle_tag, LANE_QUERY, HANDLER_GRAMMAR_ALONE},
     {0},
 };

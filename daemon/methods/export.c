@@ -75,7 +75,8 @@ static void handle_close(Call *call)
 }
 
 const Handler export_handlers[] = {
-    {"export_open", handle_open, LANE_HEAVY, HANDLER_ON_SNAPSHOT | HANDLER_READS_PAIRS},
+    {"export_open", handle_open, LANE_HEAVY,
+     HANDLER_ON_SNAPSHOT | HANDLER_READS_PAIRS | HANDLER_GRAMMAR_ALONE},
     {"export_read", handle_read, LANE_DISK, 0},
     {"export_close", handle_close, LANE_DISK, 0},
     {0},

@@ -117,11 +117,11 @@ static void handle_sections(Call *call)
 
 const Handler grammar_handlers[] = {
     {"learn", handle_learn, LANE_JOB, HANDLER_ON_SNAPSHOT},
-    {"rounds", handle_rounds, LANE_QUERY, 0},
+    {"rounds", handle_rounds, LANE_QUERY, HANDLER_GRAMMAR_ALONE},
     {"cluster", handle_cluster, LANE_JOB, HANDLER_ON_SNAPSHOT},
     {"substitute", handle_substitute, LANE_JOB, HANDLER_ON_SNAPSHOT},
     {"pair", handle_pair, LANE_QUERY, 0},
     {"sections", handle_sections, LANE_QUERY, HANDLER_READS_SECTIONS | HANDLER_ON_SNAPSHOT},
-    {"parse", handle_parse, LANE_QUERY, 0},
+    {"parse", handle_parse, LANE_QUERY, HANDLER_GRAMMAR_ALONE},
     {0},
 };

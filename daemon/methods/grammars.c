@@ -127,9 +127,9 @@ static void handle_background(Call *call)
 }
 
 const Handler grammars_handlers[] = {
-    {"grammars", handle_grammars, LANE_QUERY, 0},
-    {"rollback", handle_rollback, LANE_CHANGE, 0},
-    {"undo", handle_undo, LANE_CHANGE, 0},
+    {"grammars", handle_grammars, LANE_QUERY, HANDLER_GRAMMAR_ALONE},
+    {"rollback", handle_rollback, LANE_CHANGE, HANDLER_GRAMMAR_ALONE},
+    {"undo", handle_undo, LANE_CHANGE, HANDLER_GRAMMAR_ALONE},
     {"watch", handle_watch, LANE_LOOP, 0},
     {"background", handle_background, LANE_CHANGE, 0},
     {0},

@@ -1,13 +1,21 @@
-/* The handler of `merge`. A shard commits in one piece with the grammar that it changes. */
+/* The handlers of `merge` and `import`. A shard commits in one piece with the grammar that it
+ * changes. */
+#include <string.h>
+
 #include "daemon/learn/shards/merge.h"
 #include "daemon/learn/shards/merged_sections.h"
 #include "daemon/methods/backup.h"
 #include "daemon/methods/common.h"
 #include "daemon/methods/pruning.h"
 
-static EntryKind entry_kind(const Call *call)
+static bool freezes(const Call *call, const Shard *shard)
 {
-    return field_bool(call->params, "frozen") ? ENTRY_FROZEN_SHARD : ENTRY_SHARD;
+    return field_bool(call->params, "frozen") || shard->kind == SHARD_OF_GRAMMAR;
+}
+
+static EntryKind entry_kind(const Call *call, const Shard *shard)
+{
+    return freezes(call, shard) ? ENTRY_FROZEN_SHARD : ENTRY_SHARD;
 }
 
 static void add_counts(Call *call, GBytes *bytes, Shard *shard)
@@ -15,7 +23,7 @@ static void add_counts(Call *call, GBytes *bytes, Shard *shard)
     g_autoptr(Merge) merge =
         merge_reserve(call->task, call->model, shard, field_bool(call->params, "frozen"));
     call_reserve(call, merge_increase(shard));
-    if (call_commit_entry(call, entry_kind(call), bytes, ENTRY_FINAL))
+    if (call_commit_entry(call, entry_kind(call, shard), bytes, ENTRY_FINAL))
         merge_apply(call->task, call->model, merge);
 }
 
@@ -27,14 +35,16 @@ static void adopt_counts_and_grammar(Call *call, GBytes *bytes, Shard *shard)
     g_autoptr(Model) built = model_new(task, shard->window);
     if (!built)
         return;
-    merge_counts(task, built, shard, field_bool(call->params, "frozen"));
+    merge_counts(task, built, shard, freezes(call, shard));
     g_autoptr(Grammar) grammar =
         task_ok(task) ? grammar_decode(task, built->counts, shard->grammar) : NULL;
     if (task->error.code == ERROR_STORE) {
         task->error.code = ERROR_BAD_INPUT;
-        error_prefix(&task->error, "the shard is malformed");
+        error_prefix(&task->error, "the file is malformed");
     }
-    if (!grammar || !call_commit_entry_and_grammar(call, entry_kind(call), bytes, grammar))
+    if (grammar)
+        memcpy(grammar->id, shard->grammar_id, sizeof(GrammarId));
+    if (!grammar || !call_commit_entry_and_grammar(call, entry_kind(call, shard), bytes, grammar))
         return;
     Counts *empty = call->model->counts;
     call->model->counts = built->counts;
@@ -70,13 +80,38 @@ static void describe(Call *call, const Shard *shard, bool is_merged)
     call_note(call, is_merged && shard->pruned_pairs > 0 ? note : NULL);
 }
 
+static Shard *read_upload(Call *call, bool is_grammar, GBytes **bytes)
+{
+    call_leave_device(call);
+    *bytes = take_upload(call);
+    if (*bytes && is_grammar_file(*bytes) != is_grammar)
+        task_fail(call->task, ERROR_BAD_INPUT, "%s",
+                  is_grammar ? "not a grammar file: `lgctl export grammar` writes them"
+                             : "not a shard but a grammar file: `lgctl import` reads it");
+    Shard *shard = task_ok(call->task) ? shard_read(*bytes, &call->task->error) : NULL;
+    call_return_to_device(call, "read");
+    return shard;
+}
+
+static void add_shard(Call *call, GBytes *bytes, Shard **shard)
+{
+    g_autoptr(HeldTextRules) before = text_rules_ref(call->model->rules);
+    model_set_rules(call->model, (*shard)->rules);
+    if ((*shard)->kind == SHARD_OF_SECTIONS)
+        add_sections(call, bytes, shard);
+    else if ((*shard)->grammar && call->model->counts->token_count == 0)
+        adopt_counts_and_grammar(call, bytes, *shard);
+    else
+        add_counts(call, bytes, *shard);
+    if (!call->is_final)
+        model_set_rules(call->model, before);
+}
+
 static void handle_merge(Call *call)
 {
     const Value *params = call->params;
-    call_leave_device(call);
-    g_autoptr(GBytes) bytes = take_upload(call);
-    g_autoptr(Shard) shard = bytes ? shard_read(bytes, &call->task->error) : NULL;
-    call_return_to_device(call, "read");
+    g_autoptr(GBytes) bytes = NULL;
+    g_autoptr(Shard) shard = read_upload(call, false, &bytes);
     if (!shard)
         return;
 
@@ -86,21 +121,28 @@ static void handle_merge(Call *call)
     if (is_done)
         return;
     merge_check(call->task, call->model, shard, field_bool(params, "frozen"), again);
-    if (!task_step(call->task, "merge", 0, 1))
+    if (task_step(call->task, "merge", 0, 1))
+        add_shard(call, bytes, &shard);
+}
+
+static void handle_import(Call *call)
+{
+    g_autoptr(GBytes) bytes = NULL;
+    g_autoptr(Shard) shard = read_upload(call, true, &bytes);
+    if (call->model->counts->token_count > 0)
+        task_fail(call->task, ERROR_CONFLICT,
+                  "the model \"%s\" is not empty: import into a new one, which `rename` can then "
+                  "put in its place",
+                  call->named->name);
+    if (!shard || !task_ok(call->task))
         return;
-    g_autoptr(HeldTextRules) before = text_rules_ref(call->model->rules);
-    model_set_rules(call->model, shard->rules);
-    if (shard->kind == SHARD_OF_SECTIONS)
-        add_sections(call, bytes, &shard);
-    else if (shard->grammar && call->model->counts->token_count == 0)
-        adopt_counts_and_grammar(call, bytes, shard);
-    else
-        add_counts(call, bytes, shard);
-    if (!call->is_final)
-        model_set_rules(call->model, before);
+    pack_string(call->result, "model", call->named->name);
+    pack_uint(call->result, "words", shard->word_count);
+    add_shard(call, bytes, &shard);
 }
 
 const Handler shard_handlers[] = {
     {"merge", handle_merge, LANE_JOB, 0},
+    {"import", handle_import, LANE_JOB, HANDLER_GRAMMAR_ALONE},
     {0},
 };

@@ -240,7 +240,7 @@ static void handle_examples(Call *call)
 }
 
 const Handler word_handlers[] = {
-    {"vocab", handle_vocab, LANE_QUERY, 0},
+    {"vocab", handle_vocab, LANE_QUERY, HANDLER_GRAMMAR_ALONE},
     {"colloc", handle_colloc, LANE_QUERY, 0},
     {"pairs", handle_pairs, LANE_QUERY, 0},
     {"examples", handle_examples, LANE_QUERY, HANDLER_READS_TEXT},

@@ -24,5 +24,15 @@ const Method shard_methods[] = {
      .returns = "the shard's `kind` (`counts` or `sections`), `sentences` and `tokens`; `merged`, "
                 "false if `resume` passed it over; `notes`; and `pruned_pairs` and `pruned_below` "
                 "as for `submit`. A shard that is refused changes nothing"},
+    {.name = "import",
+     .kind = METHOD_JOB,
+     .summary = "Make an empty model apply a file that `export grammar` wrote",
+     .fields = FIELDS({.name = "upload",
+                       .type = FIELD_STRING,
+                       .required = true,
+                       .summary = "the name under which `upload` was sent the file"}),
+     .returns =
+         "`model`, `words` and `grammar`, whose id is as it was. The model then tags, parses "
+         "and scores, and refuses what needs a corpus"},
     {0},
 };

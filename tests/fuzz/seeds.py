@@ -114,6 +114,8 @@ def daemon_seeds(daemon: Daemon) -> dict[str, list[bytes]]:
     daemon.call("submit", {"text": text, "tokenized": True, **piece}, id="id")
     lgctl.text("export", "shard", file)
     shards = [file.read_bytes()]
+    lgctl.text("export", "grammar", file.with_name("shipped"))
+    shards.append(file.with_name("shipped").read_bytes())
     worker.text("merge", "--frozen", file)
     worker.submit(text)
     worker.text("export", "section-shard", file)

@@ -12,5 +12,6 @@ void write_pairs(Export *export);
 void write_sections(Export *export);
 void write_atomese(Export *export);
 void write_word2vec(Export *export);
+void write_grammar(Export *export);
 void write_shard(Export *export);
 void write_section_shard(Export *export);

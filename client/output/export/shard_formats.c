@@ -1,4 +1,4 @@
-/* Shards, which the daemon lays out: lgctl only carries the bytes. */
+/* Shards and grammar files, which the daemon lays out: lgctl only carries the bytes. */
 #include "client/output/export/formats.h"
 
 static void copy_table(Export *export, const char *table)
@@ -7,6 +7,11 @@ static void copy_table(Export *export, const char *table)
     const void *bytes = snapshot_rows(export->snapshot, table, size, 1);
     if (snapshot_ok(export->snapshot))
         export->rows = fwrite(bytes, 1, size, export->files[0]);
+}
+
+void write_grammar(Export *export)
+{
+    copy_table(export, "grammar");
 }
 
 void write_shard(Export *export)

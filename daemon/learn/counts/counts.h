@@ -40,6 +40,7 @@ typedef struct {
     PairTable merged_bigrams; /* the boundary is MERGED_BOUNDARY */
     GArray *merged_parts;     /* uint64_t: the fingerprints of their text */
     bool is_frozen;           /* a worker's copy of merged counts: text is parsed, not counted */
+    bool is_words_alone;      /* frozen, and from a grammar file, which has no text */
 } Counts;
 
 /* The vocabulary keeps growing, so stored bigrams cannot use its size for the boundary. */

@@ -7,6 +7,7 @@
 typedef struct {
     const char *name;
     GBytes *(*make)(const Source *source);
+    bool needs_corpus;
 } TableKind;
 
 static GBytes *table_shard(const Source *source)
@@ -19,24 +20,30 @@ static GBytes *table_section_shard(const Source *source)
     return shard_write(source->task, source->model, SHARD_OF_SECTIONS);
 }
 
+static GBytes *table_grammar(const Source *source)
+{
+    return shard_write(source->task, source->model, SHARD_OF_GRAMMAR);
+}
+
 static const TableKind table_kinds[] = {
-    {"word_names", table_word_names},
-    {"word_counts", table_word_counts},
-    {"word_classes", table_word_classes},
-    {"form_names", table_form_names},
-    {"forms", table_forms},
-    {"class_names", table_class_names},
-    {"class_paths", table_class_paths},
-    {"symbol_names", table_symbol_names},
-    {"symbol_counts", table_symbol_counts},
-    {"pairs", table_pairs},
-    {"left_totals", table_left_totals},
-    {"right_totals", table_right_totals},
-    {"sections", table_sections},
-    {"vector_columns", table_vector_columns},
-    {"vectors", table_vectors},
-    {"shard", table_shard},
-    {"section_shard", table_section_shard},
+    {"word_names", table_word_names, false},
+    {"word_counts", table_word_counts, false},
+    {"word_classes", table_word_classes, false},
+    {"form_names", table_form_names, false},
+    {"forms", table_forms, false},
+    {"class_names", table_class_names, false},
+    {"class_paths", table_class_paths, false},
+    {"symbol_names", table_symbol_names, false},
+    {"symbol_counts", table_symbol_counts, false},
+    {"pairs", table_pairs, true},
+    {"left_totals", table_left_totals, true},
+    {"right_totals", table_right_totals, true},
+    {"sections", table_sections, true},
+    {"vector_columns", table_vector_columns, true},
+    {"vectors", table_vectors, true},
+    {"grammar", table_grammar, false},
+    {"shard", table_shard, true},
+    {"section_shard", table_section_shard, true},
 };
 
 static const TableKind *table_kind_named(Task *task, const char *name)
@@ -79,8 +86,11 @@ static void number_symbols(Source *source, const Classes *classes)
 GHashTable *snapshot_take(Task *task, Model *model, const char *const *names,
                           SnapshotOptions options)
 {
-    for (const char *const *name = names; *name; name++)
-        table_kind_named(task, *name);
+    for (const char *const *name = names; *name; name++) {
+        const TableKind *kind = table_kind_named(task, *name);
+        if (kind && kind->needs_corpus)
+            model_needs_corpus(task, model, "export");
+    }
     if (model->counts->vocabulary->word_count == 0)
         task_fail(task, ERROR_NOT_READY, "the model has no text to export: submit some first");
     const Classes *classes = options.of_classes ? model_classes(task, model) : NULL;

@@ -205,6 +205,7 @@ static void add_counts(Task *task, Counts *counts, Merge *merge)
     counts->pruned_pairs += shard->pruned_pairs;
     counts->respelled_tokens += shard->respelled_tokens;
     counts->is_frozen = merge->frozen;
+    counts->is_words_alone = shard->kind == SHARD_OF_GRAMMAR;
     counts_rewritten(task, counts);
 }
 

@@ -10,6 +10,7 @@ static const uint64_t MAX_COUNT = (uint64_t)1 << 48;
 /* After an error every read gives its least value. */
 typedef struct {
     const uint8_t *at, *end;
+    const char *noun; /* what the file is */
     Error *error;
 } Reader;
 
@@ -20,7 +21,8 @@ static bool is_sound(const Reader *reader)
 
 static void refuse(Reader *reader, const char *what)
 {
-    error_set(reader->error, ERROR_BAD_INPUT, "the shard is malformed: it has a bad %s", what);
+    error_set(reader->error, ERROR_BAD_INPUT, "the %s is malformed: it has a bad %s", reader->noun,
+              what);
     reader->at = reader->end;
 }
 
@@ -174,20 +176,43 @@ static void take_sample(Reader *reader, Batch *sample)
     sample->tokens = (uint32_t *)g_array_free(tokens, FALSE);
 }
 
-static void take_counts(Reader *reader, Shard *shard)
+static void take_words_and_pairs(Reader *reader, Shard *shard)
 {
-    shard->pruned_pairs = take_number(reader, 0, MAX_COUNT, "number of pruned pairs");
     take_word_counts(reader, shard);
     take_pairs(reader, &shard->pairs, shard->word_count - 1);
     for (size_t i = 0; i < shard->pairs.count && is_sound(reader); i++)
         if (shard->pairs.counts[i] > shard->words[PAIR_LEFT(shard->pairs.keys[i])].left_total ||
             shard->pairs.counts[i] > shard->words[PAIR_RIGHT(shard->pairs.keys[i])].right_total)
             refuse(reader, "pair, which counts more than its marginal");
-    take_pairs(reader, &shard->bigrams, shard->word_count);
-    take_sample(reader, shard->sample);
+}
+
+static void take_grammar(Reader *reader, Shard *shard)
+{
     size_t size = 0;
     const char *grammar = take_bytes(reader, &size, "grammar");
     shard->grammar = size > 0 ? g_bytes_new(grammar, size) : NULL;
+}
+
+static void take_counts(Reader *reader, Shard *shard)
+{
+    shard->pruned_pairs = take_number(reader, 0, MAX_COUNT, "number of pruned pairs");
+    take_words_and_pairs(reader, shard);
+    take_pairs(reader, &shard->bigrams, shard->word_count);
+    take_sample(reader, shard->sample);
+    take_grammar(reader, shard);
+}
+
+static void take_grammar_alone(Reader *reader, Shard *shard)
+{
+    take_words_and_pairs(reader, shard);
+    take_grammar(reader, shard);
+    shard->sample->sentence_starts = g_new0(uint32_t, 1);
+    size_t size = 0;
+    const char *id = take_bytes(reader, &size, "id");
+    memcpy(shard->grammar_id, id, MIN(size, sizeof(GrammarId) - 1));
+    if (!shard->grammar || size != sizeof(GrammarId) - 1 ||
+        strspn(shard->grammar_id, "0123456789abcdef") != size)
+        refuse(reader, "grammar");
 }
 
 static void take_sections(Reader *reader, Shard *shard)
@@ -217,29 +242,42 @@ static void take_sections(Reader *reader, Shard *shard)
     }
 }
 
-static bool check_envelope(const uint8_t *data, size_t size, Error *error)
+static bool has_magic(const uint8_t *data, size_t size, const char *magic)
 {
-    if (size <= SHARD_MAGIC_BYTES + SHARD_CHECKSUM_BYTES ||
-        memcmp(data, SHARD_MAGIC, SHARD_MAGIC_BYTES) != 0)
-        return error_set(error, ERROR_BAD_INPUT, "not a shard: `lgctl export shard` writes them");
+    return size >= SHARD_MAGIC_BYTES && memcmp(data, magic, SHARD_MAGIC_BYTES) == 0;
+}
+
+static bool has_its_checksum(const uint8_t *data, size_t size)
+{
+    if (size <= SHARD_MAGIC_BYTES + SHARD_CHECKSUM_BYTES)
+        return false;
     XXH128_canonical_t checksum;
     XXH128_canonicalFromHash(&checksum, XXH3_128bits(data, size - SHARD_CHECKSUM_BYTES));
-    if (memcmp(checksum.digest, data + size - SHARD_CHECKSUM_BYTES, SHARD_CHECKSUM_BYTES) != 0)
-        return error_set(error, ERROR_BAD_INPUT,
-                         "the shard is damaged or cut short: its checksum is wrong");
-    return true;
+    return memcmp(checksum.digest, data + size - SHARD_CHECKSUM_BYTES, SHARD_CHECKSUM_BYTES) == 0;
+}
+
+bool is_grammar_file(GBytes *bytes)
+{
+    return has_magic(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), GRAMMAR_FILE_MAGIC);
 }
 
 Shard *shard_read(GBytes *bytes, Error *error)
 {
     size_t size = 0;
     const uint8_t *data = g_bytes_get_data(bytes, &size);
-    if (!check_envelope(data, size, error))
+    bool is_grammar = is_grammar_file(bytes);
+    const char *noun = is_grammar ? "grammar file" : "shard";
+    if (!is_grammar && !has_magic(data, size, SHARD_MAGIC))
+        error_set(error, ERROR_BAD_INPUT, "not a shard: `lgctl export shard` writes them");
+    else if (!has_its_checksum(data, size))
+        error_set(error, ERROR_BAD_INPUT, "the %s is damaged or cut short: its checksum is wrong",
+                  noun);
+    if (error->code != ERROR_NONE)
         return NULL;
-    Reader reader = {data + SHARD_MAGIC_BYTES, data + size - SHARD_CHECKSUM_BYTES, error};
+    Reader reader = {data + SHARD_MAGIC_BYTES, data + size - SHARD_CHECKSUM_BYTES, noun, error};
     uint64_t format = take_number(&reader, 1, UINT64_MAX, "format");
     if (format > SHARD_FORMAT) {
-        error_set(error, ERROR_VERSION, "the shard has format %lu, and this lgd reads up to %d",
+        error_set(error, ERROR_VERSION, "the %s has format %lu, and this lgd reads up to %d", noun,
                   format, SHARD_FORMAT);
         return NULL;
     }
@@ -248,7 +286,8 @@ Shard *shard_read(GBytes *bytes, Error *error)
     shard->sample = g_new0(Batch, 1);
     shard->sample->strings = g_string_chunk_new(1 << 16);
     shard->parts = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    shard->kind = (ShardKind)take_number(&reader, SHARD_OF_COUNTS, SHARD_OF_SECTIONS, "kind");
+    shard->kind = (ShardKind)take_number(&reader, is_grammar ? SHARD_OF_GRAMMAR : SHARD_OF_COUNTS,
+                                         is_grammar ? SHARD_OF_GRAMMAR : SHARD_OF_SECTIONS, "kind");
     shard->window = take_number(&reader, 1, MAX_WINDOW, "window");
     if (format == 1)
         shard->rules = text_rules_ref(text_rules_plain(FIRST_RULES));
@@ -261,6 +300,8 @@ Shard *shard_read(GBytes *bytes, Error *error)
     take_words(&reader, shard);
     if (shard->kind == SHARD_OF_COUNTS)
         take_counts(&reader, shard);
+    else if (is_grammar)
+        take_grammar_alone(&reader, shard);
     else
         take_sections(&reader, shard);
     if (reader.at != reader.end)

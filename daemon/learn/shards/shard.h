@@ -5,10 +5,12 @@
 #include "daemon/learn/model.h"
 
 #define SHARD_MAGIC "LGDSHARD"
+#define GRAMMAR_FILE_MAGIC "LGDGRAMR"
 /* Format 2 adds the text rules. A model of the first rules still writes format 1. */
 enum { SHARD_FORMAT = 2, SHARD_MAGIC_BYTES = 8, SHARD_CHECKSUM_BYTES = 16 };
 
-typedef enum { SHARD_OF_COUNTS, SHARD_OF_SECTIONS } ShardKind;
+/* A grammar file is laid out as a shard of counts, but has only the words and the grammar. */
+typedef enum { SHARD_OF_COUNTS, SHARD_OF_SECTIONS, SHARD_OF_GRAMMAR } ShardKind;
 
 GBytes *shard_write(Task *task, Model *model, ShardKind kind);
 
@@ -43,14 +45,16 @@ typedef struct {
     uint64_t pruned_pairs;
     ShardForm *forms;
     ShardPairs pairs, bigrams;
-    GBytes *grammar; /* NULL if there is none */
+    GBytes *grammar;      /* NULL if there is none */
+    GrammarId grammar_id; /* in a grammar file */
 
     /* Of sections. */
     uint64_t basis;                               /* as model_parse_basis gave it */
     GArray *heads, *starts, *connectors, *counts; /* as in SectionPool */
 } Shard;
 
-/* Fails with ERROR_BAD_INPUT, or ERROR_VERSION for a later format. */
+/* Reads any kind. Fails with ERROR_BAD_INPUT, or ERROR_VERSION for a later format. */
 Shard *shard_read(GBytes *bytes, Error *error);
+bool is_grammar_file(GBytes *bytes);
 void shard_free(Shard *shard);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Shard, shard_free)

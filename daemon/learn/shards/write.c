@@ -32,10 +32,11 @@ static void put_bytes(Writer *writer, const void *data, size_t size)
 
 static void put_settings(Writer *writer, const TextRules *rules, ShardKind kind)
 {
-    put_number(writer, rules->version == FIRST_RULES ? 1 : SHARD_FORMAT);
+    bool is_first_format = rules->version == FIRST_RULES && kind != SHARD_OF_GRAMMAR;
+    put_number(writer, is_first_format ? 1 : SHARD_FORMAT);
     put_number(writer, kind);
     put_number(writer, writer->counts->window);
-    if (rules->version == FIRST_RULES)
+    if (is_first_format)
         return;
     g_autoptr(GBytes) packed = text_rules_pack(rules);
     put_bytes(writer, g_bytes_get_data(packed, NULL), g_bytes_get_size(packed));
@@ -129,6 +130,25 @@ static void put_sample(Writer *writer, const uint32_t *form_places)
     }
 }
 
+static void put_grammar(Writer *writer, const Grammar *grammar)
+{
+    g_autoptr(GBytes) encoded = grammar->classes ? grammar_encode(grammar) : g_bytes_new(NULL, 0);
+    put_bytes(writer, g_bytes_get_data(encoded, NULL), g_bytes_get_size(encoded));
+}
+
+static void put_grammar_alone(Writer *writer, const Grammar *grammar)
+{
+    g_autofree uint32_t *form_places = g_new(uint32_t, writer->counts->vocabulary->form_count);
+    put_word_counts(writer, true, form_places);
+    /* Without a link model, parsing reads the pairs. */
+    if (grammar->linker.model)
+        put_number(writer, 0);
+    else
+        put_pairs(writer, &writer->counts->pairs->table);
+    put_grammar(writer, grammar);
+    put_bytes(writer, grammar->id, strlen(grammar->id));
+}
+
 static void put_counts(Writer *writer, const Grammar *grammar)
 {
     const Counts *counts = writer->counts;
@@ -142,8 +162,7 @@ static void put_counts(Writer *writer, const Grammar *grammar)
     pair_table_clear(&bigrams);
 
     put_sample(writer, form_places);
-    g_autoptr(GBytes) encoded = grammar->classes ? grammar_encode(grammar) : g_bytes_new(NULL, 0);
-    put_bytes(writer, g_bytes_get_data(encoded, NULL), g_bytes_get_size(encoded));
+    put_grammar(writer, grammar);
 }
 
 static void put_sections(Writer *writer, Model *model)
@@ -179,7 +198,9 @@ GBytes *shard_write(Task *task, Model *model, ShardKind kind)
 {
     const Counts *counts = model->counts;
     uint32_t word_count = counts->vocabulary->word_count;
-    if (counts->is_frozen != (kind == SHARD_OF_SECTIONS))
+    if (kind == SHARD_OF_GRAMMAR)
+        model_needs_classes(task, model);
+    else if (counts->is_frozen != (kind == SHARD_OF_SECTIONS))
         task_fail(task, ERROR_NOT_READY, "%s",
                   counts->is_frozen
                       ? "a frozen model has no counts of its own: export its section-shard"
@@ -188,8 +209,10 @@ GBytes *shard_write(Task *task, Model *model, ShardKind kind)
     if (!writer.ranking)
         return NULL;
     g_autoptr(Buffer) places = places_with_boundary(task, writer.ranking, word_count);
-    g_autoptr(GArray) parts = model_parts(model, kind);
-    g_autoptr(GString) bytes = writer.bytes = g_string_new(SHARD_MAGIC);
+    g_autoptr(GArray) parts = kind == SHARD_OF_GRAMMAR ? g_array_new(FALSE, FALSE, sizeof(uint64_t))
+                                                       : model_parts(model, kind);
+    g_autoptr(GString) bytes = writer.bytes =
+        g_string_new(kind == SHARD_OF_GRAMMAR ? GRAMMAR_FILE_MAGIC : SHARD_MAGIC);
     writer.rows = (RowSettings){places, word_count + 1, 1,
                                 CLAMP(buffer_room(task) / BYTES_A_BLOCK_ROW, 1024, BLOCK_ROWS)};
 
@@ -202,6 +225,8 @@ GBytes *shard_write(Task *task, Model *model, ShardKind kind)
     }
     if (kind == SHARD_OF_COUNTS)
         put_counts(&writer, model->grammar);
+    else if (kind == SHARD_OF_GRAMMAR)
+        put_grammar_alone(&writer, model->grammar);
     else
         put_sections(&writer, model);
 
