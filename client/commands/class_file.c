@@ -34,10 +34,11 @@ static bool add_row(ClassList *list, const TextFile *file, const ColumnRow *row,
         list->is_brown = fits_brown;
     }
     if (row->count != list->columns || !(list->is_brown ? fits_brown : counted || row->count == 2))
-        return text_file_refuse(file, row->line, error, "expected %s",
+        return text_file_refuse(file, row->line, error, "expected %s, and this line has %u %s",
                                 list->is_brown         ? BROWN_LAYOUT
                                 : list->words->len > 0 ? MKCLS_LAYOUT
-                                                       : MKCLS_LAYOUT " or " BROWN_LAYOUT);
+                                                       : MKCLS_LAYOUT " or " BROWN_LAYOUT,
+                                row->count, row->count == 1 ? "column" : "columns");
 
     g_autofree char *word = g_utf8_normalize(columns[list->is_brown], -1, G_NORMALIZE_NFC);
     g_autofree char *name = g_utf8_normalize(columns[!list->is_brown], -1, G_NORMALIZE_NFC);

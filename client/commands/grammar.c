@@ -28,7 +28,8 @@ static bool run_learn(Invocation *invocation)
                          "--keep-classes keeps their number too: leave out --classes");
     if (!invocation->arguments[0] && !model_rules_set(invocation))
         return false;
-    if (invocation->arguments[0] && !(submitted = corpus_submit(invocation, invocation->arguments)))
+    if (invocation->arguments[0] &&
+        !(submitted = corpus_submit_words(invocation, invocation->arguments)))
         return false;
     if (submitted && !invocation->json)
         print_submitted(message_root(submitted));

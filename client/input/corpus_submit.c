@@ -43,7 +43,7 @@ typedef struct {
     char *epoch;              /* the model's, once it is known to exist */
     char *first_source;       /* of the first piece, if that was sent without an epoch */
     uint64_t bytes_done, bytes_total;
-    bool needs_words;
+    bool awaits_words; /* none has been read, and it is an error if none is */
 } Submission;
 
 /* The file being sent. */
@@ -287,6 +287,8 @@ static void send_next(Submission *submission, Upload *upload, size_t size)
     if (submission->error->code != ERROR_NONE)
         return;
     Piece piece = cutter_take(&upload->cutter, size);
+    submission->awaits_words &=
+        text_has_no_words(piece.text, piece.text + size, upload->cutter.text.tokenized);
     const char *name = input_name(input_at(submission, upload->input));
     if (standing == PIECE_CHANGED && !upload->warned_of_change) {
         terminal_warn("%s: it has changed since it was submitted, or the flags have; from line "
@@ -402,8 +404,11 @@ static Message *conclude(Submission *submission)
                                                      submission->invocation, submission->ledger)
                                 : NULL;
     end_attempts(submission);
-    if (submission->needs_words)
-        ledger_require_words(submission->ledger, submission->error);
+    if (submission->awaits_words && submission->inputs->len == 1)
+        error_set(submission->error, ERROR_BAD_INPUT, "%s holds no words",
+                  input_name(input_at(submission, 0)));
+    else if (submission->awaits_words)
+        error_set(submission->error, ERROR_BAD_INPUT, "no file holds words that can be read");
     if (submission->error->code != ERROR_NONE)
         return NULL;
     return ledger_report(submission->ledger, replaced ? message_root(replaced) : NULL);
@@ -444,7 +449,7 @@ static Message *submit(Invocation *invocation, char **paths, bool needs_words)
                              .attempts = attempts,
                              .replacement = replacement,
                              .bytes_total = total_size(inputs),
-                             .needs_words = needs_words};
+                             .awaits_words = needs_words};
     if (again)
         begin_again(&submission);
     Deferral before = signals_defer(DEFER_FIRST_STOP);

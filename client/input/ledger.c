@@ -126,17 +126,6 @@ static const char *notice_for(const Account *account)
     return "the model held part of it already, so only the rest was added";
 }
 
-void ledger_require_words(const Ledger *ledger, Error *error)
-{
-    Account sum = sum_of(ledger);
-    if (sum.sentences > 0 || sum.bytes[FATE_HELD] > 0)
-        return;
-    if (ledger->inputs->len == 1 && ledger->accounts[0].closed)
-        error_set(error, ERROR_BAD_INPUT, "%s holds no words", name_of(ledger, 0));
-    else
-        error_set(error, ERROR_BAD_INPUT, "no file holds words that can be read");
-}
-
 Message *ledger_report(const Ledger *ledger, const Value *replaced)
 {
     unsigned files = 0, skipped_files = 0, notices = 0;

@@ -25,9 +25,6 @@ void ledger_close_input(Ledger *ledger, unsigned input);
 /* Notes that none of a file has counted after all. */
 void ledger_withdraw_input(Ledger *ledger, unsigned input);
 
-/* Sets an error if no file had a word, whether for this run or for an earlier one. */
-void ledger_require_words(const Ledger *ledger, Error *error);
-
 /* Warns of skipped text, empty files and long sentences, and returns the totals. `replaced` is the
  * result of `replace`, or NULL. */
 Message *ledger_report(const Ledger *ledger, const Value *replaced);

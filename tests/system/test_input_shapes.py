@@ -277,3 +277,14 @@ def test_swapped_columns_are_named_and_a_pair_list_loses_its_heading(lgctl):
 def test_a_space_is_a_word_in_conllu(read):
     rows = "".join(f"{n}\t{form}\t_\tX\t_\t_\t_\t_\t_\t_\n" for n, form in enumerate("a b", 1))
     assert read("-", input=rows)[0] == "a _ b"
+
+
+@pytest.mark.parametrize("files", [{"a": ""}, {"a.csv": "id,text\n"}, {"a": b"\0\1", "b": "\n"}])
+def test_learning_from_files_without_words_fails_with_one_true_message(lgctl, tmp_path, files):
+    paths = [write(tmp_path / name, content) for name, content in files.items()]
+    for _ in range(2):
+        done = lgctl.run("learn", paths[0] if len(paths) == 1 else tmp_path)
+        messages = [line for line in done.stderr.splitlines() if "left out" not in line]
+        assert (done.returncode, done.stdout, len(messages)) == (3, "", 1)
+        assert ("holds no words" if len(paths) == 1 else "no file holds words") in messages[0]
+        lgctl.submit("a b\n")
