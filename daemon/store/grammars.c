@@ -12,11 +12,11 @@ static const char current_setting[] = "store.grammar";
 /* An id made for a grammar of format 1 is the first 12 hex digits of a 64-bit hash. */
 enum { UNUSED_HASH_BITS = 16 };
 
-/* The summary's checksum covers the two ids too. */
-static Record summary_record(const KeptGrammar *row)
+/* The summary's checksum covers the row's number and its two ids too. */
+static Record summary_record(int64_t number, const KeptGrammar *row)
 {
     g_autofree char *ids = g_strjoin(" ", row->id, row->parent, NULL);
-    return (Record){.seed = XXH3_64bits(ids, strlen(ids))};
+    return (Record){.seed = XXH3_64bits_withSeed(ids, strlen(ids), number)};
 }
 
 static void kept_grammar_free(void *data)
@@ -32,7 +32,8 @@ static GPtrArray *list_rows(sqlite3 *database, Error *error)
 {
     g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func(kept_grammar_free);
     g_autoptr(sqlite3_stmt) rows = sql_prepare(
-        database, "SELECT checksum, summary, id, parent, is_interim FROM kept ORDER BY number",
+        database,
+        "SELECT checksum, summary, id, parent, is_interim, number FROM kept ORDER BY number",
         error);
     while (sql_step(rows, error)) {
         KeptGrammar *row = g_new(KeptGrammar, 1);
@@ -40,7 +41,7 @@ static GPtrArray *list_rows(sqlite3 *database, Error *error)
                              .parent = g_strdup(sql_text(rows, 3)),
                              .is_interim = sqlite3_column_int(rows, 4)};
         g_ptr_array_add(kept, row);
-        Record record = summary_record(row);
+        Record record = summary_record(sqlite3_column_int64(rows, 5), row);
         row->summary = record_read(rows, &record, error);
         if (!row->id || !row->summary)
             sql_fail_damaged(database, "the list of grammars fails its checksum", error);
@@ -81,7 +82,8 @@ char *store_current_grammar(Store *store, Error *error)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
     g_autofree char *id = current_id(store->database, error);
-    if (*id && number_of(store->database, id, error) == 0)
+    g_autoptr(GPtrArray) kept = list_rows(store->database, error);
+    if (*id && !kept_grammar_find(kept, id))
         sql_fail_damaged(store->database, "its current grammar is lost", error);
     return error->code == ERROR_NONE ? g_steal_pointer(&id) : NULL;
 }
@@ -121,7 +123,7 @@ static void insert_row(sqlite3 *database, int64_t number, const KeptGrammar *row
     sqlite3_bind_text(insert, 3, row->parent, -1, SQLITE_STATIC);
     sqlite3_bind_int(insert, 4, row->is_interim);
     g_autoptr(GBytes) empty = g_bytes_new(NULL, 0);
-    Record record = summary_record(row);
+    Record record = summary_record(number, row);
     record_insert(insert, &record, row->summary ? row->summary : empty, error);
 }
 
@@ -198,7 +200,7 @@ void grammars_write(sqlite3 *database, const Commit *commit, Error *error)
 void grammars_revise(sqlite3 *database, const Forgetting *forgetting, Error *error)
 {
     g_autoptr(GPtrArray) kept = list_rows(database, error);
-    for (guint i = 0; error->code == ERROR_NONE && i < kept->len; i++) {
+    for (guint i = 0; kept && i < kept->len && error->code == ERROR_NONE; i++) {
         const KeptGrammar *row = kept->pdata[i];
         int64_t number = number_of(database, row->id, error);
         g_autoptr(GBytes) stored = read_bytes(database, row->id, error);

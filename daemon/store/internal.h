@@ -53,6 +53,7 @@ void sources_forget(sqlite3 *database, const Forgetting *forgetting, Error *erro
 
 /* These need the store's lock too. */
 GBytes *setting_read(sqlite3 *database, const char *name, Error *error);
+bool settings_verify(sqlite3 *database, Error *error);
 /* A number that is not set is 0. */
 int64_t setting_read_number(sqlite3 *database, const char *name, Error *error);
 void setting_write_number(sqlite3 *database, const char *name, int64_t number, Error *error);

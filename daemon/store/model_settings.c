@@ -1,15 +1,18 @@
-/* A model's small named values. A value's checksum covers its name too. */
+/* A model's small named values. A value's checksum covers its name too, and one setting lists the
+ * names of all, since a damaged name would otherwise read as a setting that is not set. */
 #include <string.h>
 #include <xxhash.h>
 
 #include "daemon/store/internal.h"
+
+static const char names_setting[] = "store.names";
 
 static Record record_for(const char *name)
 {
     return (Record){.seed = XXH3_64bits(name, strlen(name))};
 }
 
-static void write_one(sqlite3 *database, const ModelSetting *setting, Error *error)
+static void write_row(sqlite3 *database, const ModelSetting *setting, Error *error)
 {
     const char *sql = setting->value
                           ? "INSERT OR REPLACE INTO settings(name, checksum, value) VALUES(?, ?, ?)"
@@ -20,6 +23,32 @@ static void write_one(sqlite3 *database, const ModelSetting *setting, Error *err
         record_insert(statement, &record, setting->value, error);
     else
         sql_step(statement, error);
+}
+
+static GBytes *all_names(sqlite3 *database, Error *error)
+{
+    GString *names = g_string_new(NULL);
+    g_autoptr(sqlite3_stmt) rows = sql_prepare_with(
+        database, "SELECT quote(name) FROM settings WHERE name NOT IN (?, 'window') ORDER BY name",
+        names_setting, error);
+    while (sql_step(rows, error))
+        g_string_append(names, sql_text(rows, 0));
+    return g_string_free_to_bytes(names);
+}
+
+static void write_one(sqlite3 *database, const ModelSetting *setting, Error *error)
+{
+    write_row(database, setting, error);
+    g_autoptr(GBytes) names = all_names(database, error);
+    write_row(database, &(ModelSetting){names_setting, names}, error);
+}
+
+bool settings_verify(sqlite3 *database, Error *error)
+{
+    g_autoptr(GBytes) listed = setting_read(database, names_setting, error);
+    g_autoptr(GBytes) found = all_names(database, error);
+    return (listed && g_bytes_equal(listed, found)) ||
+           sql_fail_damaged(database, "its settings fail their checksum", error);
 }
 
 void settings_write(sqlite3 *database, const ModelSetting *settings, Error *error)

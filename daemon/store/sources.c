@@ -114,8 +114,9 @@ void identity_renew(sqlite3 *database, Error *error)
 bool store_renew_identity(Store *store, Error *error)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
+    sql_run(store->database, "BEGIN IMMEDIATE", error);
     identity_renew(store->database, error);
-    return error->code == ERROR_NONE;
+    return sql_commit(store->database, error);
 }
 
 static char *epoch_prefix(sqlite3 *database, Error *error)
@@ -167,7 +168,7 @@ static void open_stages(sqlite3 *database, Error *error)
             "CREATE TEMP TABLE IF NOT EXISTS staged(" PIECE_COLUMNS ", stage, added_at, checksum,"
             " data, PRIMARY KEY(stage, source, start));"
             "CREATE INDEX IF NOT EXISTS temp.staged_by_time ON staged(added_at);"
-            "DELETE FROM staged WHERE added_at < unixepoch('now', '-1 day')",
+            "DELETE FROM staged WHERE added_at < strftime('%s', 'now', '-1 day') + 0",
             error);
 }
 
@@ -177,7 +178,8 @@ bool store_stage(Store *store, const char *stage, const Piece *piece, GBytes *en
     open_stages(store->database, error);
     g_autoptr(sqlite3_stmt) insert = prepare_with_piece(
         store->database,
-        "INSERT OR REPLACE INTO staged VALUES(?, ?, ?, ?, ?, ?, unixepoch(), ?, ?)", piece, error);
+        "INSERT OR REPLACE INTO staged VALUES(?, ?, ?, ?, ?, ?, strftime('%s', 'now') + 0, ?, ?)",
+        piece, error);
     if (!insert)
         return false;
     sqlite3_bind_text(insert, 6, stage, -1, SQLITE_STATIC);

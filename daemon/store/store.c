@@ -133,13 +133,21 @@ static bool open_log(Store *store, Error *error)
     return file_sync_directory(store->path, error);
 }
 
+static bool check_structure(Store *store, Error *error)
+{
+    g_autoptr(sqlite3_stmt) check = sql_prepare(store->database, "PRAGMA quick_check(1)", error);
+    const char *finding = sql_step(check, error) ? sql_text(check, 0) : "";
+    return g_strcmp0(finding, "ok") == 0 ||
+           error_set(error, ERROR_STORE, "%s is damaged: %s", store->path, finding);
+}
+
 /* A damaged file is left as it is, for whoever tries to mend it. */
 static bool upgrade(Store *store, Error *error)
 {
     int64_t format = sql_integer(store->database, "PRAGMA user_version", error);
     if (format == STORE_FORMAT)
         return true;
-    if (!store_verify(store, error) || !schema_upgrade(store->database, format, error))
+    if (!check_structure(store, error) || !schema_upgrade(store->database, format, error))
         return false;
     store->commits++;
     store->log_bytes += STORE_PAGE_BYTES;
@@ -150,7 +158,8 @@ static bool upgrade(Store *store, Error *error)
 static void finish_scrubbing(Store *store)
 {
     Error ignored = {0};
-    if (setting_read_number(store->database, NEEDS_SCRUB_SETTING, &ignored))
+    if (setting_read_number(store->database, NEEDS_SCRUB_SETTING, &ignored) &&
+        store_verify(store, &ignored))
         store_scrub(store, &ignored);
 }
 
@@ -269,8 +278,9 @@ bool store_scrub(Store *store, Error *error)
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
     if (!sql_run(store->database, "VACUUM", error) || !empty_log(store, error))
         return false;
+    sql_run(store->database, "BEGIN IMMEDIATE", error);
     setting_write_number(store->database, NEEDS_SCRUB_SETTING, 0, error);
-    return empty_log(store, error);
+    return sql_commit(store->database, error) && empty_log(store, error);
 }
 
 uint32_t store_window(const Store *store)
@@ -329,8 +339,5 @@ bool store_snapshot(Store *store, const char *path, Error *error)
 bool store_verify(Store *store, Error *error)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
-    g_autoptr(sqlite3_stmt) check = sql_prepare(store->database, "PRAGMA quick_check(1)", error);
-    const char *finding = sql_step(check, error) ? (const char *)sqlite3_column_text(check, 0) : "";
-    return g_strcmp0(finding, "ok") == 0 ||
-           error_set(error, ERROR_STORE, "%s is damaged: %s", store->path, finding);
+    return check_structure(store, error) && settings_verify(store->database, error);
 }

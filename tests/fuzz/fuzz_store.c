@@ -15,7 +15,7 @@ static void read_all(Store *store, Error *error)
     static char source[] = "file";
     uint32_t kind = 0;
     g_autoptr(GArray) heads = store_list_entries(store, error);
-    for (guint i = 0; error->code == ERROR_NONE && i < heads->len; i++)
+    for (guint i = 0; heads && i < heads->len; i++)
         g_bytes_unref(
             store_read_entry(store, g_array_index(heads, EntryHead, i).number, &kind, error));
     g_free(store_current_grammar(store, error));

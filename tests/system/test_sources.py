@@ -195,6 +195,21 @@ def test_a_forgotten_source_leaves_the_counts_the_file_and_the_grammars(start_da
     assert daemon.start().call("status")["classes"] == 0 == counts(lgctl)["words"]
 
 
+def test_a_grammar_stays_usable_when_a_class_loses_all_its_words(lgctl, tmp_path):
+    lgctl.submit("ping pong\n" * 100, "--source", "game")
+    lgctl.submit(sentences(200))
+    lgctl("substitute", "--complete", "-", input="ping P\npong Q\nthe D\na D\ncat N\nsaw V\n")
+    lgctl("forget", "game")
+    assert lgctl("class", "cat")["class"] == "N"
+    assert "ping" not in lgctl.text("classes")
+    for command in "tag", "parse":
+        assert "pong" in lgctl.text(command, "--tokenized", "-", input="the cat saw pong\n")
+    for format in "lg", "brown", "shard":
+        lgctl("export", format, tmp_path / format)
+    lgctl("report", tmp_path / "report.html")
+    assert lgctl("learn", "--classes", 3, "--rounds", 1)["classes"] == 3
+
+
 def test_a_request_id_does_not_keep_forgotten_text_out(daemon, lgctl):
     for _ in range(2):
         reply = daemon.call("submit", batch("a b\n", source="s"), lgctl.model, "same id")

@@ -64,6 +64,7 @@ DAMAGE = {
                "store", "checksum"),
     "gap": (edit("DELETE FROM entries WHERE number = 1"), "store", "gap"),
     "grammar": (edit("INSERT INTO settings VALUES('store.grammar', 'a', 5)"), "store", "checksum"),
+    "setting": (edit("DELETE FROM settings WHERE name = 'store.identity'"), "store", "checksum"),
     "later": (edit("PRAGMA user_version = 3"), "version", "upgrade"),
 }
 
