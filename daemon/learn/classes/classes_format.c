@@ -20,7 +20,8 @@ void classes_pack(const Classes *classes, Packer *packer)
     pack_uint(packer, "format", CLASSES_FORMAT);
     pack_uint(packer, "words", classes->word_count);
     pack_bool(packer, "partial", classes->is_partial);
-    pack_history(&classes->history, packer);
+    if (!classes->history.is_guessed)
+        pack_history(&classes->history, packer);
     pack_array(packer, "names");
     for (size_t id = 0; id < count; id++)
         pack_string(packer, NULL, classes->names[id]);
@@ -42,6 +43,15 @@ static ClassHistory unpack_history(const Value *map)
                           .annealed_tokens = field_uint(map, "annealed_tokens"),
                           .asked_count = (uint32_t)field_uint(map, "asked"),
                           .next_name = (uint32_t)field_uint(map, "next_name")};
+}
+
+/* The text is taken to have grown as the vocabulary has. Section shards hash the stored form, so
+ * the guess must not get into it. */
+static ClassHistory guess_history(const Counts *counts, const Classes *classes)
+{
+    double share = (double)classes->word_count / counts->vocabulary->word_count;
+    uint64_t tokens = (uint64_t)(share * (double)counts->token_count);
+    return (ClassHistory){tokens, tokens, classes->class_count, 0, true};
 }
 
 static bool unpack_names(Classes *classes, const Value *names)
@@ -112,8 +122,7 @@ Classes *classes_unpack(Task *task, const Counts *counts, const Value *map)
     g_autoptr(Classes) classes = classes_allocate(value_length(names), word_count);
     classes->is_partial = field_bool(map, "partial");
     const Value *history = value_field(map, "history");
-    classes->history =
-        history ? unpack_history(history) : history_as_given(counts, classes->class_count);
+    classes->history = history ? unpack_history(history) : guess_history(counts, classes);
     if (!unpack_names(classes, names) || !unpack_map(classes, map) ||
         !unpack_merges(classes, map) || !unpack_tables(classes, map))
         task_fail(task, ERROR_STORE, "the stored classes are damaged");
