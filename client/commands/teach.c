@@ -150,7 +150,7 @@ const Command teach_commands[] = {
      .usage = "FILE...",
      .summary = "learn UPOS, heads and relations from CoNLL-U, whole or in part",
      .method = "teach",
-     .hidden = "text tokenized upos heads relations places",
+     .hidden = "text tokenized document upos heads relations places",
      .flags = FIELDS({.name = "undo",
                       .type = FIELD_BOOL,
                       .summary = "return to the grammar before its last change, such as a `teach`"},

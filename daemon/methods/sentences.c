@@ -46,14 +46,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Stretch, stretch_clear)
 /* `sentence` counts from the stretch's first. */
 static void pack_words(Call *call, const Stretch *stretch, uint32_t sentence)
 {
-    const Batch *batch = call->batch;
-    const uint32_t *tokens = batch->tokens + batch->sentence_starts[stretch->first + sentence];
     uint32_t start = stretch->passage->host_starts[sentence];
     uint32_t length = passage_length(stretch->passage, sentence);
-    pack_array(call->result, "words");
-    for (uint32_t i = 0; i < length; i++)
-        pack_string(call->result, NULL, batch->forms[tokens[i]].spelling);
-    pack_end(call->result);
+    call_pack_sentence(call, stretch->first + sentence);
     pack_array(call->result, "classes");
     for (uint32_t i = 0; i < length; i++) {
         uint32_t class_id = stretch->classes ? stretch->classes[start + i] : NO_ID;
@@ -104,6 +99,7 @@ void handle_tag(Call *call)
     for (uint32_t first = 0, count; (count = next_stretch(call, "tagging", first)); first += count)
         tag_stretch(call, first, count);
     pack_end(call->result);
+    pack_uint(call->result, "cut_sentences", call->batch->cut_sentences);
 }
 
 static int in_sentence_order(const void *a, const void *b)
@@ -246,4 +242,5 @@ void handle_parse(Call *call)
         too_long += parse_stretch(call, parsing, parser, first, count);
     pack_end(call->result);
     pack_uint(call->result, "too_long", too_long);
+    pack_uint(call->result, "cut_sentences", call->batch->cut_sentences);
 }

@@ -41,12 +41,14 @@ const Method class_methods[] = {
      .returns = "`word`, `known`, `class` and `path`; both nil if a user's classes leave it out"},
     {.name = "tag",
      .kind = METHOD_QUERY,
-     .fields = FIELDS(TEXT_FIELDS, GRAMMAR_FIELD,
+     .fields = FIELDS(TEXT_FIELDS, NO_OFFSETS_FIELD, GRAMMAR_FIELD,
                       {.name = "untaught",
                        .type = FIELD_BOOL,
                        .summary = "give only the classes, and not the tags that were taught"}),
      .takes_text = true,
      .summary = "Give each word of a text its class, and its tag if the model was taught",
-     .returns = "`sentences`: each has `words`, `classes` and, after `teach`, `upos`"},
+     .returns = "`cut_sentences`, as in `submit`, and `sentences`: each has its `line` (from 1), "
+                "`words`, their `offsets` (start and end in `text`, in characters from 0), "
+                "`classes` and, after `teach`, `upos`"},
     {0},
 };

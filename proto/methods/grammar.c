@@ -67,6 +67,7 @@ static const Field sections_fields[] = {
 
 static const Field parse_fields[] = {
     TEXT_FIELDS,
+    NO_OFFSETS_FIELD,
     {.name = "parser",
      .type = FIELD_STRING,
      .fallback = "planar",
@@ -136,7 +137,8 @@ const Method grammar_methods[] = {
      .fields = parse_fields,
      .takes_text = true,
      .summary = "Parse text, without adding it to the model",
-     .returns = "`too_long`, `sentences`: each has `words`, `classes`, `links` (pairs of places "
+     .returns = "`too_long`, `cut_sentences`, `sentences`: each has what `tag` gives, `links` "
+                "(pairs of places "
                 "from 1), `heads` (0 for the root; nil if too long) and `too_long`; after `teach` "
                 "also `upos` and, from the `planar` parser, `relations`"},
     {0},
