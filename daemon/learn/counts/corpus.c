@@ -158,8 +158,7 @@ static void append_tokens(Task *task, Corpus *corpus, const Batch *batch,
 
 static void *keep(Corpus *corpus, void *block)
 {
-    if (block)
-        g_ptr_array_add(corpus->blocks, block);
+    g_ptr_array_add(corpus->blocks, block);
     return block;
 }
 
