@@ -6,7 +6,7 @@ from harness import ROOT
 from shard_files import export
 
 sys.path.append(str(ROOT / "tests" / "compatibility"))
-from conversation import install_stores  # noqa: E402
+from conversation import HERE, install_stores  # noqa: E402
 
 TURKISH = "Irmak akar. İnce ırmak ince akar.\n"
 
@@ -64,7 +64,7 @@ def test_a_shard_of_other_settings_is_refused(new_lgctl, tmp_path):
 
 def test_a_model_of_the_first_release_keeps_its_rules(start_daemon, tmp_path):
     daemon = start_daemon(started=False)
-    install_stores(daemon)
+    install_stores(HERE / "format-1", daemon)
     old, merged, peer = map(daemon.start().lgctl, ["learned", "merged", "peer"])
     merged("merge", export(old, tmp_path))
     peer("submit", "--rules-version", 1, "-", input="He won’t.")
