@@ -13,6 +13,7 @@
 #include "client/input/held_pieces.h"
 #include "client/input/ledger.h"
 #include "client/input/model_rules.h"
+#include "client/input/piece_request.h"
 #include "client/input/replacement.h"
 #include "client/input/source_names.h"
 #include "client/output/terminal.h"
@@ -51,10 +52,8 @@ typedef struct {
     unsigned input;
     Cutter cutter;
     HeldPieces held;
-    char *source, *name;
-    bool is_staged;
-    char *document_key; /* of the document that the last piece left open */
-    bool warned_of_change;
+    PieceChain chain;
+    bool is_staged, warned_of_change;
 } Upload;
 
 static const Input *input_at(const Submission *submission, unsigned index)
@@ -201,80 +200,39 @@ static void name_stream(Submission *submission, Upload *upload, size_t size)
     const char *digits = attempt->name + strlen(attempt->name) - STREAM_NAME_DIGITS;
     if (input->in_directory) {
         submission->members = attempt;
-        upload->source = g_strdup_printf("%s/%u", attempt->name, upload->input);
-        upload->name = g_strconcat("stream-", digits, strchr(input->path, '/'), NULL);
+        upload->chain.source = g_strdup_printf("%s/%u", attempt->name, upload->input);
+        upload->chain.name = g_strconcat("stream-", digits, strchr(input->path, '/'), NULL);
     } else {
-        upload->source = g_strdup(attempt->name);
-        upload->name = g_strconcat("stream-", digits, NULL);
+        upload->chain.source = g_strdup(attempt->name);
+        upload->chain.name = g_strconcat("stream-", digits, NULL);
     }
-    learn_held_pieces(submission, upload, ask_for_pieces(submission, upload->source));
+    learn_held_pieces(submission, upload, ask_for_pieces(submission, upload->chain.source));
 }
 
-/* Each line is its words, a tab and its links, or else blank. */
-static void pack_text_and_links(Packer *params, const Piece *piece)
+static PendingCall *send_piece(Submission *submission, Upload *upload, const Piece *piece)
 {
-    g_autoptr(GString) text = g_string_sized_new(piece->size);
-    g_autoptr(GString) links = g_string_sized_new(piece->size);
-    const char *line = piece->text, *end = piece->text + piece->size;
-    for (const char *at = NULL; (at = memchr(line, '\n', end - line)); line = at + 1) {
-        const char *tab = memchr(line, '\t', at - line);
-        g_string_append_c(g_string_append_len(text, line, (tab ? tab : at) - line), '\n');
-        if (tab)
-            g_string_append_len(links, tab + 1, at - tab);
-    }
-    pack_binary(params, "text", text->str, text->len);
-    pack_binary(params, "links", links->str, links->len);
-}
-
-static void pack_lines(Packer *params, const Piece *piece)
-{
-    if (!piece->lines) {
-        pack_uint(params, "source_line", piece->first_line);
-        return;
-    }
-    g_autofree uint32_t *lines = g_new(uint32_t, piece->line_count);
-    for (size_t i = 0; i < piece->line_count; i++)
-        lines[i] = GUINT32_TO_LE(piece->lines[i]);
-    pack_binary(params, "source_lines", lines, piece->line_count * sizeof *lines);
-}
-
-static PendingCall *send_piece(Submission *submission, const Upload *upload, const Piece *piece,
-                               const PieceHash *hash, const char *last_key)
-{
-    const CorpusText *text = &upload->cutter.text;
-    g_autoptr(Packer) params = packer_new();
-    pack_bool(params, "tokenized", text->tokenized);
-    pack_string(params, "document", text->document);
-    if (upload->document_key)
-        pack_string(params, "first_document_key", upload->document_key);
-    pack_string(params, "last_document_key", last_key);
-    pack_string(params, "source", upload->source);
-    pack_uint(params, "source_offset", piece->offset);
-    pack_uint(params, "source_length", piece->size);
-    pack_string(params, "source_hash", hash->digits);
-    if (strcmp(upload->name, upload->source) != 0)
-        pack_string(params, "source_name", upload->name);
-    pack_lines(params, piece);
+    g_autoptr(Packer) params = piece_chain_request(&upload->chain, &upload->cutter, piece);
     pack_string(params, "epoch", submission->epoch);
     if (upload->is_staged)
         replacement_stage(submission->replacement, params);
-    if (text->has_links)
-        pack_text_and_links(params, piece);
-    else
-        pack_binary(params, "text", piece->text, piece->size);
     if (!submission->epoch)
-        submission->first_source = g_strdup(upload->source);
+        submission->first_source = g_strdup(upload->chain.source);
     return invocation_send(submission->invocation, "submit", params, NULL);
 }
 
-/* A document is named after the piece in which it starts. */
-static char *last_document_key(const Upload *upload, const Piece *piece, const PieceHash *hash)
+static void warn_of_standing(Upload *upload, const char *name, const Piece *piece,
+                             PieceStanding standing)
 {
-    if (upload->document_key && !cutter_ends_document(&upload->cutter, piece))
-        return g_strdup(upload->document_key);
-    g_autofree char *place =
-        g_strdup_printf("%s\n%" PRIu64 " %s", upload->source, piece->offset, hash->digits);
-    return g_strdup(piece_hash(&upload->cutter.text, place, strlen(place)).digits);
+    if (standing == PIECE_CHANGED && !upload->warned_of_change)
+        terminal_warn("%s: it has changed since it was submitted, or the flags have; from line "
+                      "%" PRIu64 " on, what differs is counted, and the earlier text stays "
+                      "counted, unless --replace swaps it",
+                      name, piece->first_line);
+    upload->warned_of_change |= standing == PIECE_CHANGED;
+    if (standing == PIECE_HELD_UNFINISHED)
+        terminal_warn("%s, line %" PRIu64 ": it was unfinished when it was submitted, so the rest "
+                      "of it counts apart",
+                      name, piece->last_line);
 }
 
 static void send_next(Submission *submission, Upload *upload, size_t size)
@@ -290,27 +248,14 @@ static void send_next(Submission *submission, Upload *upload, size_t size)
     submission->awaits_words &=
         text_has_no_words(piece.text, piece.text + size, upload->cutter.text.tokenized);
     const char *name = input_name(input_at(submission, upload->input));
-    if (standing == PIECE_CHANGED && !upload->warned_of_change) {
-        terminal_warn("%s: it has changed since it was submitted, or the flags have; from line "
-                      "%" PRIu64
-                      " on, what differs is counted, and the earlier text stays counted; "
-                      "--replace would swap it",
-                      name, piece.first_line);
-        upload->warned_of_change = true;
-    }
-    if (standing == PIECE_HELD_UNFINISHED)
-        terminal_warn("%s, line %" PRIu64 ": it was unfinished when it was submitted, so the rest "
-                      "of it counts apart",
-                      name, piece.last_line);
-    PieceHash hash = piece_hash(&upload->cutter.text, piece.text, piece.size);
-    char *last_key = last_document_key(upload, &piece, &hash);
+    warn_of_standing(upload, name, &piece, standing);
     bool is_held = standing == PIECE_HELD || standing == PIECE_HELD_UNFINISHED;
     Flight flight = {upload->input, piece, is_held, NULL};
-    if (!flight.held)
-        flight.call = send_piece(submission, upload, &piece, &hash, last_key);
+    if (is_held)
+        piece_chain_skip(&upload->chain, &upload->cutter, &piece);
+    else
+        flight.call = send_piece(submission, upload, &piece);
     g_queue_push_tail(&submission->flights, g_memdup2(&flight, sizeof flight));
-    g_free(upload->document_key);
-    upload->document_key = last_key;
     terminal_progress(name, submission->bytes_done + text_file_position(upload->cutter.text.file),
                       submission->bytes_total);
 }
@@ -334,7 +279,7 @@ static void send_pieces(Submission *submission, Upload *upload)
             ledger_close_input(submission->ledger, upload->input);
             return;
         }
-        if (!upload->source)
+        if (!upload->chain.source)
             name_stream(submission, upload, size);
         send_next(submission, upload, size);
     }
@@ -345,25 +290,28 @@ static void send_input(Submission *submission, unsigned index)
     const Input *input = input_at(submission, index);
     Upload upload = {.input = index};
     ask_ahead(submission);
-    upload.source = source_of_input(submission, index);
-    upload.name = name_of_input(submission, index);
-    if (upload.source)
+    upload.chain.source = source_of_input(submission, index);
+    upload.chain.name = name_of_input(submission, index);
+    if (upload.chain.source)
         learn_held_pieces(submission, &upload, g_queue_pop_head(&submission->questions));
     if (goes_on(submission) && input_open(input, &upload.cutter, submission->invocation->options,
                                           false, submission->error)) {
-        upload.is_staged =
-            submission->replacement && replacement_add(submission->replacement, index, upload.name);
+        upload.is_staged = submission->replacement &&
+                           replacement_add(submission->replacement, index, upload.chain.name);
         if (upload.is_staged)
             held_pieces_ignore(&upload.held);
         held_pieces_keep_reading(&upload.held, &upload.cutter, submission->error);
         send_pieces(submission, &upload);
     }
+    /* The program that was to write to the pipe has most likely failed. */
+    if (upload.is_staged && !input->real_path && upload.cutter.offset == 0)
+        error_set(submission->error, ERROR_BAD_INPUT,
+                  "%s is empty, and replaces nothing; `forget` removes a source",
+                  input_name(input));
     submission->bytes_done += input->size;
     cutter_close(&upload.cutter);
     held_pieces_clear(&upload.held);
-    g_free(upload.source);
-    g_free(upload.name);
-    g_free(upload.document_key);
+    piece_chain_clear(&upload.chain);
 }
 
 /* 0, for unknown, if there is a stream. */

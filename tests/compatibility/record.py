@@ -13,10 +13,12 @@ from script import CLASSES, FIRST_SUBMIT, script
 
 RECORDED = HERE / "format-2"
 LINES = (HERE / "text.txt").read_text(encoding="utf-8").splitlines(keepends=True)
+LESSON = ("1\tThe\t_\tDET\t_\t_\t2\tdet\t_\t_\n2\tgoat\t_\tNOUN\t_\t_\t3\tnsubj\t_\t_\n"
+          "3\tate\t_\tVERB\t_\t_\t0\troot\t_\t_\n4\t.\t_\tPUNCT\t_\t_\t3\tpunct\t_\t_\n\n")
 # These differ between runs, devices or releases.
 UNSTABLE = {"device", "gpu", "memory_used", "memory_budget", "release", "version", "job", "cursor",
             "seconds", "stage", "stages", "done", "events", "message", "notes", "memory",
-            "epoch"}
+            "epoch", "grammar"}
 
 
 def compress(path: Path) -> None:
@@ -69,7 +71,10 @@ def make_edited(daemon: Daemon) -> None:
     lgctl("learn", "--classes", 6)
     lgctl("forget", "forgotten", "line 0")
     lgctl.submit("\nThe goat slept .\n", "--replace", "--source", "line 1")
+    lgctl("teach", "-", input=LESSON)
     save_store(lgctl)
+    lgctl("export", "grammar", RECORDED / "taught.grammar")
+    compress(RECORDED / "taught.grammar")
 
 
 def stable_part(value: Json, keys_only: bool) -> Json:

@@ -88,6 +88,7 @@ def queries(model: str) -> Iterator[Step]:
     yield keys(model, "neighbours", top=2, size=5)
     yield keys(model, "why", word="the", other="a")
     yield keys(model, "graph", size=5, nodes="words", weight="mi")
+    yield keys(model, "abbreviations")
     yield keys(model, "backup")
 
 
@@ -105,6 +106,43 @@ def changes(model: str) -> Iterator[Step]:
     yield exact(model, "drop")
 
 
+def sources(model: str) -> Iterator[Step]:
+    yield from grammar(model)
+    yield exact(model, "sources", limit=3)
+    yield exact(model, "text", source="line 1")
+    piece: Json = {"source": "book", "source_offset": 0, "source_line": 1, "tokenized": True}
+    yield exact(model, "submit", text="She ate .\n", source_length=10, **piece)
+    yield exact(model, "submit", text="She ate .\nHe ran .\n", source_length=19, **piece)
+    yield exact(model, "submit", text="He slept .\n", source_length=11, stage="next", **piece)
+    yield from job(exact(model, "replace", sources=["book"], stage="next", pieces=1))
+    yield from job(exact(model, "forget", sources=["line 2"]))
+    yield from job(exact("copied", "copy", **{"from": model}))
+    yield exact("copied", "rename", to="renamed")
+    yield exact("renamed", "text", source="book")
+
+
+def kept_grammars(model: str) -> Iterator[Step]:
+    yield exact(model, "grammars")
+    yield exact(model, "watch")
+    yield exact(model, "undo")
+    yield from grammar(model)
+    yield exact(model, "rollback", grammar="none")
+    yield exact(model, "background", mode="off")
+
+
+def teaching(model: str) -> Iterator[Step]:
+    yield from job(keys(model, "teach", text="She ate .\n", tokenized=True,
+                        upos=["PRON VERB PUNCT"], heads=["2 0 2"], relations=["nsubj root punct"]))
+    yield keys(model, "suggest", sentences=2)
+    yield from job(keys(model, "unteach"))
+
+
+def shipped(model: str) -> Iterator[Step]:
+    yield from from_file(model, "import", "taught.grammar.xz")
+    yield exact(model, "tag", **TEXT)
+    yield exact(model, "parse", **TEXT)
+
+
 def errors() -> Iterator[Step]:
     yield exact("learned", "pair", left="the")
     yield exact("learned", "sections", word="unseen")
@@ -116,4 +154,5 @@ def errors() -> Iterator[Step]:
 
 def script() -> list[Step]:
     service = [keys("", method) for method in ("devices", "describe", "metrics")]
-    return [*stores(), *shards(), *queries("learned"), *changes("new"), *errors(), *service]
+    return [*stores(), *shards(), *queries("learned"), *sources("edited"), *teaching("renamed"),
+            *kept_grammars("edited"), *shipped("imported"), *changes("new"), *errors(), *service]

@@ -264,6 +264,8 @@ def test_replace_swaps_all_of_a_file_or_none(lgctl, new_lgctl, tmp_path):
     assert lgctl("submit", "--tokenized", path)["skipped_files"] == 1
     assert counts_after(lgctl, *flags, write(path, ""))["tokens"] == 2
     assert lgctl.run("submit", "--replace", "-", input="a").returncode == 2
+    assert "is empty" in lgctl.run("submit", "--replace", "--source", other.resolve(), "-").stderr
+    assert counts(lgctl)["tokens"] == 2
 
 
 def test_a_stage_that_a_restart_has_lost_replaces_nothing(start_daemon):
