@@ -25,6 +25,17 @@ typedef struct {
 #define TOTAL_ROW(stride, is_right) (2 * (stride) + (is_right))
 #define CONTEXT_ROWS(stride) (2 * (stride) + 2)
 
+enum { SUFFIX_COUNT = 4 };
+
+/* The words that a word seems to be made from. */
+enum {
+    RELATIVE_SIBLING, /* two with the same stem and another ending */
+    RELATIVE_SECOND_SIBLING,
+    RELATIVE_TAIL, /* the longest that it ends in */
+    RELATIVE_HEAD, /* the longest that it begins with */
+    RELATIVE_COUNT,
+};
+
 /* The feature table has a row for each value of a feature: how many words of each class have it
  * and, in the boundary's column, how many in all. A word has a row, or NO_ID, for each of these. */
 enum {
@@ -35,11 +46,10 @@ enum {
     FEATURE_LENGTH,
     FEATURE_FREQUENCY,
     FEATURE_SUFFIX, /* the last character; then the last two, three and four */
-    /* The classes of two words with the same stem, and of the word that this one ends in. */
-    FEATURE_RELATIVE = FEATURE_SUFFIX + 4,
-    FEATURE_GUIDE = FEATURE_RELATIVE + 3, /* its class in a coarser clustering, if there is one */
+    FEATURE_ENDINGS = FEATURE_SUFFIX + SUFFIX_COUNT,   /* where it and its first sibling differ */
+    FEATURE_RELATIVE,                                  /* the class of each relative */
+    FEATURE_GUIDE = FEATURE_RELATIVE + RELATIVE_COUNT, /* its class in a coarser clustering */
     FEATURE_COUNT,
-    RELATIVE_COUNT = FEATURE_GUIDE - FEATURE_RELATIVE,
 };
 
 enum {

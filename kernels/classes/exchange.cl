@@ -4,11 +4,34 @@
  * zero between bands; a word's list holds its length, then the rows that are not zero. */
 #include "kernels/classes/spelling.h"
 
-/* Frequent words have more context, so their spelling and their noise grow with it. */
-#define EMPHASIS_EXPONENT 0.15f
+/* A word's evidence is the weight of its pairs on one side. Its gains from context grow with that,
+ * so those from spelling, from the class's size and from noise grow too, by these powers of it. */
+#define EMPHASIS_EXPONENT 0.2f
+#define SIZE_EXPONENT 0.1f
 #define NOISE_EXPONENT 0.25f
+/* A class draws words in proportion to this power of its size, which keeps the nouns, say, from
+ * parting by topic. The draw levels off as the class nears CROWDED_SHARE of the vocabulary, or it
+ * would take in every word that is in doubt. */
+#define SIZE_WEIGHT 1.35f
+#define CROWDED_SHARE 1.0f
 /* A class takes in about as many words from one band as it has, and this many more. */
 #define SPARE_PLACES 2u
+
+/* clang-format off */
+static __constant float feature_weights[FEATURE_COUNT] = {
+    [FEATURE_SHAPE] = 3.0f,
+    [FEATURE_SCRIPTS] = 0.6f,
+    [FEATURE_PREFIX] = 0.25f,
+    [FEATURE_LENGTH] = 0.55f,
+    [FEATURE_FREQUENCY] = 0.25f,
+    [FEATURE_SUFFIX] = 0.75f, 0.75f, 0.75f, 0.75f,
+    [FEATURE_ENDINGS] = 0.22f,
+    [FEATURE_RELATIVE + RELATIVE_SIBLING] = 0.55f, 0.55f,
+    [FEATURE_RELATIVE + RELATIVE_TAIL] = 0.35f,
+    [FEATURE_RELATIVE + RELATIVE_HEAD] = 0.3f,
+    [FEATURE_GUIDE] = 1.5f,
+};
+/* clang-format on */
 
 KERNEL(GROUP)
 gather(__global const ClassEdge *edges, uint first_edge, uint end_edge, uint first_word,
@@ -81,6 +104,12 @@ static inline float16 context_gains(__global const uint *profile, __global const
     return gains;
 }
 
+static inline float16 add_size_gains(float16 gains, float16 sizes, uint word_count, float pull)
+{
+    gains = add_log2(gains, pull * SIZE_WEIGHT, sizes + 1.0f);
+    return add_log2(gains, -pull * SIZE_WEIGHT, sizes + CROWDED_SHARE * (float)word_count);
+}
+
 /* Gumbel noise turns the best gain into a draw from the gains' distribution. */
 static inline float16 add_noise(float16 gains, float temperature, uint seed, uint word, uint first)
 {
@@ -109,9 +138,11 @@ score(uint first_word, uint band_size, __global const uint *classes, uint class_
                                   totals + 2 * word, contexts, stride, first, present, scale);
     /* Oclgrind miscomputes the plainer `mask & 1`. */
     uint16 own = select((uint16)(0), (uint16)(1), first + LANE_NUMBERS == present);
-    gains =
-        add_spelling_gains(gains, rows + (size_t)word * FEATURE_COUNT, features, class_count, first,
-                           own, pull, spelling_weight * power(evidence, EMPHASIS_EXPONENT));
+    gains = add_spelling_gains(gains, rows + (size_t)word * FEATURE_COUNT, features, class_count,
+                               first, own, feature_weights,
+                               spelling_weight * power(evidence, EMPHASIS_EXPONENT));
+    gains = add_size_gains(gains, class_sizes(features, first, own), features[class_count],
+                           pull * power(evidence, SIZE_EXPONENT));
     gains = fma(convert_float16(own), (float16)(inertia * evidence), gains);
     if (temperature > 0.0f)
         gains = add_noise(gains, temperature * power(evidence, NOISE_EXPONENT), seed, word, first);

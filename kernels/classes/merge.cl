@@ -3,10 +3,11 @@
  * A class's mass is a power of its weight, which the host chooses. */
 #include "kernels/classes/math.h"
 
-#define SHAPE_WEIGHT 3.0f
+/* Capitals and digits tell kinds of word apart more surely than either side's neighbours do. */
+#define SHAPE_WEIGHT 4.0f
 /* Words of one kind often differ on one side, by agreement: the further side counts for less. */
-#define NEARER_SIDE_WEIGHT 1.5f
-#define FURTHER_SIDE_WEIGHT 0.5f
+#define NEARER_SIDE_WEIGHT 1.25f
+#define FURTHER_SIDE_WEIGHT 0.75f
 /* Marks of punctuation differ in context, and are one kind of token all the same. */
 #define PUNCTUATION_FACTOR 0.15f
 

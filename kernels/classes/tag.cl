@@ -4,6 +4,18 @@
 
 #define CONTEXT_SMOOTHING (0.3f * WEIGHT_UNIT)
 #define CASE_WEIGHT 2.3f
+/* A class draws words in proportion to this power of its size. */
+#define SIZE_WEIGHT 1.25f
+
+/* An unseen word has no frequency and no relatives, so its ending says more than a known word's. */
+static __constant float unseen_weights[FEATURE_COUNT] = {[FEATURE_SHAPE] = 2.3f,
+                                                         [FEATURE_SCRIPTS] = 0.4f,
+                                                         [FEATURE_PREFIX] = 0.25f,
+                                                         [FEATURE_LENGTH] = 0.45f,
+                                                         [FEATURE_SUFFIX] = 1.05f,
+                                                         1.05f,
+                                                         1.05f,
+                                                         1.05f};
 
 /* Unseen words get NO_ID. */
 KERNEL(GROUP)
@@ -63,7 +75,8 @@ guess(__global const uint *words, __global const uchar *marks, uint first_token,
     ulong best = 0;
     for (uint first = 0; first < class_count; first += CLASS_LANES) {
         float16 gains = add_spelling_gains((float16)(0.0f), own_rows, features, class_count, first,
-                                           (uint16)(0), 1.0f, 1.0f);
+                                           (uint16)(0), unseen_weights, 1.0f);
+        gains = add_log2(gains, SIZE_WEIGHT, class_sizes(features, first, (uint16)(0)) + 1.0f);
         gains = add_neighbour(gains, contexts, class_count, first, 0, left);
         gains = add_neighbour(gains, contexts, class_count, first, 1, right);
         if (!is_first)

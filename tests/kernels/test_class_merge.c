@@ -31,7 +31,7 @@ static void check_merges(uint32_t class_count, uint32_t groups_left, bool has_ga
 
     for (uint32_t done = 0; done + groups_left < class_count; done++) {
         assert_cheapest(&fixture.words, groups, merges[done],
-                        MIN(MAX(15.0 / groups_left, 0.006 * groups_left), 1));
+                        MIN(MAX(17.5 / groups_left, 0.007 * groups_left), 1));
         for (uint32_t class_id = 0; class_id < class_count; class_id++)
             if (groups[class_id] == merges[done].absorbed)
                 groups[class_id] = merges[done].kept;

@@ -53,7 +53,7 @@ static void assert_best_guess(const ReferenceWords *words, GHashTable *numbers,
             values[feature] = NO_ID;
     g_autofree double *fits = g_new0(double, words->class_count);
     for (uint32_t class_id = 0; class_id < words->class_count; class_id++) {
-        fits[class_id] = reference_spelling_fit(words, values, NO_ID, class_id, 1, 1);
+        fits[class_id] = reference_unseen_fit(words, values, class_id);
         if (left != words->class_count || right != words->class_count)
             fits[class_id] += neighbour_fit(words, class_id, false, left) +
                               neighbour_fit(words, class_id, true, right);

@@ -1,4 +1,6 @@
 /* Induction as a whole, and the stored form of classes. */
+#include "daemon/learn/classes/relatives.h"
+#include "daemon/learn/classes/spelling.h"
 #include "daemon/learn/classes/tagger.h"
 #include "tests/support/class_fixture.h"
 
@@ -49,6 +51,31 @@ Test(classes, neither_the_device_nor_the_order_of_the_text_matters)
     g_autofree char *first = induced_on(test_task->device, forwards, 30);
     g_autofree char *second = induced_on(cpu ? cpu : test_task->device, backwards->str, 30);
     cr_assert(g_str_equal(first, second));
+}
+
+Test(classes, a_words_relatives_share_its_stem_or_are_parts_of_it)
+{
+    g_autoptr(Model) model =
+        model_of_text("walked walked walks walk life boat lifeboat ox oxen été étés\n");
+    const Vocabulary *vocabulary = model->counts->vocabulary;
+    const Ranking *ranking = counts_ranking(test_task, model->counts);
+    assert_task_ok();
+    g_autofree uint32_t *relatives = find_relatives(vocabulary, ranking);
+    const char *const cases[][1 + RELATIVE_COUNT] = {{"walks", "walked", "walk", "", "walk"},
+                                                     {"lifeboat", "", "", "boat", "life"},
+                                                     {"oxen", "", "", "", ""},
+                                                     {"étés", "été", "", "", "été"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        size_t rank = ranking->ranks[vocabulary_find(vocabulary, cases[i][0])];
+        for (size_t kind = 0; kind < RELATIVE_COUNT; kind++) {
+            uint32_t found = relatives[rank * RELATIVE_COUNT + kind];
+            cr_expect_str_eq(found == NO_ID ? ""
+                                            : vocabulary->words[ranking->words[found]].spelling,
+                             cases[i][1 + kind], "%s, relative %zu", cases[i][0], kind);
+        }
+    }
+    cr_expect_eq(spelling_endings_key("walks", "walked"), spelling_endings_key("bids", "bided"));
+    cr_expect_neq(spelling_endings_key("walks", "walked"), spelling_endings_key("walked", "walks"));
 }
 
 static GBytes *packed(const Classes *classes)

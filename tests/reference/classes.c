@@ -65,13 +65,11 @@ double reference_likelihood(const ReferenceWords *words, uint32_t word, uint32_t
     return sum;
 }
 
-double reference_spelling_fit(const ReferenceWords *words, const uint32_t *values, uint32_t own,
-                              uint32_t class_id, double pull, double emphasis)
+static double features_fit(const ReferenceWords *words, const uint32_t *values, uint32_t own,
+                           uint32_t class_id, const double *weights)
 {
-    static const double weights[REFERENCE_FEATURES] = {0,    2.3,  0.4,  0.25, 0.45, 0.35, 1.05,
-                                                       1.05, 1.05, 1.05, 0.6,  0.55, 0.25, 1.5};
     enum { FIRST_SUFFIX = 6, LAST_SUFFIX = 9 };
-    double fit = pull * 1.25 * log2(reference_sharers(words, class_id, 0, values[0], own) + 1);
+    double fit = 0;
     for (uint32_t feature = 1; feature < REFERENCE_FEATURES; feature++) {
         if (values[feature] == ANY)
             continue;
@@ -83,9 +81,31 @@ double reference_spelling_fit(const ReferenceWords *words, const uint32_t *value
         double chance = (reference_sharers(words, class_id, feature, values[feature], own) +
                          smoothing * anywhere) /
                         (reference_sharers(words, class_id, given, values[given], own) + smoothing);
-        fit += emphasis * weights[feature] * log2(chance);
+        fit += weights[feature] * log2(chance);
     }
     return fit;
+}
+
+double reference_spelling_fit(const ReferenceWords *words, uint32_t word, uint32_t class_id)
+{
+    static const double weights[REFERENCE_FEATURES] = {
+        0, 3, 0.6, 0.25, 0.55, 0.25, 0.75, 0.75, 0.75, 0.75, 0.22, 0.55, 0.55, 0.35, 0.3, 1.5};
+    return features_fit(words, words->values + (size_t)word * REFERENCE_FEATURES, word, class_id,
+                        weights);
+}
+
+double reference_size_fit(const ReferenceWords *words, uint32_t word, uint32_t class_id)
+{
+    double size = reference_sharers(words, class_id, 0, words->values[0], word);
+    return 1.35 * log2((size + 1) / (size + 1.0 * words->word_count));
+}
+
+double reference_unseen_fit(const ReferenceWords *words, const uint32_t *values, uint32_t class_id)
+{
+    static const double weights[REFERENCE_FEATURES] = {0, 2.3,  0.4,  0.25, 0.45,
+                                                       0, 1.05, 1.05, 1.05, 1.05};
+    return features_fit(words, values, ANY, class_id, weights) +
+           1.25 * log2(reference_sharers(words, class_id, 0, values[0], ANY) + 1);
 }
 
 static uint32_t random_bits(uint32_t high, uint32_t low)
@@ -155,8 +175,8 @@ double reference_merge_cost(const ReferenceWords *words, const uint32_t *groups,
     for (int part = 0; part < PARTS; part++)
         for (size_t cell = 0; cell < width; cell++)
             gaps[part] += pow(root_share(&first, part, cell) - root_share(&second, part, cell), 2);
-    double distance = 1.5 * fmin(gaps[LEFT], gaps[RIGHT]) + 0.5 * fmax(gaps[LEFT], gaps[RIGHT]) +
-                      3 * gaps[SHAPES] + 1e-6;
+    double distance = 1.25 * fmin(gaps[LEFT], gaps[RIGHT]) + 0.75 * fmax(gaps[LEFT], gaps[RIGHT]) +
+                      4 * gaps[SHAPES] + 1e-6;
     if (first.parts[SHAPES][0] > first.totals[SHAPES] / 2 &&
         second.parts[SHAPES][0] > second.totals[SHAPES] / 2)
         distance *= 0.15;

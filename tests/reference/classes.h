@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { REFERENCE_FEATURES = 14, REFERENCE_SHAPES = 10 };
+enum { REFERENCE_FEATURES = 16, REFERENCE_SHAPES = 10 };
 
 /* Words in classes. The word `word_count` is the sentence boundary, in the class `class_count`;
  * the class after that holds the words that have none. */
@@ -35,9 +35,11 @@ uint32_t reference_sharers(const ReferenceWords *words, uint32_t class_id, uint3
 /* The log2 likelihood of the class-bigram model, were the word in that class. */
 double reference_likelihood(const ReferenceWords *words, uint32_t word, uint32_t class_id);
 
-/* How well a word with these values fits a class, in bits; `own` is the word itself, or ~0. */
-double reference_spelling_fit(const ReferenceWords *words, const uint32_t *values, uint32_t own,
-                              uint32_t class_id, double pull, double emphasis);
+/* How well a word's features fit a class, and how strongly the class's size draws it, in bits. */
+double reference_spelling_fit(const ReferenceWords *words, uint32_t word, uint32_t class_id);
+double reference_size_fit(const ReferenceWords *words, uint32_t word, uint32_t class_id);
+/* Both together, for an unseen word with these values. */
+double reference_unseen_fit(const ReferenceWords *words, const uint32_t *values, uint32_t class_id);
 
 /* The Gumbel noise on a word's gain for a class, at a temperature of 1. */
 double reference_noise(uint32_t seed, uint32_t word, uint32_t class_id);

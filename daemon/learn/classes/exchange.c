@@ -10,9 +10,10 @@ enum {
     MAX_BAND_CELLS = 1 << 25,
 };
 
-static const float FIRST_TEMPERATURE = 0.55F;
+/* At a temperature of 1, a word seen once draws its class by the chances that its gains imply. */
+static const float FIRST_TEMPERATURE = 0.7F;
 /* Spelling starts weak, so that context decides what the classes are about. */
-static const float FIRST_SPELLING_WEIGHT = 0.6F;
+static const float FIRST_SPELLING_WEIGHT = 0.7F;
 /* Large classes pull less at first, or the rare words might never leave the one they start in. */
 static const float OPENING_PULL = 0.6F;
 

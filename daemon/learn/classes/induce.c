@@ -14,7 +14,7 @@ enum { GUIDE_CLASSES = 65, FEWEST_GUIDED_CLASSES = 90 };
  * nothing unless the text has a few pairs for each. A text that can fill the table for the usual
  * number of classes is not held to this: more than those are asked for to divide rare words finely,
  * which their spelling can do. */
-enum { PAIRS_A_CELL = 2, USUAL_CLASSES = 50 };
+enum { PAIRS_A_CELL = 2 };
 /* This many are granted to any text, so long as that leaves two words a class. */
 enum { FEWEST_CLASSES = 6 };
 

@@ -3,6 +3,7 @@
 #include "daemon/learn/classes/merges.h"
 
 enum { COST_BLOCK_ROWS = 64 };
+static const float LEAST_MASS_EXPONENT = 0.35F;
 
 typedef struct {
     uint32_t class_count, stride, width;
@@ -103,8 +104,8 @@ static void carry_out(Task *task, Merger *merger, Merge merge)
  * are so small that chance alone sets them apart. */
 static float mass_exponent(uint32_t groups_left)
 {
-    float ratio = (float)groups_left / 50;
-    return MIN(0.3F * MAX(ratio, 1 / ratio), 1);
+    float ratio = (float)groups_left / USUAL_CLASSES;
+    return MIN(LEAST_MASS_EXPONENT * MAX(ratio, 1 / ratio), 1);
 }
 
 Merge *merges_find(Task *task, const Exchange *exchange, uint32_t count)

@@ -3,6 +3,9 @@
 
 #include "daemon/learn/classes/exchange.h"
 
+/* About as many as a grammar has kinds of word. The constants were chosen for this number. */
+enum { USUAL_CLASSES = 50 };
+
 /* The group of the class `absorbed` joins that of `kept`, which is lower and names the result. */
 typedef struct {
     uint32_t kept, absorbed;

@@ -1,4 +1,5 @@
-/* Finds each word's relatives: "walks" and "walked" for "walking", "boat" for "lifeboat". */
+/* Finds each word's relatives: "walks" and "walked" for "walking", "life" and "boat" for
+ * "lifeboat". */
 #include "daemon/learn/classes/relatives.h"
 
 #include <stdlib.h>
@@ -8,11 +9,11 @@
 /* Stems are measured in bytes, so that one Han character or Hangul syllable makes one. */
 enum {
     SHORTEST_STEM = 3,
-    SURE_STEM = 5,      /* a longer one is no better */
-    LONGEST_ENDING = 4, /* characters */
-    SHORTEST_HEAD = 2,
-    LONGEST_TAIL = 32,
-    REACH = 8, /* siblings are sought this far each way in alphabetical order */
+    SURE_STEM = 5,       /* a longer one is no better */
+    LONGEST_ENDING = 4,  /* characters */
+    SHORTEST_PREFIX = 2, /* before a tail */
+    LONGEST_PART = 32,   /* of a head or a tail */
+    REACH = 8,           /* siblings are sought this far each way in alphabetical order */
 };
 
 typedef struct {
@@ -84,13 +85,32 @@ static uint32_t find_tail(const Vocabulary *vocabulary, const char *spelling)
 {
     const char *end = spelling + strlen(spelling);
     for (const char *tail = spelling; end - tail >= SHORTEST_STEM; tail = g_utf8_next_char(tail)) {
-        if (tail - spelling < SHORTEST_HEAD || end - tail > LONGEST_TAIL)
+        if (tail - spelling < SHORTEST_PREFIX || end - tail > LONGEST_PART)
             continue;
         uint32_t word = vocabulary_find(vocabulary, tail);
         if (word != NO_ID)
             return word;
     }
     return NO_ID;
+}
+
+static uint32_t find_head(const Vocabulary *vocabulary, const char *spelling)
+{
+    char head[LONGEST_PART + 2];
+    g_strlcpy(head, spelling, sizeof head);
+    for (char *end = g_utf8_prev_char(head + strlen(head)); end - head >= SHORTEST_STEM;
+         end = g_utf8_prev_char(end)) {
+        *end = '\0';
+        uint32_t word = vocabulary_find(vocabulary, head);
+        if (word != NO_ID)
+            return word;
+    }
+    return NO_ID;
+}
+
+static uint32_t rank_of(const Ranking *ranking, uint32_t word)
+{
+    return word == NO_ID ? NO_ID : ranking->ranks[word];
 }
 
 typedef struct {
@@ -109,11 +129,12 @@ static void search_range(void *context, uint32_t first, uint32_t end)
         uint64_t best[2] = {EMPTY_KEY, EMPTY_KEY};
         seek_siblings(entries, count, at, -1, best);
         seek_siblings(entries, count, at, 1, best);
-        uint32_t tail = find_tail(search->vocabulary, entries[at].spelling);
+        const char *spelling = entries[at].spelling;
         uint32_t *own = search->relatives + (size_t)entries[at].rank * RELATIVE_COUNT;
-        own[0] = PAIR_RIGHT(best[0]);
-        own[1] = PAIR_RIGHT(best[1]);
-        own[2] = tail == NO_ID ? NO_ID : search->ranking->ranks[tail];
+        own[RELATIVE_SIBLING] = PAIR_RIGHT(best[0]);
+        own[RELATIVE_SECOND_SIBLING] = PAIR_RIGHT(best[1]);
+        own[RELATIVE_TAIL] = rank_of(search->ranking, find_tail(search->vocabulary, spelling));
+        own[RELATIVE_HEAD] = rank_of(search->ranking, find_head(search->vocabulary, spelling));
     }
 }
 

@@ -5,8 +5,6 @@
 
 #include "daemon/learn/classes/classes.h"
 
-enum { SUFFIX_COUNT = FEATURE_RELATIVE - FEATURE_SUFFIX };
-
 static bool is_letter(gunichar character)
 {
     if (character < 0x80)
@@ -113,13 +111,25 @@ void spelling_keys(const char *spelling, uint8_t shape, uint64_t count, uint64_t
     keys[FEATURE_LENGTH] = number_key(FEATURE_LENGTH, length_band(g_utf8_strlen(spelling, -1)));
     keys[FEATURE_FREQUENCY] =
         count ? number_key(FEATURE_FREQUENCY, (g_bit_storage(count) - 1) / 2) : 0;
-    for (uint32_t feature = FEATURE_SUFFIX; feature < FEATURE_RELATIVE; feature++) {
+    keys[FEATURE_ENDINGS] = 0;
+    for (uint32_t feature = FEATURE_SUFFIX; feature < FEATURE_SUFFIX + SUFFIX_COUNT; feature++) {
         keys[feature] = 0;
         if (suffix == spelling)
             continue;
         suffix = g_utf8_prev_char(suffix);
         keys[feature] = text_key(feature, suffix, end - suffix);
     }
+}
+
+uint64_t spelling_endings_key(const char *spelling, const char *sibling)
+{
+    while (*spelling && g_utf8_get_char(spelling) == g_utf8_get_char(sibling)) {
+        spelling = g_utf8_next_char(spelling);
+        sibling = g_utf8_next_char(sibling);
+    }
+    uint64_t endings[] = {XXH3_64bits(spelling, strlen(spelling)),
+                          XXH3_64bits(sibling, strlen(sibling))};
+    return text_key(FEATURE_ENDINGS, endings, sizeof endings);
 }
 
 GStrv classes_spelling_features(const Counts *counts, uint32_t word)

@@ -63,8 +63,12 @@ static void key_words(void *context, uint32_t first, uint32_t end)
         const Word *word = &work->vocabulary->words[id];
         size_t rank = facts->ranking->ranks[id];
         facts->shapes[rank] = work->shapes[id];
-        spelling_keys(word->spelling, work->shapes[id], word->count,
-                      work->keys + rank * FEATURE_RELATIVE);
+        uint64_t *keys = work->keys + rank * FEATURE_RELATIVE;
+        spelling_keys(word->spelling, work->shapes[id], word->count, keys);
+        uint32_t sibling = work->relatives[rank * RELATIVE_COUNT + RELATIVE_SIBLING];
+        if (sibling != NO_ID)
+            keys[FEATURE_ENDINGS] = spelling_endings_key(
+                word->spelling, work->vocabulary->words[facts->ranking->words[sibling]].spelling);
     }
 }
 
