@@ -93,10 +93,10 @@ INLINE void multiply(PRODUCT_PARAMETERS, bool of_bits)
 
 KERNEL(GROUP) bytes(PRODUCT_PARAMETERS)
 {
-    multiply(left, right, steps, first_row, rows, columns, accumulate, dots, false);
+    multiply(left, right, steps, first_row, rows, columns, first_group, accumulate, dots, false);
 }
 
 KERNEL(GROUP) bits(PRODUCT_PARAMETERS)
 {
-    multiply(left, right, steps, first_row, rows, columns, accumulate, dots, true);
+    multiply(left, right, steps, first_row, rows, columns, first_group, accumulate, dots, true);
 }

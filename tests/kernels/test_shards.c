@@ -222,7 +222,9 @@ Test(shards, each_limit_of_scale_is_a_named_error)
     assert_refused("1073741824 distinct words");
     counts_reserve_increase(test_task, counts, (Increase){.pairs = UINT32_MAX});
     assert_refused("distinct pairs");
-    merge_check(test_task, model, &(Shard){.window = 6, .token_count = 999999999999}, false, true);
+    merge_check(test_task, model,
+                &(Shard){.window = 6, .rules = model->rules, .token_count = 999999999999}, false,
+                true);
     assert_refused("1000000000000 tokens");
     device_set_memory_budget(test_task->device, UINT64_MAX / 2);
     cr_assert_null(buffer_new(test_task, device_info(test_task->device)->max_buffer + 1));

@@ -15,6 +15,7 @@ struct SectionCounter {
     uint32_t capacity;
     uint32_t base; /* symbols are hashed as their distance from it, so moving it keeps the table */
     Buffer *total; /* a ulong */
+    bool has_rested;
 };
 
 void section_pool_free(SectionPool *pool)
@@ -91,8 +92,11 @@ void section_counter_rebase(Task *task, SectionCounter *counter, uint32_t base)
 void section_counter_rest(Task *task, SectionCounter *counter)
 {
     /* Memory is short unless this many more such tables would fit. */
-    enum { SPARE_TABLES = 8 };
-    if (!task_ok(task) || buffer_room(task) / SPARE_TABLES >= buffer_size(counter->slots))
+    enum { SPARE_TABLES = 4 };
+    if (!task_ok(task) || counter->has_rested)
+        return;
+    counter->has_rested = true;
+    if (buffer_room(task) / SPARE_TABLES >= buffer_size(counter->slots))
         return;
     g_clear_pointer(&counter->slots, buffer_free);
     counter->capacity = 0;

@@ -35,7 +35,7 @@ SectionCounter *section_counter_copy(Task *task, const SectionCounter *counter);
 /* Moves every symbol by as much as the base moves, which is 0 at first. */
 void section_counter_rebase(Task *task, SectionCounter *counter, uint32_t base);
 /* Says that few more sections will come. If memory is short, the counter gives up its spare room
- * and its hash table, which it makes again when they do. */
+ * and its hash table, which it makes again when they do, and then keeps. */
 void section_counter_rest(Task *task, SectionCounter *counter);
 /* Hands over the pool. After it, the counter can only be freed. */
 SectionPool *section_counter_finish(Task *task, SectionCounter *counter);
