@@ -76,6 +76,7 @@ static const struct {
     {"Results and files", export_commands},
     {"Results and files", shard_commands},
     {"The daemon", service_commands},
+    {"The daemon", copies_commands},
     {"The daemon", backup_commands},
     {"The daemon", help_commands},
 };

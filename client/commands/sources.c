@@ -1,12 +1,10 @@
-/* The commands that show a model's text by its sources and take it back, and that copy and rename
- * models. */
+/* The commands that show a model's text by its sources, and take it back. */
 #include "client/commands/sources.h"
 
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "client/cli/connection.h"
 #include "client/commands/learning.h"
 #include "client/input/source_names.h"
 #include "client/output/output_file.h"
@@ -35,17 +33,6 @@ static void print_forgotten(const Value *result)
                    sources, plural(sources), sentences, plural(sentences), tokens, plural(tokens));
 }
 
-static bool call_and_print(Invocation *invocation, const char *method, Packer *params,
-                           void (*print)(const Value *result))
-{
-    g_autoptr(Message) result = invocation_call(invocation, method, params);
-    if (!result)
-        return false;
-    invocation_print(invocation, message_root(result), print);
-    warn_of_notes(message_root(result));
-    return true;
-}
-
 static bool run_forget(Invocation *invocation)
 {
     if (!invocation->arguments[0])
@@ -60,7 +47,12 @@ static bool run_forget(Invocation *invocation)
     for (guint i = 0; i < found->len; i++)
         pack_string(params, NULL, found->pdata[i]);
     pack_end(params);
-    return call_and_print(invocation, "forget", params, print_forgotten);
+    g_autoptr(Message) result = invocation_call(invocation, "forget", params);
+    if (!result)
+        return false;
+    invocation_print(invocation, message_root(result), print_forgotten);
+    warn_of_notes(message_root(result));
+    return true;
 }
 
 static void write_page(FILE *file, const Value *page)
@@ -147,32 +139,6 @@ bool export_text(Invocation *invocation, const char *path)
     return true;
 }
 
-static void print_moved(const Value *result)
-{
-    terminal_print("Model %s %s: %" PRIu64 " token%s, digest %s.\n", field_string(result, "model"),
-                   field_bool(result, "replaced") ? "is replaced" : "is made",
-                   field_uint(result, "tokens"), plural(field_uint(result, "tokens")),
-                   field_string(result, "digest"));
-}
-
-/* One of the two names is a field of the method, and the other the model that it is called on. */
-static bool call_with_two_models(Invocation *invocation, const char *method, const char *called_on)
-{
-    connection_set_model(invocation->connection, field_string(invocation->options, called_on));
-    g_autoptr(Packer) params = invocation_params(invocation, method);
-    return call_and_print(invocation, method, params, print_moved);
-}
-
-static bool run_copy(Invocation *invocation)
-{
-    return call_with_two_models(invocation, "copy", "to");
-}
-
-static bool run_rename(Invocation *invocation)
-{
-    return call_with_two_models(invocation, "rename", "from");
-}
-
 const Command sources_commands[] = {
     {.name = "sources", .method = "sources", .print = print_sources},
     {.name = "forget",
@@ -181,21 +147,5 @@ const Command sources_commands[] = {
      .method = "forget",
      .hidden = "sources",
      .run = run_forget},
-    {.name = "copy",
-     .usage = "FROM TO",
-     .summary = "copy a model, with its text, grammars and settings, while it goes on serving",
-     .method = "copy",
-     .positional = "from to",
-     .flags = FIELDS(
-         {.name = "to", .type = FIELD_STRING, .required = true, .summary = "the copy's name"}),
-     .run = run_copy},
-    {.name = "rename",
-     .usage = "FROM TO",
-     .summary = "rename a model or, with --replace, swap it in for another in one step",
-     .method = "rename",
-     .positional = "from to",
-     .flags = FIELDS(
-         {.name = "from", .type = FIELD_STRING, .required = true, .summary = "the model's name"}),
-     .run = run_rename},
     {0},
 };

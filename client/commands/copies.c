@@ -1,0 +1,56 @@
+/* `copy` and `rename`. */
+#include "client/cli/connection.h"
+#include "client/output/terminal.h"
+
+static void print_moved(const Value *result)
+{
+    terminal_print("Model %s is %s, with the digest %s.\n", field_string(result, "model"),
+                   field_bool(result, "replaced") ? "replaced" : "made",
+                   field_string(result, "digest"));
+}
+
+/* One of the two names is a field of the method, and the other the model that it is called on. */
+static bool call_with_two_models(Invocation *invocation, const char *method, const char *called_on)
+{
+    connection_set_model(invocation->connection, field_string(invocation->options, called_on));
+    g_autoptr(Packer) params = invocation_params(invocation, method);
+    g_autoptr(Message) result = invocation_call(invocation, method, params);
+    if (result)
+        invocation_print(invocation, message_root(result), print_moved);
+    return result != NULL;
+}
+
+static bool run_copy(Invocation *invocation)
+{
+    return call_with_two_models(invocation, "copy", "to");
+}
+
+static bool run_rename(Invocation *invocation)
+{
+    return call_with_two_models(invocation, "rename", "from");
+}
+
+static const Field flags[] = {
+    {.name = "from", .type = FIELD_STRING, .required = true, .summary = "the model"},
+    {.name = "to", .type = FIELD_STRING, .required = true, .summary = "the new name"},
+    {.name = "replace",
+     .type = FIELD_BOOL,
+     .summary = "if a model has the new name, put this one in its place, in one step"},
+    {0},
+};
+
+const Command copies_commands[] = {
+    {.name = "copy",
+     .usage = "FROM TO",
+     .summary = "copy a model, with its text, grammars and settings, while it goes on serving",
+     .positional = "from to",
+     .flags = flags,
+     .run = run_copy},
+    {.name = "rename",
+     .usage = "FROM TO",
+     .summary = "rename a model or, with --replace, swap it in for another in one step",
+     .positional = "from to",
+     .flags = flags,
+     .run = run_rename},
+    {0},
+};
