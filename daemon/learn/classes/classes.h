@@ -73,6 +73,9 @@ Classes *classes_with_map(Task *task, const Classes *classes, uint32_t *word_cla
 Buffer *classes_tag(Task *task, const Counts *counts, const Classes *classes,
                     const Passage *passage);
 
+/* Makes the tables for unseen words, which classes_tag would make when it met the first. */
+void classes_prepare_guessing(Task *task, const Counts *counts, const Classes *classes);
+
 /* Cuts the merge tree into `count` (1 to class_count) groups: groups[class] < count. */
 void classes_coarsen(const Classes *classes, uint32_t count, uint32_t *groups);
 /* A class's path from the tree's root, in 0s and 1s. The caller frees it. */

@@ -1,6 +1,7 @@
 /* Tags tokens: a known word by its class, an unseen one by its spelling and its neighbours. */
 #include "daemon/learn/classes/tagger.h"
 
+#include "daemon/base/parallel.h"
 #include "daemon/learn/classes/features.h"
 
 /* In the second pass, unseen words beside each other have a class to go by. */
@@ -80,16 +81,40 @@ static void bare_keys(const char *spelling, uint64_t *keys)
     spelling_keys(spelling, spelling_shape(spelling), 0, keys);
 }
 
+/* The host's part of making a guesser. */
+typedef struct {
+    const Vocabulary *vocabulary;
+    const Classes *classes;
+    uint64_t *keys;
+    uint32_t *rows;
+    FeatureIndex *index;
+} Indexing;
+
+static void key_words(void *context, uint32_t first, uint32_t end)
+{
+    const Indexing *work = context;
+    for (size_t word = first; word < end; word++)
+        bare_keys(work->vocabulary->words[word].spelling, work->keys + word * FEATURE_RELATIVE);
+}
+
+static void index_features(void *context)
+{
+    Indexing *work = context;
+    uint32_t word_count = work->classes->word_count;
+    parallel_ranges(word_count, key_words, work);
+    work->index = feature_index_new(work->keys, word_count, work->classes->class_count, work->rows);
+}
+
 static Guesser *guesser_new(Task *task, const Vocabulary *vocabulary, const Classes *classes)
 {
     size_t word_count = classes->word_count;
     g_autofree uint64_t *keys = g_new(uint64_t, word_count * FEATURE_RELATIVE);
     g_autofree uint32_t *rows = g_new(uint32_t, word_count * FEATURE_COUNT);
-    for (size_t word = 0; word < word_count; word++)
-        bare_keys(vocabulary->words[word].spelling, keys + word * FEATURE_RELATIVE);
+    Indexing work = {vocabulary, classes, keys, rows, NULL};
+    task_aside(task, "spelling", index_features, &work);
 
     g_autoptr(Guesser) guesser = g_new0(Guesser, 1);
-    guesser->index = feature_index_new(keys, word_count, classes->class_count, rows);
+    guesser->index = work.index;
     size_t row_size = CLASS_STRIDE(classes->class_count) * sizeof(uint32_t);
     guesser->features = buffer_zeroed(task, feature_index_row_count(guesser->index) * row_size);
     g_autoptr(Buffer) device_rows =
@@ -98,6 +123,17 @@ static Guesser *guesser_new(Task *task, const Vocabulary *vocabulary, const Clas
            classes->device_word_classes, classes->class_count, guesser->features);
     upload_tables(task, guesser, classes);
     return task_ok(task) ? g_steal_pointer(&guesser) : NULL;
+}
+
+void classes_prepare_guessing(Task *task, const Counts *counts, const Classes *classes)
+{
+    Tagger *tagger = classes->tagger;
+    if (classes->is_partial || tagger->guesser || !task_ok(task))
+        return;
+    g_autoptr(Guesser) guesser = guesser_new(task, counts->vocabulary, classes);
+    /* Another request may have made it meanwhile. */
+    if (!tagger->guesser)
+        tagger->guesser = g_steal_pointer(&guesser);
 }
 
 static Buffer *rows_of_new_words(Task *task, const Guesser *guesser, const GPtrArray *new_words)
@@ -137,10 +173,8 @@ Buffer *classes_tag(Task *task, const Counts *counts, const Classes *classes,
     launch(task, "classes/tag.look_up", passage->token_count, passage->words, passage->token_count,
            classes->device_word_classes, classes->word_count, tags);
     if (!classes->is_partial && passage->new_words && passage->new_words->len) {
-        Tagger *tagger = classes->tagger;
-        if (!tagger->guesser)
-            tagger->guesser = guesser_new(task, counts->vocabulary, classes);
-        if (tagger->guesser)
+        classes_prepare_guessing(task, counts, classes);
+        if (task_ok(task))
             guess_unseen(task, classes, passage, &tags);
     }
     return task_ok(task) ? g_steal_pointer(&tags) : NULL;
