@@ -27,7 +27,34 @@ typedef struct __attribute__((aligned(8))) {
 
 /* Training reads spans: sentences, or pieces of long ones. */
 #define MAX_SPAN_WORDS 32u
-#define NEAR_WORDS 4u /* how far apart two words of a phrase count as near */
+#define NEAR_WORDS 4u  /* how far apart two words of a phrase count as near */
+#define LOG2_ONE 65536 /* one bit, as log2_fixed gives it */
+
+/* How many sentences each tag starts and ends. */
+typedef struct {
+    unsigned int first[MAX_TAGS], last[MAX_TAGS];
+} SentenceEnds;
+
+/* How far a tag is each of these, from 0 to 1. What leans right is a function word. */
+typedef struct {
+    float function, leans_right, predicate;
+} TagKind;
+
+/* What a link gains, in nats, by where its words stand. A run is content words side by side. */
+typedef struct {
+    float distance_power;
+    float past_break;           /* for a link between two phrases */
+    float predicate_past_break; /* further, if its head is a predicate */
+    /* For a content word that reaches past a predicate, or past one of its head's function words.
+     */
+    float past_predicate, past_heads_marker;
+    /* For a head at the end of a run with its dependent before it, as in "the olive oil". */
+    float run_end_heads_function, run_end_heads_content;
+    float run_start_heads_content; /* and for one at the start, with its dependent after it */
+    TagKind kinds[MAX_TAGS];
+} PlacePrior;
+
+#define MOST_PREDICATES_PASSED 2.0f /* further ones cost nothing more */
 
 /* Expected counts and link probabilities are summed as integers, so in any order. */
 #define CHANCE_ONE (1u << 20)
@@ -42,7 +69,7 @@ typedef struct __attribute__((aligned(8))) {
 #define VALENCE_SIZE(tags) VALENCE_SIDE(tags, tags, 0)
 
 /* The score table is a list of planes of shorts, each indexed by two tags or by a tag and a small
- * number; link_features.h names them. A row holds every tag and the edge, and at least
+ * number; features.h names them. A row holds every tag and the edge, and at least
  * MIN_TABLE_SIDE entries. */
 #define TABLE_PLANES 69u
 #define MIN_TABLE_SIDE 8u

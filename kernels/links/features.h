@@ -77,7 +77,7 @@ static inline int cell_odds(LinkToken left, LinkToken right, __global const shor
     for (uint i = 0; i < LINK_FEATURES; i++)
         odds += table[entries[i]];
     /* Before any weight is learned, the odds fall with the distance to the power 1.5. */
-    return odds - log2_fixed(right.place - left.place) * 3 / (2 * 65536 / WEIGHT_ONE);
+    return odds - log2_fixed(right.place - left.place) * 3 / (2 * LOG2_ONE / WEIGHT_ONE);
 }
 
 /* Moves along a chart of `length` words by `cells`. The walk is over when the width is `length`. */

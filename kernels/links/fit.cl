@@ -1,7 +1,8 @@
 /* Fits the score table to the valence models' link chances, by logistic regression in steps. */
+#include "kernels/links/exact.h"
 #include "kernels/links/features.h"
 
-#define RATE 0.2f
+#define RATE 0.2f /* of a Newton step, since every weight of a cell moves at once */
 
 /* Sums the slope and curvature of the log likelihood over some spans, from `first_span` on and
  * wrapping round. `votes` holds the sum of `voter_count` chances for each cell. */
@@ -19,12 +20,13 @@ measure(__global const LinkToken *tokens, __global const uint *span_starts,
     tokens += span_starts[span];
     votes += cell_starts[span];
 
+    float per_vote = exact_reciprocal(voter_count * CHANCE_ONE);
     advance_cell(length, lane, &width, &left);
     for (uint cell = lane; width < length; cell += SENTENCE_LANES) {
         uint entries[LINK_FEATURES];
         int odds = cell_odds(tokens[left], tokens[left + width], table, side, entries);
-        float chance = 1 / (1 + exp2((float)-odds / WEIGHT_ONE));
-        float wanted = (float)votes[cell] / (voter_count * CHANCE_ONE);
+        float chance = exact_reciprocal(1 + exact_exp2(-odds * (1.0f / WEIGHT_ONE)));
+        float wanted = votes[cell] * per_vote;
         long slope = convert_int_rte((wanted - chance) * SLOPE_ONE);
         uint curvature = convert_uint_rte(chance * (1 - chance) * SLOPE_ONE);
         ulong both = ((ulong)slope << 32) + curvature;
@@ -43,10 +45,10 @@ step_weights(__global ulong *sums, __global float *evidence, __global short *tab
     size_t i = get_global_id(0);
     if (i >= size || sums[i] == 0)
         return;
-    float slope = (float)(int)(sums[i] >> 32) / SLOPE_ONE;
-    float curvature = (float)(uint)sums[i] / SLOPE_ONE;
+    float slope = (float)(int)(sums[i] >> 32) * (1.0f / SLOPE_ONE);
+    float curvature = (float)(uint)sums[i] * (1.0f / SLOPE_ONE);
     sums[i] = 0;
     evidence[i] += curvature;
-    float nats = RATE * slope / (sqrt(evidence[i] * curvature) + 1);
+    float nats = RATE * slope * exact_reciprocal(exact_sqrt(evidence[i] * curvature) + 1);
     table[i] = convert_short_sat_rte(table[i] + clamp(nats, -1.0f, 1.0f) * M_LOG2E_F * WEIGHT_ONE);
 }

@@ -4,7 +4,8 @@
 
 KERNEL(GROUP)
 count(__global const LinkToken *tokens, __global const uint *words, uint count, uint tag_count,
-      __global uint *contexts, __global uint *near_pairs, __global uint *word_counts)
+      __global uint *contexts, __global uint *near_pairs, __global SentenceEnds *ends,
+      __global uint *word_counts)
 {
     size_t i = get_global_id(0);
     if (i >= count)
@@ -13,10 +14,12 @@ count(__global const LinkToken *tokens, __global const uint *words, uint count, 
     uint side = tag_count + 1;
     atomic_inc(word_counts + words[i]);
     atomic_inc(contexts + (token.tag * side + token.before) * side + token.after);
-
-    /* Words that only open sentences would seem to shun their own kind. */
-    if (token.place == 0)
-        return;
+    if (i + 1 == count || tokens[i + 1].place == 0)
+        atomic_inc(ends->last + token.tag);
+    if (token.place == 0) {
+        atomic_inc(ends->first + token.tag);
+        return; /* words that only open sentences would seem to shun their own kind */
+    }
     for (uint step = 1; step <= NEAR_WORDS && tokens[i + step - 1].after != tag_count; step++)
         atomic_inc(near_pairs + token.tag * tag_count + tokens[i + step].tag);
 }

@@ -3,11 +3,9 @@
  *
  * A group takes a span, and a lane one side of one word. A chart has an entry for each word,
  * side and width, which only that lane writes once the weights are set. */
-#include "kernels/base/common.h"
-#include "kernels/links/abi.h"
+#include "kernels/links/places.h"
 
 #define LANES 64 /* two sides of MAX_SPAN_WORDS */
-#define BREAK_WEIGHT 0.05f
 /* Each word's weights as a dependent are scaled to this sum, which changes no link's chance. No
  * chart value can then pass SCALE^MAX_SPAN_WORDS, which a float holds, and a usual total is near 1.
  */
@@ -24,7 +22,7 @@ typedef struct {
     /* By side and word: the chances of taking a first dependent, and a further one. */
     float first[2][MAX_SPAN_WORDS], further[2][MAX_SPAN_WORDS];
     float root[MAX_SPAN_WORDS];
-    uint tags[MAX_SPAN_WORDS], phrases[MAX_SPAN_WORDS];
+    SpanWords words;
 } Charts;
 
 typedef struct {
@@ -61,23 +59,33 @@ static inline int facing(Lane lane, int offset, int width)
     return at(lane.word + lane.step * offset, 1 - lane.side, width);
 }
 
+/* Sets the weights of the links to this word from the heads on one side, and returns their sum. */
+static inline float weigh_heads_toward(__local Charts *charts, int word, int step, int length,
+                                       __global const float *model, uint tag_count,
+                                       __global const PlacePrior *prior)
+{
+    __local const uint *tags = charts->words.tags;
+    Between between = {0, 0};
+    float sum = 0;
+    for (int head = word + step; head >= 0 && head < length; head += step) {
+        float weight = model[VALENCE_LINK(tag_count, tags[head], word > head, tags[word])] *
+                       place_weight(&charts->words, length, head, word, between, prior);
+        charts->link[at(head, word > head, abs(head - word))] = weight;
+        sum += weight;
+        pass_word(&between, &prior->kinds[tags[head]], word > head);
+    }
+    return sum;
+}
+
 /* Sets the weights of the links that have this word as their dependent, and its root weight. */
 static inline void weigh_heads(__local Charts *charts, int word, int length,
-                               __global const float *model, uint tag_count)
+                               __global const float *model, uint tag_count,
+                               __global const PlacePrior *prior)
 {
-    uint tag = charts->tags[word];
-    float root = model[VALENCE_ROOT(tag_count, tag)], sum = root;
-    for (int head = 0; head < length; head++) {
-        if (head == word)
-            continue;
-        int width = abs(head - word);
-        float weight = model[VALENCE_LINK(tag_count, charts->tags[head], word > head, tag)] *
-                       rsqrt((float)width) *
-                       (charts->phrases[head] == charts->phrases[word] ? 1 : BREAK_WEIGHT);
-        charts->link[at(head, word > head, width)] = weight;
-        sum += weight;
-    }
-    float scale = SCALE / sum;
+    float root = model[VALENCE_ROOT(tag_count, charts->words.tags[word])], sum = root;
+    for (int step = -1; step <= 1; step += 2)
+        sum += weigh_heads_toward(charts, word, step, length, model, tag_count, prior);
+    float scale = SCALE * exact_reciprocal(sum);
     charts->root[word] = root * scale;
     for (int head = 0; head < length; head++)
         if (head != word)
@@ -88,7 +96,7 @@ static inline void weigh_side(__local Charts *charts, Lane lane, __global const 
                               uint tag_count)
 {
     __global const float *stops =
-        model + VALENCE_SIDE(tag_count, charts->tags[lane.word], lane.side);
+        model + VALENCE_SIDE(tag_count, charts->words.tags[lane.word], lane.side);
     charts->half_tree[along(lane, 0, 0)] = stops[0];
     charts->first[lane.side][lane.word] = (1 - stops[0]) * stops[1]; /* and the final stop */
     charts->further[lane.side][lane.word] = 1 - stops[1];
@@ -174,7 +182,7 @@ KERNEL(LANES)
 expect(__global const LinkToken *tokens, __global const uint *span_starts,
        __global const uint *cell_starts, uint first_span, uint span_count,
        __global const uint *view, __global const float *model, uint tag_count,
-       __global ulong *counts, __global uint *votes)
+       __global const PlacePrior *prior, __global ulong *counts, __global uint *votes)
 {
     __local Charts charts;
     uint span = (first_span + get_group_id(0)) % span_count;
@@ -185,12 +193,12 @@ expect(__global const LinkToken *tokens, __global const uint *span_starts,
 
     if (speaks_for_word) {
         LinkToken token = tokens[span_starts[span] + lane.word];
-        charts.tags[lane.word] = view[token.tag];
-        charts.phrases[lane.word] = token.phrase;
+        charts.words.tags[lane.word] = view[token.tag];
+        charts.words.phrases[lane.word] = token.phrase;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     if (speaks_for_word)
-        weigh_heads(&charts, lane.word, length, model, tag_count);
+        weigh_heads(&charts, lane.word, length, model, tag_count, prior);
     if (lane.room >= 0)
         weigh_side(&charts, lane, model, tag_count);
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -203,8 +211,8 @@ expect(__global const LinkToken *tokens, __global const uint *span_starts,
     float total = 0, as_first = 0;
     for (int word = 0; word < length && lane.room >= 0; word++)
         total += weight_as_root(&charts, word, length);
-    float per_total = total > LEAST_TOTAL ? 1 / total : 0;
-    uint tag = lane.room >= 0 ? charts.tags[lane.word] : 0;
+    float per_total = total > LEAST_TOTAL ? exact_reciprocal(total) : 0;
+    uint tag = lane.room >= 0 ? charts.words.tags[lane.word] : 0;
     barrier(CLK_LOCAL_MEM_FENCE);
 
     for (int width = length - 1; width > 0; width--) {
@@ -213,7 +221,7 @@ expect(__global const LinkToken *tokens, __global const uint *span_starts,
             float chance = fill_outside(&charts, lane, width) * per_total;
             as_first += charts.link[along(lane, 0, width)] *
                         charts.half_tree[facing(lane, width, width - 1)];
-            tally_add(tally, VALENCE_LINK(tag_count, tag, lane.side, charts.tags[dependent]),
+            tally_add(tally, VALENCE_LINK(tag_count, tag, lane.side, charts.words.tags[dependent]),
                       CHART_CELL(length, width, min(lane.word, dependent)), chance);
         }
         barrier(CLK_LOCAL_MEM_FENCE);

@@ -189,6 +189,8 @@ static void survey_sentence(const TaggedSentence *sentence, Survey *survey)
         if (!reference_is_word(sentence, token))
             continue;
         uint32_t tag = sentence->tags[token];
+        survey->ends.first[tag] += reference_words_within(sentence, 0, token) == 0;
+        survey->ends.last[tag] += reference_words_within(sentence, token, sentence->length) == 1;
         ++*survey_context(survey, tag, reference_neighbour(sentence, token, -1),
                           reference_neighbour(sentence, token, 1));
         for (int other = token + 1; other < sentence->length; other++)
@@ -209,13 +211,14 @@ Test(link_table, the_survey_agrees_with_a_plain_count)
     assert_task_ok();
 
     uint32_t contexts[TAGS * (TAGS + 1) * (TAGS + 1)] = {0}, near_pairs[TAGS * TAGS] = {0};
-    Survey wanted = {TAGS, contexts, near_pairs, {0}};
+    Survey wanted = {.tag_count = TAGS, .contexts = contexts, .near_pairs = near_pairs};
     for (uint32_t index = 0; index < scene->passage->sentence_count; index++) {
         TaggedSentence sentence = sentence_of(scene, index);
         survey_sentence(&sentence, &wanted);
     }
     cr_assert_arr_eq(survey->contexts, contexts, sizeof contexts);
     cr_assert_arr_eq(survey->near_pairs, near_pairs, sizeof near_pairs);
+    cr_assert_arr_eq(&survey->ends, &wanted.ends, sizeof wanted.ends);
 
     double bits[TAGS] = {0};
     for (uint32_t i = 0; i < scene->batch->token_count; i++)

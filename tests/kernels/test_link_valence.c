@@ -13,13 +13,26 @@ typedef struct {
     LinkToken tokens[MOST_SPANS * MAX_SPAN_WORDS];
     uint32_t view[TOKEN_TAGS];
     float model[SIZE];
+    PlacePrior prior;
 } Problem;
+
+static PlacePrior random_prior(void)
+{
+    PlacePrior prior = {0.7F, -3, 0.6F, -0.5F, -0.8F, 1, 0.4F, 0.2F, {{0, 0, 0}}};
+    for (TagKind *kind = prior.kinds; kind < prior.kinds + TAGS; kind++) {
+        kind->function = (float)g_rand_double(test_random);
+        kind->leans_right = kind->function * (float)g_rand_double(test_random);
+        kind->predicate = (float)g_rand_double(test_random);
+    }
+    return prior;
+}
 
 /* Link weights lie within e^-spread and e^spread. */
 static Problem *random_problem(const uint32_t *lengths, uint32_t span_count, double spread)
 {
     Problem *problem = g_new0(Problem, 1);
     problem->span_count = span_count;
+    problem->prior = random_prior();
     for (uint32_t span = 0; span < span_count; span++) {
         problem->starts[span + 1] = problem->starts[span] + lengths[span];
         problem->cell_starts[span + 1] = problem->cell_starts[span] + CHART_CELLS(lengths[span]);
@@ -46,6 +59,11 @@ static ValenceSentence sentence_of(const Problem *problem, uint32_t span)
 {
     const LinkToken *tokens = problem->tokens + problem->starts[span];
     ValenceSentence sentence = {.length = (int)(problem->starts[span + 1] - problem->starts[span])};
+    int tags[MAX_SPAN_WORDS] = {0}, phrases[MAX_SPAN_WORDS] = {0};
+    for (int word = 0; word < sentence.length; word++) {
+        tags[word] = (int)tag_at(problem, span, word);
+        phrases[word] = tokens[word].phrase;
+    }
     for (int head = 0; head < sentence.length; head++) {
         uint32_t tag = tag_at(problem, span, head);
         sentence.root[head] = problem->model[VALENCE_ROOT(TAGS, tag)];
@@ -56,8 +74,9 @@ static ValenceSentence sentence_of(const Problem *problem, uint32_t span)
             float weight =
                 problem->model[VALENCE_LINK(TAGS, tag, word > head, tag_at(problem, span, word))];
             if (word != head)
-                sentence.link[head][word] = weight / sqrt(abs(word - head)) *
-                                            (tokens[word].phrase == tokens[head].phrase ? 1 : 0.05);
+                sentence.link[head][word] =
+                    weight * reference_place_weight(&problem->prior, tags, phrases, sentence.length,
+                                                    head, word);
         }
     }
     return sentence;
@@ -72,8 +91,9 @@ static void expect_on_device(const Problem *problem, uint32_t first, uint32_t ta
         buffer_from(test_task, problem->cell_starts, sizeof problem->cell_starts);
     g_autoptr(Buffer) view = buffer_from(test_task, problem->view, sizeof problem->view);
     g_autoptr(Buffer) model = buffer_from(test_task, problem->model, sizeof problem->model);
+    g_autoptr(Buffer) prior = buffer_from(test_task, &problem->prior, sizeof problem->prior);
     launch(test_task, "links/valence.expect", taken * 2 * MAX_SPAN_WORDS, tokens, starts, cells,
-           first, problem->span_count, view, model, (uint32_t)TAGS, counts, votes);
+           first, problem->span_count, view, model, (uint32_t)TAGS, prior, counts, votes);
     assert_task_ok();
 }
 

@@ -1,6 +1,8 @@
 #include "tests/reference/valence.h"
 
+#include <math.h>
 #include <stdbool.h>
+#include <stdlib.h>
 
 enum { MOST = REFERENCE_SPAN_WORDS };
 
@@ -75,4 +77,37 @@ double reference_side_chance(const ValenceSentence *sentence, int head, int is_r
         if ((dependent > head) == is_right)
             without.link[head][dependent] = 0;
     return share_lost(sentence, &without);
+}
+
+double reference_place_weight(const PlacePrior *prior, const int *tags, const int *phrases,
+                              int length, int head, int dependent)
+{
+    double predicates = 0, markers = 0;
+    for (int word = 0; word < length; word++) {
+        TagKind kind = prior->kinds[tags[word]];
+        if (dependent < word && word < head)
+            markers += kind.leans_right;
+        else if (head < word && word < dependent)
+            markers += kind.function - kind.leans_right;
+        else
+            continue;
+        predicates += kind.predicate;
+    }
+    double starts_run = 1, ends_run = 1;
+    if (head > 0 && phrases[head - 1] == phrases[head])
+        starts_run = prior->kinds[tags[head - 1]].leans_right;
+    if (head + 1 < length && phrases[head + 1] == phrases[head])
+        ends_run = prior->kinds[tags[head + 1]].function;
+
+    double as_function = dependent < head ? ends_run * prior->run_end_heads_function : 0;
+    double as_content = fmin(predicates, 2) * prior->past_predicate +
+                        fmin(markers, 1) * prior->past_heads_marker +
+                        (dependent < head ? ends_run * prior->run_end_heads_content
+                                          : starts_run * prior->run_start_heads_content);
+    double function = prior->kinds[tags[dependent]].function;
+    double gain = function * as_function + (1 - function) * as_content;
+    if (phrases[head] != phrases[dependent])
+        gain +=
+            prior->past_break + prior->predicate_past_break * prior->kinds[tags[head]].predicate;
+    return exp(gain) / pow(abs(head - dependent), prior->distance_power);
 }

@@ -1,6 +1,8 @@
 /* The dependency model with valence, by plain recursion in doubles. */
 #pragma once
 
+#include "kernels/links/abi.h"
+
 enum { REFERENCE_SPAN_WORDS = 32 };
 
 typedef struct {
@@ -17,3 +19,7 @@ double reference_tree_weight(const ValenceSentence *sentence);
 double reference_link_chance(const ValenceSentence *sentence, int head, int dependent);
 double reference_root_chance(const ValenceSentence *sentence, int word);
 double reference_side_chance(const ValenceSentence *sentence, int head, int is_right);
+
+/* The factor on a link by where its words stand. `tags` index the prior's kinds. */
+double reference_place_weight(const PlacePrior *prior, const int *tags, const int *phrases,
+                              int length, int head, int dependent);

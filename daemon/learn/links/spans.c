@@ -1,4 +1,5 @@
-/* Cuts a sample into the spans that training reads. */
+/* Cuts a sample into the spans that training reads. Inside-outside takes cubic time and a chart in
+ * local memory, so a long sentence is read in pieces, and links between its pieces go unseen. */
 #include "daemon/learn/links/spans.h"
 
 #include "daemon/device/primitives.h"

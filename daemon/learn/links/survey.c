@@ -1,4 +1,5 @@
-/* Counts how each tag behaves in the training text. */
+/* Counts how each tag behaves in the training text. The device counts once, over the finest tags;
+ * a view's survey is then a sum of those counts. */
 #include "daemon/learn/links/survey.h"
 
 static size_t context_bytes(size_t tag_count)
@@ -16,16 +17,18 @@ Survey *survey_take(Task *task, const Spans *spans, uint32_t tag_count, uint32_t
     g_autoptr(Survey) survey = g_new0(Survey, 1);
     g_autoptr(Buffer) contexts = buffer_zeroed(task, context_bytes(tag_count));
     g_autoptr(Buffer) near_pairs = buffer_zeroed(task, near_pair_bytes(tag_count));
+    g_autoptr(Buffer) ends = buffer_zeroed(task, sizeof survey->ends);
     g_autoptr(Buffer) word_counts = buffer_zeroed(task, vocabulary_size * sizeof(uint32_t));
     g_autoptr(Buffer) log_counts = buffer_zeroed(task, sizeof survey->log_counts);
     launch(task, "links/survey.count", spans->word_count, spans->tokens, spans->words,
-           spans->word_count, tag_count, contexts, near_pairs, word_counts);
+           spans->word_count, tag_count, contexts, near_pairs, ends, word_counts);
     launch(task, "links/survey.sum_log_counts", spans->word_count, spans->tokens, spans->words,
            spans->word_count, word_counts, log_counts);
 
     survey->tag_count = tag_count;
     survey->contexts = buffer_download(task, contexts, context_bytes(tag_count));
     survey->near_pairs = buffer_download(task, near_pairs, near_pair_bytes(tag_count));
+    buffer_read(task, ends, 0, sizeof survey->ends, &survey->ends);
     buffer_read(task, log_counts, 0, sizeof survey->log_counts, survey->log_counts);
     return task_ok(task) ? g_steal_pointer(&survey) : NULL;
 }
@@ -42,6 +45,8 @@ Survey *survey_through(const Survey *survey, const View *view)
     merged->near_pairs = g_malloc0(near_pair_bytes(view->tag_count));
     for (uint32_t tag = 0; tag < edge; tag++) {
         merged->log_counts[seen_as[tag]] += survey->log_counts[tag];
+        merged->ends.first[seen_as[tag]] += survey->ends.first[tag];
+        merged->ends.last[seen_as[tag]] += survey->ends.last[tag];
         for (uint32_t right = 0; right < edge; right++)
             merged->near_pairs[seen_as[tag] * view->tag_count + seen_as[right]] +=
                 survey->near_pairs[tag * edge + right];

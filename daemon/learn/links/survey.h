@@ -7,7 +7,8 @@ typedef struct {
     uint32_t tag_count;   /* which is also the edge's tag */
     uint32_t *contexts;   /* words by [tag][tag before][tag after]; use survey_context */
     uint32_t *near_pairs; /* by [left][right]: within NEAR_WORDS in a phrase, left not first */
-    uint64_t log_counts[MAX_TAGS]; /* the sum of log2(the word's count), times 65,536 */
+    uint64_t log_counts[MAX_TAGS]; /* the sum of log2(the word's count), in LOG2_ONE */
+    SentenceEnds ends;
 } Survey;
 
 /* Another way to tag the same words, with some tags merged. */

@@ -1,4 +1,6 @@
-/* Chooses the link model's tags, and describes tokens by them. */
+/* Chooses the link model's tags, and describes tokens by them. The table grows with the square of
+ * the tags, so many classes are cut to fewer groups. The commonest words are set apart, since those
+ * of one class, such as "of" and "with", link differently. */
 #include "daemon/learn/links/tags.h"
 
 #include "daemon/learn/counts/punctuation.h"

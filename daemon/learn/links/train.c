@@ -1,55 +1,52 @@
 /* Trains a link model: valence models over several views of the tags vote on the links of a sample,
- * and the score table is fitted to their votes. */
+ * and the score table is fitted to their votes. A view is the same words under coarser tags. Each
+ * view misjudges other tags, so their vote is steadier than any one of them. The table is all that
+ * is kept: it gives the vote's answer in a few look-ups, for sentences of any length. */
 #include "daemon/learn/links/internal.h"
 #include "daemon/learn/links/valence.h"
+
+static const uint32_t COARSE_GROUPS[] = {32, 20};
 
 enum {
     TRAINING_SENTENCES = 30000,
     FIT_STEPS = 64,
-    FIT_EPOCHS = 2, /* over a sample small enough for that */
-    MAX_VIEWS = 3,
-    COARSE_GROUPS = 32,
+    FIT_EPOCHS = 6, /* over a sample small enough for that */
+    MAX_VIEWS = 2 + G_N_ELEMENTS(COARSE_GROUPS),
     /* Fewer groups than this say too little without the common words. */
     GROUPS_ENOUGH_ALONE = 24,
 };
 
-/* Each tag as itself. */
-static View whole_view(const TagSet *tags, const Classes *classes, const uint32_t *common_words)
+/* The classes cut into `count` groups. The common words follow those as tags of their own, or else
+ * go back into their groups. */
+static View view_of(const TagSet *tags, const Classes *classes, const uint32_t *common_words,
+                    uint32_t count, bool keeps_words)
 {
-    View view = {.tag_count = tag_set_size(tags)};
-    for (uint32_t tag = 0; tag < view.tag_count; tag++)
-        view.tags[tag] = view.homes[tag] = tag;
-    for (uint32_t i = 0; i < tags->common_count; i++)
-        view.homes[tags->group_count + i] = tags->groups[classes->word_classes[common_words[i]]];
-    return view;
-}
-
-/* The classes cut into `count` groups, with the common words back in theirs. */
-static View class_view(const TagSet *tags, const Classes *classes, const uint32_t *common_words,
-                       uint32_t count)
-{
-    View view = {.tag_count = count};
+    View view = {.tag_count = count + (keeps_words ? tags->common_count : 0)};
     g_autofree uint32_t *groups = g_new(uint32_t, classes->class_count);
     classes_coarsen(classes, count, groups);
     for (uint32_t tag = 0; tag < count; tag++)
         view.homes[tag] = tag;
     for (uint32_t class_id = 0; class_id < classes->class_count; class_id++)
         view.tags[tags->groups[class_id]] = groups[class_id];
-    for (uint32_t i = 0; i < tags->common_count; i++)
-        view.tags[tags->group_count + i] = groups[classes->word_classes[common_words[i]]];
+    for (uint32_t i = 0; i < tags->common_count; i++) {
+        uint32_t home = groups[classes->word_classes[common_words[i]]];
+        view.tags[tags->group_count + i] = keeps_words ? count + i : home;
+        view.homes[count + i] = home;
+    }
     return view;
 }
 
-/* Returns how many; the first is the whole view. */
+/* Returns how many. In the first, each tag is itself. */
 static uint32_t choose_views(const TagSet *tags, const Classes *classes,
                              const uint32_t *common_words, View *views)
 {
     uint32_t count = 0;
-    views[count++] = whole_view(tags, classes, common_words);
+    views[count++] = view_of(tags, classes, common_words, tags->group_count, true);
     if (tags->group_count >= GROUPS_ENOUGH_ALONE)
-        views[count++] = class_view(tags, classes, common_words, tags->group_count);
-    if (tags->group_count > COARSE_GROUPS)
-        views[count++] = class_view(tags, classes, common_words, COARSE_GROUPS);
+        views[count++] = view_of(tags, classes, common_words, tags->group_count, false);
+    for (size_t i = 0; i < G_N_ELEMENTS(COARSE_GROUPS); i++)
+        if (tags->group_count > COARSE_GROUPS[i])
+            views[count++] = view_of(tags, classes, common_words, COARSE_GROUPS[i], true);
     return count;
 }
 
@@ -63,10 +60,9 @@ static void describe_spans(Task *task, const TagSet *tags, const Counts *counts,
 
 static void assign_roles(const Survey *survey, const View *whole, TagSet *tags)
 {
-    Traits traits;
-    traits_read(survey, whole, &traits);
-    for (uint32_t tag = 0; tag < traits.tag_count; tag++)
-        if (traits.of[tag].function + traits.of[tag].modifier < 0.5)
+    g_autoptr(Traits) traits = traits_read(survey, whole);
+    for (uint32_t tag = 0; tag < whole->tag_count; tag++)
+        if (traits->of[tag].function + traits->of[tag].modifier < 0.5)
             tags->roles[tag] = ROLE_CONTENT;
 }
 
@@ -93,9 +89,8 @@ static void learn_table(Task *task, const Spans *spans, const Survey *survey, co
     Progress progress = {.total = view_count * VALENCE_PASSES + FIT_STEPS};
     g_autoptr(Buffer) votes = buffer_zeroed(task, spans->cell_count * sizeof(uint32_t));
     for (uint32_t i = 0; i < view_count; i++) {
-        Traits traits;
-        traits_read(survey, &views[i], &traits);
-        valence_vote(task, spans, &views[i], &traits, content_heads, votes, &progress);
+        g_autoptr(Traits) traits = traits_read(survey, &views[i]);
+        valence_vote(task, spans, &views[i], traits, content_heads, votes, &progress);
     }
     fit_table(task, spans, votes, view_count, model, &progress);
 }

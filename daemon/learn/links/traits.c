@@ -1,225 +1,213 @@
-/* Reads each tag's traits from a survey, and turns them into a prior over links. README.md gives
- * the reasoning behind each. */
+/* Reads each tag's traits from its usage. Function words come first, since they are the surest.
+ * Which way they lean gives the order of heads, and the other words are then sorted into modifiers
+ * and predicates. No trait is all or nothing: each is a logistic curve over some evidence, so a
+ * doubtful tag gets half of its effect. tests/quality/README.md says how the constants were chosen.
+ */
 #include "daemon/learn/links/traits.h"
 
 #include <math.h>
 
-/* Words that take fewer bits than this to name are function words. */
+/* A soft threshold: evidence at `middle` gives one half, and each unit adds `slope` to the log
+ * odds.
+ */
+typedef struct {
+    double middle, slope;
+} Threshold;
+
+/* Function words take fewer bits than this to name, and fewer than the text's average word. */
 static const double FUNCTION_BITS = 9.5;
-/* Tags whose neighbours overlap this much (Bhattacharyya) are one kind of word. */
+/* In a small text every word is common, so they must stay this many bits under the average. */
+static const double SMALL_TEXT_MARGIN = 0.8;
+static const double SMALL_TEXT_WORDS = 20000; /* where half of that margin is left */
+static const Threshold FUNCTION = {0, 2};     /* on the bits under the limit */
+/* Tags whose likeness passes this are one kind of word. */
 static const double SAME_KIND = 0.96;
-/* How much better than most a modifier's neighbours fit together without it, in nats. */
-static const double MODIFIER_FIT = 0.6;
+/* Further signs of a function word, in bits for each nat: it opens phrases, it does not close them,
+ * and it shuns its own kind. */
+static const double OPENING_BITS = 0.4, CLOSING_BITS = -0.25, SHUNNING_BITS = 0.35;
+/* A common word that closes phrases is a head, as light verbs are, if its neighbours fit together
+ * worse than most by more than this many nats. Each further nat counts as a bit. */
+static const double NEEDED_MISFIT = 0.4;
+/* Added to an edge rate that is one sign among several, so that "never" does not outweigh the rest.
+ */
+static const double MILD_FLOOR = 0.3;
+/* Imagined words of average fit in each tag. */
+static const double AVERAGE_FITS = 10;
+
+/* On the nats by which sentences' last words differ from content words at large. Where predicates
+ * come last this is 0.8 or more, and elsewhere 0.2 or less. */
+static const Threshold PREDICATES_LAST = {0.55, 8};
+/* There, nothing else closes a phrase, so failing to do so loses this share of its weight. */
+static const double CLOSING_DISCOUNT = 0.6;
 /* The exponent on opens / closes, in the odds that a light word's head is to its right. */
-static const double LEAN = 1.5;
+static const double LEAN = 2;
+/* Added to both, so that a handful of stray cases cannot decide their ratio. */
+static const double EDGE_FLOOR = 0.05;
 /* What the language's custom adds to how often a function word opens or closes a phrase. */
 static const double CUSTOM = 0.3;
+/* A function word that joins words of one tag is a conjunction. It goes with what follows it, by
+ * these log odds, even where the other function words go with what they follow. */
+static const Threshold CONJUNCTION = {0.35, 8};
+static const double CONJUNCTION_LEAN = 4;
 
-/* What a head gains or pays, in nats. */
-static const double FUNCTION_HEAD = -7;
-static const double MODIFIER_HEADS_FUNCTION = -3, MODIFIER_HEADS_CONTENT = -0.5;
-static const double PREDICATE_HEAD = 0.5;
-static const double HEAD_ENDS_PHRASE = 0.2;
+/* Up to this share of function words lean left in a language whose heads are on both sides. */
+static const double USUAL_LEFTWARD = 0.25;
+/* The log odds of a head to the right rise by this much for each unit of the share beyond that. */
+static const double HEAD_LAST_SLOPE = 4.4;
+/* A language with a smaller share of function words does part of their work with affixes. Those are
+ * mostly suffixes, which lean left, and so add up to AFFIX_HEAD_LAST to the same log odds. */
+static const double FULL_FUNCTION_SHARE = 0.3, AFFIX_HEAD_LAST = 1;
 
-enum { SIDE = MAX_TAGS + 1 };
+/* On how much better than most a content word's neighbours fit together without it, in nats. */
+static const Threshold MODIFIER = {0.67, 5};
+/* A verb's neighbours may fit too, so each nat of shunning takes this much off. */
+static const double MODIFIER_SHUNNING = 1.5;
+/* A predicate seldom starts a sentence: the weight of that log rate beside shunning, and its floor.
+ */
+static const double PREDICATE_STARTING = -0.2, STARTING_FLOOR = 0.2;
+static const double LEAST_PREDICATE = -0.8; /* names and numbers, which come in runs */
 
-/* Neighbouring tags, the edge included. */
-typedef struct {
-    double pairs[SIDE][SIDE];
-    double as_left[SIDE], as_right[SIDE], total;
-} Bigrams;
+static const double NEXT_TO_NONE = 1e-3; /* keeps a share from being zero */
 
-static double logistic(double log_odds)
+double logistic(double log_odds)
 {
     return 1 / (1 + exp(-log_odds));
 }
 
-static void bigrams_add(Bigrams *bigrams, uint32_t left, uint32_t right, double count)
+static double degree_past(Threshold threshold, double evidence)
 {
-    bigrams->pairs[left][right] += count;
-    bigrams->as_left[left] += count;
-    bigrams->as_right[right] += count;
-    bigrams->total += count;
+    return logistic(threshold.slope * (evidence - threshold.middle));
 }
 
-static Bigrams *bigrams_of(const Survey *survey)
+/* The mean fit of the words that are not known as function words. */
+static double usual_fit(const Traits *traits)
 {
-    uint32_t edge = survey->tag_count;
-    Bigrams *bigrams = g_new0(Bigrams, 1);
-    for (uint32_t tag = 0; tag < edge; tag++) {
-        for (uint32_t after = 0; after <= edge; after++) {
-            double count = 0;
-            for (uint32_t before = 0; before <= edge; before++)
-                count += *survey_context(survey, tag, before, after);
-            bigrams_add(bigrams, tag, after, count);
-            bigrams_add(bigrams, edge, tag, *survey_context(survey, tag, edge, after));
+    const Usage *usage = traits->usage;
+    double fit = 0, count = NEXT_TO_NONE;
+    for (uint32_t tag = 0; tag < usage->tag_count; tag++) {
+        fit += (1 - traits->of[tag].function) * usage->of[tag].fit;
+        count += (1 - traits->of[tag].function) * usage->of[tag].count;
+    }
+    return fit / count;
+}
+
+static double fit_beyond(const TagUsage *use, double usual)
+{
+    return (use->fit - use->count * usual) / (use->count + AVERAGE_FITS);
+}
+
+static double function_limit(const Usage *usage)
+{
+    double mean_bits = 0;
+    for (uint32_t tag = 0; tag < usage->tag_count; tag++)
+        mean_bits += usage->of[tag].share * usage->of[tag].bits;
+    double margin = SMALL_TEXT_MARGIN / (1 + usage->word_count / SMALL_TEXT_WORDS);
+    return fmin(FUNCTION_BITS, mean_bits - margin);
+}
+
+/* The commonest noun is still a noun: no tag takes fewer bits than its kind as a whole. */
+static double bits_of_kind(const Usage *usage, const View *view, uint32_t tag)
+{
+    double bits = 0, count = 0;
+    for (uint32_t other = 0; other < usage->tag_count; other++) {
+        if (view->homes[other] == view->homes[tag] || usage->likeness[tag][other] > SAME_KIND) {
+            bits += usage->of[other].count * usage->of[other].bits;
+            count += usage->of[other].count;
         }
     }
-    return bigrams;
+    return fmax(usage->of[tag].bits, bits / fmax(count, 1));
 }
 
-static void read_edges(const Bigrams *bigrams, Traits *traits)
+/* Returns the function words' share of the text. */
+static double read_function_words(const View *view, Traits *traits)
 {
-    uint32_t edge = traits->tag_count;
-    traits->word_count = bigrams->total - bigrams->as_left[edge];
-    double usual = bigrams->as_left[edge] / traits->word_count;
-    for (uint32_t tag = 0; tag < edge; tag++) {
+    const Usage *usage = traits->usage;
+    double limit = function_limit(usage), usual = usual_fit(traits), share = 0;
+    for (uint32_t tag = 0; tag < usage->tag_count; tag++) {
+        const TagUsage *use = &usage->of[tag];
+        double needed = fmax(-fit_beyond(use, usual) - NEEDED_MISFIT, 0) * fmin(use->closes, 1);
+        double signs = OPENING_BITS * log(use->opens + MILD_FLOOR) +
+                       CLOSING_BITS * log(use->closes + MILD_FLOOR) +
+                       SHUNNING_BITS * CLAMP(use->shunning, -1, 1) - needed;
+        traits->of[tag].function =
+            degree_past(FUNCTION, limit - bits_of_kind(usage, view, tag) + signs);
+        share += use->share * traits->of[tag].function;
+    }
+    return CLAMP(share, NEXT_TO_NONE, 1 - NEXT_TO_NONE);
+}
+
+/* 0 to 1: whether sentences end in a few tags, as they do where the verb comes last. */
+static double predicates_last(const Usage *usage, double function_share)
+{
+    double divergence = 0;
+    for (const TagUsage *use = usage->of; use < usage->of + usage->tag_count; use++)
+        divergence += use->share * use->ends * log(use->ends);
+    /* Never ending in a function word accounts for this much, in any word order. */
+    return degree_past(PREDICATES_LAST, divergence + log(1 - function_share));
+}
+
+/* Sets each tag's lean from its opens and closes. Returns the share of the text that is function
+ * words leaning left. */
+static double read_leans(Traits *traits, double is_predicate_last)
+{
+    double leftward = 0;
+    for (uint32_t tag = 0; tag < traits->usage->tag_count; tag++) {
+        const TagUsage *use = &traits->usage->of[tag];
         Trait *trait = &traits->of[tag];
-        double count = bigrams->as_left[tag];
-        trait->share = count / traits->word_count;
-        /* The floor keeps a handful of stray cases from deciding a ratio of the two. */
-        trait->opens = (bigrams->pairs[edge][tag] / usual + 2) / (count + 2) + 0.05;
-        trait->closes = (bigrams->pairs[tag][edge] / usual + 2) / (count + 2) + 0.05;
+        double closing_weight = trait->closes < 1 ? 1 - CLOSING_DISCOUNT * is_predicate_last : 1;
+        trait->lean = LEAN * (log(trait->opens) - closing_weight * log(trait->closes)) +
+                      CONJUNCTION_LEAN * trait->function * degree_past(CONJUNCTION, use->joining);
+        leftward += use->share * trait->function * logistic(-trait->lean);
     }
+    return leftward;
 }
 
-static bool are_alike(const Bigrams *bigrams, uint32_t edge, uint32_t one, uint32_t other)
+static void read_head_order(Traits *traits, double function_share)
 {
-    double overlap = 0;
-    for (uint32_t beside = 0; beside <= edge; beside++)
-        overlap += sqrt(bigrams->pairs[one][beside] * bigrams->pairs[other][beside]) +
-                   sqrt(bigrams->pairs[beside][one] * bigrams->pairs[beside][other]);
-    return overlap > 2 * SAME_KIND * sqrt(bigrams->as_left[one] * bigrams->as_left[other]);
-}
-
-static void read_function_words(const Survey *survey, const Bigrams *bigrams, const uint32_t *homes,
-                                Traits *traits)
-{
-    double bits[MAX_TAGS] = {0}, mean_bits = 0;
-    for (uint32_t tag = 0; tag < traits->tag_count; tag++) {
-        double count = fmax(traits->of[tag].share * traits->word_count, 1);
-        bits[tag] = log2(traits->word_count) - (double)survey->log_counts[tag] / 65536 / count;
-        mean_bits += traits->of[tag].share * bits[tag];
+    const Usage *usage = traits->usage;
+    for (uint32_t tag = 0; tag < usage->tag_count; tag++) {
+        traits->of[tag].opens = usage->of[tag].opens + EDGE_FLOOR;
+        traits->of[tag].closes = usage->of[tag].closes + EDGE_FLOOR;
     }
-    /* In a small text every word is common, so only the commoner ones can count. */
-    double limit = fmin(FUNCTION_BITS, mean_bits);
-    for (uint32_t tag = 0; tag < traits->tag_count; tag++) {
-        /* The commonest noun is still a noun: no tag is lighter than its kind as a whole. */
-        double kind_bits = 0, kind_share = 1e-9;
-        for (uint32_t other = 0; other < traits->tag_count; other++) {
-            if (homes[other] != homes[tag] && !are_alike(bigrams, traits->tag_count, tag, other))
-                continue;
-            kind_bits += traits->of[other].share * bits[other];
-            kind_share += traits->of[other].share;
-        }
-        traits->of[tag].function = logistic(2 * (limit - fmax(bits[tag], kind_bits / kind_share)));
-    }
-}
-
-/* The log odds that the head of a function word or modifier is to its right. */
-static double lean_of(const Trait *trait)
-{
-    return LEAN * log(trait->opens / trait->closes);
-}
-
-static void read_head_order(Traits *traits)
-{
-    double leftward = 0, share = 1e-9;
-    for (uint32_t tag = 0; tag < traits->tag_count; tag++) {
-        const Trait *trait = &traits->of[tag];
-        leftward += trait->share * trait->function * logistic(-lean_of(trait));
-        share += trait->share * trait->function;
-    }
-    /* Languages whose function words precede their heads put content words on both sides. The
-     * further a language is from that, the more surely its heads come last. */
-    traits->head_last = 4 * fmax(leftward / share - 0.25, 0);
+    double is_predicate_last = predicates_last(usage, function_share);
+    double leftward = read_leans(traits, is_predicate_last) / function_share;
+    traits->head_last = HEAD_LAST_SLOPE * fmax(leftward - USUAL_LEFTWARD, 0) +
+                        AFFIX_HEAD_LAST * fmax(1 - function_share / FULL_FUNCTION_SHARE, 0);
 
     /* A function word that is seen at neither end of a phrase leans as the others do. */
-    double rightward = 1 - 2 * leftward / share;
-    for (Trait *trait = traits->of; trait < traits->of + traits->tag_count; trait++)
+    double rightward = 1 - 2 * leftward;
+    for (Trait *trait = traits->of; trait < traits->of + usage->tag_count; trait++)
         *(rightward > 0 ? &trait->opens : &trait->closes) +=
             CUSTOM * fabs(rightward) * trait->function;
+    read_leans(traits, is_predicate_last);
 }
 
-/* The log of how much rarer than by chance a tag's words stand near each other. */
-static double repulsion(const Survey *survey, uint32_t tag)
+static void read_content_words(Traits *traits)
 {
-    uint32_t count = survey->tag_count;
-    double as_left = 0, as_right = 0, total = 1e-9;
-    for (uint32_t i = 0; i < count * count; i++) {
-        as_left += i / count == tag ? survey->near_pairs[i] : 0;
-        as_right += i % count == tag ? survey->near_pairs[i] : 0;
-        total += survey->near_pairs[i];
-    }
-    return log((as_left * as_right / total + 3) / (survey->near_pairs[tag * count + tag] + 3));
-}
-
-/* For each tag, the sum over its words of the MI between the tags on either side. */
-static void sum_fits(const Survey *survey, const Bigrams *bigrams, double *fits)
-{
-    uint32_t edge = survey->tag_count;
-    for (uint32_t before = 0; before <= edge; before++) {
-        for (uint32_t after = 0; after <= edge; after++) {
-            if (before == edge && after == edge)
-                continue;
-            double by_chance = bigrams->as_left[before] * bigrams->as_right[after] / bigrams->total;
-            double fit = log((bigrams->pairs[before][after] + 1) / (by_chance + 1));
-            for (uint32_t tag = 0; tag < edge; tag++)
-                fits[tag] += fit * *survey_context(survey, tag, before, after);
-        }
-    }
-}
-
-static void read_content_words(const Survey *survey, const Bigrams *bigrams, Traits *traits)
-{
-    double fits[MAX_TAGS] = {0}, content_fit = 0, content_count = 1e-9;
-    sum_fits(survey, bigrams, fits);
-    for (uint32_t tag = 0; tag < traits->tag_count; tag++) {
-        content_fit += (1 - traits->of[tag].function) * fits[tag];
-        content_count += (1 - traits->of[tag].function) * bigrams->as_left[tag];
-    }
-    for (uint32_t tag = 0; tag < traits->tag_count; tag++) {
+    double usual = usual_fit(traits);
+    for (uint32_t tag = 0; tag < traits->usage->tag_count; tag++) {
+        const TagUsage *use = &traits->usage->of[tag];
         Trait *trait = &traits->of[tag];
-        double count = bigrams->as_left[tag], shunning = repulsion(survey, tag);
-        double fit = (fits[tag] - count * content_fit / content_count) / (count + 10);
-        trait->predicate = (1 - trait->function) * CLAMP(shunning, -0.5, 1);
-        trait->modifier =
-            (1 - trait->function) * logistic(5 * (fit - 1.5 * fmax(shunning, 0) - MODIFIER_FIT));
+        double verbal = use->shunning + PREDICATE_STARTING * log(use->starts + STARTING_FLOOR);
+        double optional = fit_beyond(use, usual) - MODIFIER_SHUNNING * fmax(use->shunning, 0);
+        trait->predicate = (1 - trait->function) * CLAMP(verbal, LEAST_PREDICATE, 1);
+        trait->modifier = (1 - trait->function) * degree_past(MODIFIER, optional);
     }
 }
 
-void traits_read(const Survey *whole, const View *view, Traits *traits)
+Traits *traits_read(const Survey *whole, const View *view)
 {
-    g_autoptr(Survey) survey = survey_through(whole, view);
-    g_autofree Bigrams *bigrams = bigrams_of(survey);
-    *traits = (Traits){.tag_count = survey->tag_count};
-    read_edges(bigrams, traits);
-    read_function_words(survey, bigrams, view->homes, traits);
-    read_head_order(traits);
-    read_content_words(survey, bigrams, traits);
+    Traits *traits = g_new0(Traits, 1);
+    traits->usage = usage_measure(whole, view);
+    read_head_order(traits, read_function_words(view, traits));
+    read_content_words(traits);
+    return traits;
 }
 
-/* The factor on a link when content words are to be heads. */
-static double content_head_bias(const Traits *traits, const Trait *head, bool is_right,
-                                const Trait *dependent)
+void traits_free(Traits *traits)
 {
-    double function = dependent->function;
-    double head_on_right =
-        (function + dependent->modifier) * lean_of(dependent) + (1 - function) * traits->head_last;
-    double gain =
-        head->function * FUNCTION_HEAD + head->modifier * (function * MODIFIER_HEADS_FUNCTION +
-                                                           (1 - function) * MODIFIER_HEADS_CONTENT);
-    /* A function word stands at one end of a phrase, and looks for a word that can be the other. */
-    gain += HEAD_ENDS_PHRASE * function * (1 - head->function) *
-            log(is_right ? head->opens : head->closes);
-    return exp(gain) * 2 * logistic(is_right ? -head_on_right : head_on_right);
-}
-
-double *traits_prior(const Traits *traits, bool content_heads)
-{
-    uint32_t count = traits->tag_count;
-    double *prior = g_new0(double, VALENCE_SIZE(count));
-    for (uint32_t tag = 0; tag < count; tag++) {
-        const Trait *head = &traits->of[tag];
-        prior[VALENCE_ROOT(count, tag)] = content_heads ? exp(head->function * FUNCTION_HEAD) : 1;
-        for (uint32_t side = 0; side < 2; side++) {
-            for (uint32_t other = 0; other < count; other++) {
-                double bias =
-                    content_heads ? content_head_bias(traits, head, side, &traits->of[other]) : 1;
-                prior[VALENCE_LINK(count, tag, side, other)] =
-                    bias * exp(PREDICATE_HEAD * head->predicate);
-            }
-        }
-    }
-    return prior;
+    if (!traits)
+        return;
+    g_free(traits->usage);
+    g_free(traits);
 }

@@ -1,26 +1,26 @@
-/* What the text alone shows of each tag's part in a sentence, and the prior over links that follows
- * from it. Host arithmetic only. */
+/* What the text alone shows of each tag's part in a sentence, and of the language's word order. */
 #pragma once
 
-#include "daemon/learn/links/survey.h"
+#include "daemon/learn/links/usage.h"
 
 typedef struct {
-    double share;         /* of all words */
-    double opens, closes; /* how often it opens and closes a phrase; near 1 for an average word */
-    double function;      /* 0 to 1: its words are few and common, as articles are */
-    double modifier;      /* 0 to 1: a content word that can be left out, as adjectives can */
-    double predicate;     /* -0.5 to 1: a content word that shuns its own kind, as verbs do */
+    double function;  /* 0 to 1: its words are few and common, as articles are */
+    double modifier;  /* 0 to 1: a content word that can be left out, as adjectives can */
+    double predicate; /* about -1 to 1: a content word that shuns its own kind, as verbs do */
+    double lean; /* as a function word or modifier: the log odds that its head is to its right */
+    double opens, closes; /* TagUsage's, with what little evidence leaves open filled in */
 } Trait;
 
 typedef struct {
-    uint32_t tag_count;
-    double word_count;
+    Usage *usage;
     double head_last; /* the log odds that a content word's head is to its right */
     Trait of[MAX_TAGS];
 } Traits;
 
 /* Of the view's tags. The survey counted at least one word. */
-void traits_read(const Survey *whole, const View *view, Traits *traits);
+Traits *traits_read(const Survey *whole, const View *view);
+void traits_free(Traits *traits);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Traits, traits_free)
 
-/* Factors on a valence model's links and roots: VALENCE_SIZE of them (g_free it). */
-double *traits_prior(const Traits *traits, bool content_heads);
+/* The chance that has these log odds. */
+double logistic(double log_odds);

@@ -4,10 +4,21 @@
 
 #include <math.h>
 
+#include "daemon/learn/links/prior.h"
+
 /* Each pass reads the next so many spans: more of them do not improve the model. */
 enum { PASS_SPANS = 3000, SPAN_LANES = 2 * MAX_SPAN_WORDS };
 
 static const double SMOOTHING = 0.1; /* imagined links, for each tag that could be chosen */
+/* Chances of stopping are moved this far toward a half, so that no side of a tag closes for good.
+ */
+static const double STOP_DOUBT = 0.15;
+
+static float stop_chance(double stops, double cases)
+{
+    double seen = (stops + 0.5) / (cases + 1);
+    return (float)(seen + STOP_DOUBT * (0.5 - seen));
+}
 
 /* Sets a row to how much likelier each tag is here than anywhere, times the prior. Returns the sum
  * of the row's counts. */
@@ -42,8 +53,8 @@ static void estimate(const uint64_t *counts, uint32_t tag_count, const double *p
             uint32_t stops = VALENCE_SIDE(tag_count, head, side);
             double links = estimate_row(counts + row, words, tag_count, prior + row, model + row);
             double used = (double)counts[stops] / CHANCE_ONE;
-            model[stops] = (float)((fmax(words[head] - used, 0) + 0.5) / (words[head] + 1));
-            model[stops + 1] = (float)((fmin(used, links) + 0.5) / (links + 1));
+            model[stops] = stop_chance(fmax(words[head] - used, 0), words[head]);
+            model[stops + 1] = stop_chance(fmin(used, links), links);
         }
     }
     uint32_t roots = VALENCE_ROOT(tag_count, 0);
@@ -55,7 +66,9 @@ void valence_vote(Task *task, const Spans *spans, const View *view, const Traits
 {
     uint32_t tag_count = view->tag_count, taken = MIN(spans->span_count, PASS_SPANS);
     size_t size = VALENCE_SIZE(tag_count);
-    g_autofree double *prior = traits_prior(traits, content_heads);
+    g_autofree double *prior = prior_by_tags(traits, content_heads);
+    PlacePrior places = prior_by_places(traits, content_heads);
+    g_autoptr(Buffer) device_places = buffer_from(task, &places, sizeof places);
     g_autofree uint64_t *counts = g_new0(uint64_t, size);
     g_autofree float *model = g_new0(float, size);
     g_autoptr(Buffer) device_view = buffer_from(task, view->tags, sizeof view->tags);
@@ -67,12 +80,12 @@ void valence_vote(Task *task, const Spans *spans, const View *view, const Traits
         buffer_fill(task, device_counts, 0, size * sizeof *counts, 0);
         launch(task, "links/valence.expect", taken * SPAN_LANES, spans->tokens, spans->starts,
                spans->cell_starts, pass * taken, spans->span_count, device_view, device_model,
-               tag_count, device_counts, NULL);
+               tag_count, device_places, device_counts, NULL);
         buffer_read(task, device_counts, 0, size * sizeof *counts, counts);
         estimate(counts, tag_count, prior, model);
         buffer_write(task, device_model, 0, size * sizeof *model, model);
     }
     launch(task, "links/valence.expect", spans->span_count * SPAN_LANES, spans->tokens,
            spans->starts, spans->cell_starts, 0U, spans->span_count, device_view, device_model,
-           tag_count, NULL, votes);
+           tag_count, device_places, NULL, votes);
 }

@@ -4,7 +4,8 @@
 
 #include "daemon/learn/links/traits.h"
 
-enum { VALENCE_PASSES = 12 };
+/* More passes raise the likelihood, but draw the links toward a chain of neighbours. */
+enum { VALENCE_PASSES = 4 };
 
 /* Progress through all of training, for task_step. */
 typedef struct {
