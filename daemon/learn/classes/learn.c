@@ -137,7 +137,7 @@ static uint32_t *steered(const Learner *learner, const uint32_t *target, uint32_
     Steering steering = {.maps = succession_to(learner, target, most),
                          .is_pinned = learner->is_pinned,
                          .most_classes = most,
-                         .is_growing = most > standing->history.asked_count,
+                         .is_resized = most != standing->history.asked_count,
                          .allowance = allowance(learner)};
     g_autofree uint32_t *labels = steer(&steering);
     g_autofree uint32_t *map = g_memdup2(labels, word_count * sizeof *labels);

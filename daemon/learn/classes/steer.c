@@ -3,14 +3,11 @@
  * less, the rest is left for another time.
  *
  * A new class can open only while there is room for it, and room is made by retiring the standing
- * classes that have no heir, the lightest first. Then words move, the rarest first, since it is
- * they that new text says most about. */
+ * classes that have no heir, the lightest first. The new classes are filled next. Then other words
+ * move, the rarest first, since it is they that new text says most about. */
 #include "daemon/learn/classes/steer.h"
 
 #include <stdlib.h>
-
-/* Retiring takes at most this part of the allowance, which leaves some to fill the new classes. */
-enum { RETIRING_PART = 3 };
 
 typedef struct {
     const Steering *steering;
@@ -51,13 +48,15 @@ static void set_out(Course *course)
 /* A standing class's claim to stay. */
 typedef struct {
     uint32_t label;
-    bool has_pins, has_heir;
+    bool has_words, has_pins, has_heir;
     uint64_t weight;
 } Claim;
 
 static int by_strength(const void *one, const void *other)
 {
     const Claim *first = one, *second = other;
+    if (first->has_words != second->has_words)
+        return first->has_words - second->has_words;
     if (first->has_pins != second->has_pins)
         return first->has_pins - second->has_pins;
     if (first->has_heir != second->has_heir)
@@ -73,7 +72,7 @@ static Claim *find_claims(const Course *course)
     const Succession *maps = &course->steering->maps;
     Claim *claims = g_new0(Claim, maps->old_count);
     for (uint32_t label = 0; label < maps->old_count; label++)
-        claims[label].label = label;
+        claims[label] = (Claim){.label = label, .has_words = course->sizes[label] > 0};
     for (uint32_t word = 0; word < course->word_count; word++) {
         uint32_t label = course->labels[word], goal = course->goals[word];
         if (goal < maps->old_count)
@@ -87,25 +86,67 @@ static Claim *find_claims(const Course *course)
     return claims;
 }
 
-/* Takes the words out of as many classes as must go, and of more without heirs if it can. */
-static void retire_classes(Course *course)
+/* The commonest word that can move to each new class that is not open yet. */
+static GArray *find_founders(const Course *course)
 {
-    uint32_t old_count = course->steering->maps.old_count, left = course->in_use;
-    uint64_t reserve = course->allowance - course->allowance / RETIRING_PART;
-    g_autofree Claim *claims = find_claims(course);
-    g_autofree bool *is_retired = g_new0(bool, old_count);
-    for (const Claim *claim = claims; claim < claims + old_count; claim++) {
-        if (left <= course->steering->most_classes) {
-            if (claim->has_pins || claim->has_heir || claim->weight > course->allowance - reserve)
-                break;
-            course->allowance -= claim->weight;
-        }
-        is_retired[claim->label] = true;
-        left -= course->sizes[claim->label] > 0;
+    const Succession *maps = &course->steering->maps;
+    GArray *founders = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_autofree bool *has_founder = g_new0(bool, maps->new_count);
+    for (uint32_t word = 0; word < course->word_count; word++) {
+        uint32_t goal = course->goals[word], target = maps->new_classes[word];
+        if (goal < maps->old_count || course->sizes[goal] || has_founder[target] ||
+            is_pinned(course, word))
+            continue;
+        has_founder[target] = true;
+        g_array_append_val(founders, word);
     }
+    return founders;
+}
+
+/* Takes the words out of the classes whose claims come before `end`. */
+static void retire(Course *course, const Claim *claims, const Claim *end)
+{
+    uint32_t old_count = course->steering->maps.old_count;
+    g_autofree bool *is_retired = g_new0(bool, old_count);
+    for (const Claim *claim = claims; claim < end; claim++)
+        is_retired[claim->label] = true;
     for (uint32_t word = 0; word < course->word_count; word++)
         if (course->labels[word] < old_count && is_retired[course->labels[word]])
             set_label(course, word, NO_ID);
+}
+
+/* Retires the classes that must go, and then one more for each new class that can be afforded. */
+static void replace_classes(Course *course)
+{
+    const Steering *steering = course->steering;
+    g_autofree Claim *claims = find_claims(course);
+    const Claim *next = claims, *end = claims + steering->maps.old_count;
+    while (next < end && !next->has_words)
+        next++;
+    uint32_t in_use = course->in_use;
+    for (; in_use > steering->most_classes; in_use--)
+        next++;
+    uint64_t reserve = course->allowance / 2; /* for moving words afterwards */
+    g_autoptr(GArray) founders = find_founders(course);
+    g_autoptr(GArray) chosen = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (guint i = 0; i < founders->len; i++) {
+        uint32_t word = g_array_index(founders, uint32_t, i);
+        bool is_full = in_use == steering->most_classes;
+        if (is_full && (next == end || next->has_pins || next->has_heir))
+            break;
+        uint64_t cost = steering->maps.weights[word] + (is_full ? next->weight : 0);
+        if (cost > course->allowance - reserve)
+            continue;
+        course->allowance -= cost;
+        next += is_full;
+        in_use += !is_full;
+        g_array_append_val(chosen, word);
+    }
+    retire(course, claims, next);
+    for (guint i = 0; i < chosen->len; i++) {
+        uint32_t word = g_array_index(chosen, uint32_t, i);
+        set_label(course, word, course->goals[word]);
+    }
 }
 
 static void move_if_able(Course *course, uint32_t word, bool is_free)
@@ -119,7 +160,7 @@ static void move_if_able(Course *course, uint32_t word, bool is_free)
     set_label(course, word, goal);
 }
 
-static void open_classes(Course *course, bool is_free)
+static void fill_new_classes(Course *course, bool is_free)
 {
     for (uint32_t word = 0; word < course->word_count; word++)
         if (course->goals[word] >= course->steering->maps.old_count)
@@ -138,11 +179,10 @@ uint32_t *steer(const Steering *steering)
                      .sizes = sizes,
                      .allowance = steering->allowance};
     set_out(&course);
-    if (steering->is_growing)
-        open_classes(&course, true);
-    retire_classes(&course);
-    open_classes(&course, false);
+    replace_classes(&course);
+    fill_new_classes(&course, steering->is_resized);
     for (uint32_t left = maps->word_count; left > 0; left--)
         move_if_able(&course, left - 1, false);
+    fill_new_classes(&course, steering->is_resized);
     return course.labels;
 }

@@ -8,7 +8,7 @@ typedef struct {
     Succession maps;       /* from the standing classes to the target, which leaves no word out */
     const bool *is_pinned; /* for each word, or NULL */
     uint32_t most_classes;
-    bool is_growing;    /* more classes are wanted than before, and filling them is free */
+    bool is_resized;    /* another number of classes is wanted: then filling new ones is free */
     uint64_t allowance; /* the weight that may be renamed beyond what `most_classes` requires */
 } Steering;
 
