@@ -68,6 +68,7 @@ static const struct {
     {"Learning and parsing", grammar_commands},
     {"Learning and parsing", grammars_commands},
     {"Learning and parsing", teach_commands},
+    {"Learning and parsing", context_commands},
     {"Words and classes", class_commands},
     {"Words and classes", word_commands},
     {"Words and classes", similarity_commands},

@@ -12,12 +12,17 @@ void print_round(const Value *round)
     if (!value_field(round, "round"))
         return;
     if (!headed)
-        terminal_print("round  classes  words_moved  class_sections  entropy  seconds\n");
+        terminal_print("round  classes  words_moved  class_sections  entropy  seconds  "
+                       "words_with_senses  surprise\n");
     headed = true;
-    terminal_print("%5" PRIu64 "  %7" PRIu64 "  %11" PRIu64 "  %14" PRIu64 "  %7.3f  %7.2f\n",
-                   field_uint(round, "round"), field_uint(round, "classes"),
-                   field_uint(round, "words_moved"), field_uint(round, "class_sections"),
-                   field_double(round, "entropy"), field_double(round, "seconds"));
+    terminal_print(
+        "%5" PRIu64 "  %7" PRIu64 "  %11" PRIu64 "  %14" PRIu64 "  %7.3f  %7.2f  %17" PRIu64,
+        field_uint(round, "round"), field_uint(round, "classes"), field_uint(round, "words_moved"),
+        field_uint(round, "class_sections"), field_double(round, "entropy"),
+        field_double(round, "seconds"), field_uint(round, "words_with_senses"));
+    if (value_field(round, "surprise"))
+        terminal_print("  %8.3f", field_double(round, "surprise"));
+    terminal_print("\n");
     fflush(stdout);
 }
 

@@ -1,4 +1,4 @@
-/* `parse` and `tag`: results are printed batch by batch, so files may be of any size. */
+/* `parse`, `tag` and `score`: results are printed batch by batch, so files may be of any size. */
 #include "client/commands/sentences.h"
 
 #include <inttypes.h>
@@ -72,6 +72,10 @@ static void append_sentence(Printer *printer, const Value *parsed)
     style.is_graph |= sentence->arc_count >= sentence->length;
     if (printer->keeps_lines)
         append_to_line(printer, sentence, field_uint(parsed, "line"));
+    else if (format_is(printer, "surprises"))
+        surprises_append(printer->text, parsed, style);
+    else if (format_is(printer, "bits"))
+        g_string_append_printf(printer->text, "%.3f\n", field_double(parsed, "bits"));
     else if (format_is(printer, "conllu"))
         conllu_append(printer->text, sentence, printer->sentences, style);
     else if (format_is(printer, "ull"))
@@ -196,4 +200,9 @@ bool run_parse(Invocation *invocation)
 bool run_tag(Invocation *invocation)
 {
     return print_sentences(invocation, "tag");
+}
+
+bool run_score(Invocation *invocation)
+{
+    return print_sentences(invocation, "score");
 }

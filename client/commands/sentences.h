@@ -12,3 +12,4 @@
 /* Each reads the files, or standard input, and prints as the option `format` says. */
 bool run_parse(Invocation *invocation);
 bool run_tag(Invocation *invocation);
+bool run_score(Invocation *invocation);

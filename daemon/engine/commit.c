@@ -85,7 +85,8 @@ static bool commit_with_grammar(Call *call, Commit commit, Grammar *draft, unsig
     g_autoptr(GPtrArray) kept = store ? store_list_grammars(store, &call->task->error) : NULL;
     const KeptGrammar *replaced =
         flags & GRAMMAR_PUSH ? NULL : kept_grammar_find(kept, current->id);
-    bool is_same = replaced && grammar_tags_and_parses_alike(draft, current);
+    bool is_same = replaced && grammar_tags_and_parses_alike(draft, current) &&
+                   draft->context == current->context;
     if (is_same)
         g_strlcpy(draft->id, current->id, sizeof draft->id);
     else if (*current->id || !*draft->id) /* a grammar file brings its own */

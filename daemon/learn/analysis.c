@@ -42,7 +42,9 @@ Buffer *model_tag(Task *task, Model *model, const Passage *passage)
         model_has_late_words(model)
             ? passage_as_of(task, model->counts, passage, classes->word_count)
             : NULL;
-    return classes_tag(task, model->counts, classes, earlier ? earlier : passage);
+    g_autoptr(Buffer) tags = classes_tag(task, model->counts, classes, earlier ? earlier : passage);
+    senses_tag(task, grammar_senses(model->grammar), model->counts, passage, tags);
+    return task_ok(task) ? g_steal_pointer(&tags) : NULL;
 }
 
 static void *share_class_pairs(Task *task, Model *model)
@@ -67,9 +69,11 @@ static void score_by_class_mi(Task *task, Model *model, const Buffer *tags, Char
     chart_score_by_mi(task, chart, pairs, symbols, model->grammar->linker.distance_weight);
 }
 
-static void score_by_classes(Task *task, Model *model, const Linker *linker, Chart *chart)
+static void score_by_classes(Task *task, Model *model, Buffer *known_tags, Chart *chart)
 {
-    g_autoptr(Buffer) tags = model_tag(task, model, chart->passage);
+    const Linker *linker = &model->grammar->linker;
+    g_autoptr(Buffer) tags =
+        known_tags ? buffer_ref(known_tags) : model_tag(task, model, chart->passage);
     if (linker->model)
         link_model_score(task, linker->model, model->counts, linker->classes, tags, chart);
     else
@@ -85,25 +89,31 @@ static Model *with_linker_classes(const Model *model)
     return model_snapshot(model, grammar, !linker->model);
 }
 
-static void fill_chart(Task *task, Model *model, Chart *chart)
+static void fill_chart(Task *task, Model *model, Buffer *tags, Chart *chart)
 {
     const Linker *linker = &model->grammar->linker;
     if (!linker->classes) {
         chart_score_by_mi(task, chart, model->counts->pairs, chart->passage->words,
                           linker->distance_weight);
     } else if (linker->classes == model->grammar->classes) {
-        score_by_classes(task, model, linker, chart);
+        score_by_classes(task, model, tags, chart);
     } else {
         g_autoptr(Model) older = with_linker_classes(model);
-        score_by_classes(task, older, linker, chart);
+        score_by_classes(task, older, NULL, chart);
     }
 }
 
-Parses *model_parse(Task *task, Model *model, const Passage *passage, Parser parser)
+Parses *model_parse_tagged(Task *task, Model *model, const Passage *passage, Buffer *tags,
+                           Parser parser)
 {
     g_autoptr(Chart) chart = task_ok(task) ? chart_new(task, passage) : NULL;
     if (!chart)
         return NULL;
-    fill_chart(task, model, chart);
+    fill_chart(task, model, tags, chart);
     return task_ok(task) ? parse_chart(task, chart, parser) : NULL;
+}
+
+Parses *model_parse(Task *task, Model *model, const Passage *passage, Parser parser)
+{
+    return model_parse_tagged(task, model, passage, NULL, parser);
 }

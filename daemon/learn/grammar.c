@@ -15,6 +15,8 @@ Grammar *grammar_copy(const Grammar *grammar)
     *copy = *grammar;
     classes_ref(copy->linker.classes);
     link_model_ref(copy->linker.model);
+    senses_ref(copy->linker.senses);
+    context_model_ref(copy->context);
     classes_ref(copy->classes);
     classes_ref(copy->proposal);
     lesson_ref(copy->lesson);
@@ -30,6 +32,8 @@ static void grammar_clear(void *data)
     Grammar *grammar = data;
     classes_unref(grammar->linker.classes);
     link_model_unref(grammar->linker.model);
+    senses_unref(grammar->linker.senses);
+    context_model_unref(grammar->context);
     classes_unref(grammar->classes);
     classes_unref(grammar->proposal);
     lesson_unref(grammar->lesson);
@@ -70,24 +74,40 @@ void grammar_set_linker(Grammar *draft, Linker linker)
 {
     classes_ref(linker.classes);
     link_model_ref(linker.model);
+    senses_ref(linker.senses);
     classes_unref(draft->linker.classes);
     link_model_unref(draft->linker.model);
+    senses_unref(draft->linker.senses);
     draft->linker = linker;
+}
+
+void grammar_set_context(Grammar *draft, ContextModel *context)
+{
+    context_model_ref(context);
+    context_model_unref(draft->context);
+    draft->context = context;
 }
 
 bool grammar_tags_alike(const Grammar *one, const Grammar *other)
 {
-    return one->classes == other->classes;
+    return one->classes == other->classes && grammar_senses(one) == grammar_senses(other);
 }
 
 bool grammar_parses_alike(const Grammar *one, const Grammar *other)
 {
     const Linker *first = &one->linker, *second = &other->linker;
     return first->parser == second->parser && first->distance_weight == second->distance_weight &&
-           first->classes == second->classes && first->model == second->model;
+           first->classes == second->classes && first->model == second->model &&
+           first->senses == second->senses;
 }
 
 bool grammar_tags_and_parses_alike(const Grammar *one, const Grammar *other)
 {
     return grammar_tags_alike(one, other) && grammar_parses_alike(one, other);
+}
+
+WordSenses word_senses(const Grammar *grammar, const Vocabulary *vocabulary, uint32_t word)
+{
+    const WordSenses *several = senses_of(grammar_senses(grammar), vocabulary->words[word].hash);
+    return several ? *several : only_sense(commonest_class(grammar->classes, word));
 }

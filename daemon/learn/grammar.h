@@ -5,6 +5,7 @@
  * may change, until it is published or given to a snapshot. After that it never changes. */
 #pragma once
 
+#include "daemon/learn/context/senses.h"
 #include "daemon/learn/links/link_model.h"
 #include "daemon/learn/parse/parser.h"
 #include "daemon/learn/teach/taught.h"
@@ -17,6 +18,7 @@ typedef struct {
     float distance_weight;
     Classes *classes; /* the link model's, or those that MI is taken between; NULL for words */
     LinkModel *model;
+    Senses *senses; /* of those classes, by the grammar's context model; or NULL */
 } Linker;
 
 typedef struct {
@@ -25,6 +27,8 @@ typedef struct {
     uint64_t class_sections; /* distinct ones */
     double entropy;          /* bits a token: of the class section, and of the word in its class */
     double seconds;
+    uint32_t words_with_senses;
+    double surprise; /* bits a held-out word, if the round trained a context model; else 0 */
 } Round;
 
 /* Twelve hex digits, given when a grammar is published; empty for nothing learned. */
@@ -34,11 +38,12 @@ typedef struct {
     GrammarId id;           /* the store keeps it, beside the stored form */
     bool has_given_classes; /* from `substitute`, and not learned from since */
     Linker linker;
-    Classes *classes;     /* substituted; NULL before any */
-    Classes *proposal;    /* from `cluster`; NULL if there is none */
-    Lesson *lesson;       /* the annotated sentences of `teach`; or NULL */
-    Annotator *annotator; /* what they taught, on top of `classes`; or NULL */
-    GArray *rounds;       /* Round: the last `learn` */
+    ContextModel *context; /* or NULL */
+    Classes *classes;      /* substituted; NULL before any */
+    Classes *proposal;     /* from `cluster`; NULL if there is none */
+    Lesson *lesson;        /* the annotated sentences of `teach`; or NULL */
+    Annotator *annotator;  /* what they taught, on top of `classes`; or NULL */
+    GArray *rounds;        /* Round: the last `learn` */
     GBytes *settings;     /* that `learn`'s parameters in msgpack, for background rounds; or NULL */
     uint64_t token_count; /* the model's, when this was learned */
     uint64_t section_count; /* distinct word sections, then */
@@ -56,6 +61,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Grammar, grammar_unref)
 void grammar_set_classes(Grammar *draft, Classes *classes);
 void grammar_set_proposal(Grammar *draft, Classes *classes);
 void grammar_set_linker(Grammar *draft, Linker linker);
+void grammar_set_context(Grammar *draft, ContextModel *context);
 
 /* Whether two grammars give every token the same class; every sentence the same links; or both.
  * Derived data is shared on their word, so a part that bears on the result is compared here. */
@@ -63,11 +69,21 @@ bool grammar_tags_alike(const Grammar *one, const Grammar *other);
 bool grammar_parses_alike(const Grammar *one, const Grammar *other);
 bool grammar_tags_and_parses_alike(const Grammar *one, const Grammar *other);
 
+/* Senses go with the linker's classes, so substituting other classes sets them aside. */
+static inline Senses *grammar_senses(const Grammar *grammar)
+{
+    return grammar->classes == grammar->linker.classes ? grammar->linker.senses : NULL;
+}
+
 /* The class that a word has most often. NO_ID if it has none, or `classes` is NULL. */
 static inline uint32_t commonest_class(const Classes *classes, uint32_t word)
 {
     return classes && word < classes->word_count ? classes->word_classes[word] : NO_ID;
 }
+
+/* A word's senses, the commonest first: one if it has just its class, and none if it has no class.
+ * The grammar has classes. */
+WordSenses word_senses(const Grammar *grammar, const Vocabulary *vocabulary, uint32_t word);
 
 static inline const Round *grammar_last_round(const Grammar *grammar)
 {

@@ -15,6 +15,8 @@ void round_pack(const Round *round, uint32_t number, Packer *packer)
     pack_uint(packer, "class_sections", round->class_sections);
     pack_double(packer, "entropy", round->entropy);
     pack_double(packer, "seconds", round->seconds);
+    pack_uint(packer, "words_with_senses", round->words_with_senses);
+    pack_double(packer, "surprise", round->surprise > 0 ? round->surprise : NAN);
 }
 
 static void pack_classes(Packer *packer, const char *key, const Classes *classes)
@@ -40,6 +42,22 @@ static void pack_taught(Packer *packer, const Grammar *grammar)
     }
 }
 
+static void pack_context(Packer *packer, const Grammar *grammar)
+{
+    const Senses *senses = grammar->linker.senses;
+    const ContextModel *context = senses ? senses_model(senses) : grammar->context;
+    if (context) {
+        pack_map(packer, "context");
+        context_model_pack(context, packer);
+        pack_end(packer);
+    }
+    if (senses) {
+        pack_map(packer, "senses");
+        senses_pack(senses, packer);
+        pack_end(packer);
+    }
+}
+
 GBytes *grammar_encode(const Grammar *grammar)
 {
     const Linker *linker = &grammar->linker;
@@ -51,6 +69,7 @@ GBytes *grammar_encode(const Grammar *grammar)
         pack_bool(packer, "given_classes", grammar->has_given_classes);
     pack_classes(packer, "classes", grammar->classes);
     pack_classes(packer, "proposal", grammar->proposal);
+    pack_context(packer, grammar);
     pack_taught(packer, grammar);
     if (grammar->settings)
         pack_binary(packer, "settings", g_bytes_get_data(grammar->settings, NULL),
@@ -100,6 +119,16 @@ static void unpack_linker(Task *task, const Counts *counts, const Value *map, Gr
         linker->model = link_model_unpack(task, linker->classes, model);
 }
 
+static void unpack_context(Task *task, const Value *map, Grammar *grammar)
+{
+    const Value *context = value_field(map, "context"), *senses = value_field(map, "senses");
+    if (context)
+        grammar->context = context_model_unpack(task, context);
+    if (senses && task_ok(task))
+        grammar->linker.senses =
+            senses_unpack(task, grammar->context, grammar->linker.classes, senses);
+}
+
 static void unpack_rounds(const Value *rounds, Grammar *grammar)
 {
     for (size_t i = 0; i < value_length(rounds); i++) {
@@ -108,7 +137,9 @@ static void unpack_rounds(const Value *rounds, Grammar *grammar)
                        .words_moved = field_uint(map, "words_moved"),
                        .class_sections = field_uint(map, "class_sections"),
                        .entropy = field_double(map, "entropy"),
-                       .seconds = field_double(map, "seconds")};
+                       .seconds = field_double(map, "seconds"),
+                       .words_with_senses = (uint32_t)field_uint(map, "words_with_senses"),
+                       .surprise = field_double(map, "surprise")};
         g_array_append_val(grammar->rounds, round);
     }
 }
@@ -144,6 +175,7 @@ Grammar *grammar_decode(Task *task, const Counts *counts, GBytes *encoded)
     unpack_taught(task, map, grammar);
     unpack_rounds(value_field(map, "rounds"), grammar);
     unpack_linker(task, counts, value_field(map, "linker"), grammar);
+    unpack_context(task, map, grammar);
     /* Format 1 does not say, but only `substitute` left the linker with other classes. */
     const Value *given = value_field(map, "given_classes");
     grammar->has_given_classes =

@@ -73,6 +73,9 @@ static inline bool model_has_late_words(const Model *model)
  * NO_ID only from a partial map. It depends on the grammar alone, whose classes have the names. */
 Buffer *model_tag(Task *task, Model *model, const Passage *passage);
 Parses *model_parse(Task *task, Model *model, const Passage *passage, Parser parser);
+/* The same for a caller that has model_tag's result, which senses make dear; `tags` may be NULL. */
+Parses *model_parse_tagged(Task *task, Model *model, const Passage *passage, Buffer *tags,
+                           Parser parser);
 
 /* What follows is derived data. It belongs to the model, and is valid until that changes. */
 

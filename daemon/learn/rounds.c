@@ -5,19 +5,23 @@
 #include "daemon/learn/substitution.h"
 
 /* The bits that a token needs, on average, to tell its word once its class is known. */
-static double word_entropy(const Vocabulary *vocabulary, const Classes *classes)
+static double word_entropy(const Vocabulary *vocabulary, const Grammar *grammar)
 {
+    const Classes *classes = grammar->classes;
     g_autofree double *class_totals = g_new0(double, classes->class_count);
     double tokens = 0, bits = 0;
-    for (uint32_t word = 0; word < classes->word_count; word++)
-        class_totals[commonest_class(classes, word)] += (double)vocabulary->words[word].count;
     for (uint32_t word = 0; word < classes->word_count; word++) {
-        double count = (double)vocabulary->words[word].count;
-        tokens += count;
-        if (count > 0)
-            bits += count * log2(class_totals[commonest_class(classes, word)] / count);
+        WordSenses all = word_senses(grammar, vocabulary, word);
+        for (const Sense *sense = all.senses; sense < all.senses + sense_count(&all); sense++) {
+            double count = (double)vocabulary->words[word].count * sense->share;
+            class_totals[sense->class_id] += count;
+            tokens += count;
+            bits -= count > 0 ? count * log2(count) : 0;
+        }
     }
-    return bits / tokens;
+    for (uint32_t id = 0; id < classes->class_count; id++)
+        bits += class_totals[id] > 0 ? class_totals[id] * log2(class_totals[id]) : 0;
+    return MAX(bits / tokens, 0);
 }
 
 /* Parses the corpus by the draft, and gives the draft the round's figures. */
@@ -34,9 +38,12 @@ static void measure(Task *task, const Learning *learning, Grammar *draft, int64_
         .words_moved = classes_words_moved(learning->model->grammar->classes, draft->classes),
         .class_sections = class_sections->count,
         .entropy = section_pool_entropy(task, class_sections) +
-                   word_entropy(model->counts->vocabulary, draft->classes),
+                   word_entropy(model->counts->vocabulary, draft),
         .seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC,
+        .words_with_senses = senses_word_count(grammar_senses(draft)),
     };
+    if (draft->context && draft->context != learning->model->grammar->context)
+        round.surprise = context_model_history(draft->context)->bits;
     g_array_append_val(g_array_set_size(draft->rounds, learning->done), round);
     draft->section_count = sections->count;
     draft->token_count = model->counts->token_count;
@@ -47,6 +54,8 @@ static Grammar *run_round(Task *task, Learning *learning)
     int64_t start = g_get_monotonic_time();
     g_autoptr(Grammar) draft = grammar_copy(learning->model->grammar);
     grammar_set_proposal(draft, NULL);
+    if (learning->settings->is_fresh && !learning->settings->keeps_classes && !learning->done)
+        grammar_set_context(draft, NULL);
     learning->settings->recipe->run_round(task, learning, draft);
     if (task_ok(task))
         measure(task, learning, draft, start);

@@ -22,6 +22,8 @@ static bool read_settings(Call *call, LearnSettings *settings)
         .most_rounds = (uint32_t)field_uint(params, "rounds"),
         .seed = (uint32_t)field_uint(params, "seed"),
         .is_fresh = field_bool(params, "fresh"),
+        .is_full_effort = g_strcmp0(field_string(params, "effort"), "full") == 0 ||
+                          device_info(call->task->device)->is_gpu,
     };
     parser_named(field_string(params, "parser"), &settings->parser);
     if (call->model->counts->is_frozen)
@@ -97,6 +99,8 @@ void handle_learn(Call *call)
     if (!read_settings(call, &settings))
         return;
     g_autoptr(Model) snapshot = model_snapshot(call->model, NULL, settings.recipe->reads_pairs);
+    if (settings.recipe->note)
+        call_note(call, settings.recipe->note(&settings, snapshot->counts));
     const char *stopped = rounds_run(call->task, snapshot, &settings, publish_round, call);
     if (!stopped)
         return;

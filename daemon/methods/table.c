@@ -9,6 +9,7 @@
     X(backup) \
     X(class) \
     X(copies) \
+    X(context) \
     X(corpus) \
     X(export) \
     X(grammar) \

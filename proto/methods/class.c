@@ -23,6 +23,12 @@ static const Field class_fields[] = {
     {.name = "guess",
      .type = FIELD_BOOL,
      .summary = "class an unknown word by its spelling, where it would be an error"},
+    {.name = "examples",
+     .type = FIELD_INTEGER,
+     .fallback = "3",
+     .minimum = 0,
+     .maximum = 100,
+     .summary = "the most sentences to show for each sense"},
     GRAMMAR_FIELD,
     {0},
 };
@@ -37,8 +43,17 @@ const Method class_methods[] = {
     {.name = "class",
      .kind = METHOD_QUERY,
      .fields = class_fields,
-     .summary = "Show a word's class",
-     .returns = "`word`, `known`, `class` and `path`; both nil if a user's classes leave it out"},
+     .summary = "Show a word's class, and its senses",
+     .returns =
+         "`word`, `known`; its commonest `class` and that one's `path`, both nil if a user's "
+         "classes leave it out; `senses`, the commonest first: each has `class`, `share` of "
+         "the word's tokens, and `examples` with `sentence`, `place` and `text`"},
+    {.name = "senses",
+     .kind = METHOD_QUERY,
+     .fields = FIELDS(PAGE_FIELDS(50), GRAMMAR_FIELD),
+     .summary = "List the words that have several senses, commonest first",
+     .returns = "`total`, `next`, `words`: each has `word`, `count`, and `senses` with `class` and "
+                "`share`"},
     {.name = "tag",
      .kind = METHOD_QUERY,
      .fields = FIELDS(TEXT_FIELDS, NO_OFFSETS_FIELD, GRAMMAR_FIELD,

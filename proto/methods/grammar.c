@@ -7,8 +7,10 @@
 #define CLUSTER_FIELDS \
     {.name = "classes", .type = FIELD_INTEGER, .fallback = "50", .minimum = 2, .maximum = 2048, \
      .summary = "the most classes to make"}, \
-    {.name = "recipe", .type = FIELD_STRING, .fallback = "exchange", .choices = "exchange|cosine", \
-     .summary = "exchange clustering and a trained link model, or the plain cosine-and-MI loop"}, \
+    {.name = "recipe", .type = FIELD_STRING, .fallback = "exchange", \
+     .choices = "context|exchange|cosine", \
+     .summary = "classes, links, a context model and senses; the quick one, with classes and " \
+                "links alone; or the plain cosine-and-MI loop"}, \
     {.name = "parser", .type = FIELD_STRING, .fallback = "planar", .choices = "planar|mst|tmfg", \
      .summary = "the parser whose links make the sections"}, \
     {.name = "distance_weight", .type = FIELD_NUMBER, .fallback = "4", .minimum = 0, .maximum = 32, \
@@ -31,6 +33,11 @@ static const Field learn_fields[] = {
      .minimum = 1,
      .maximum = 1000,
      .summary = "the most rounds to run"},
+    {.name = "effort",
+     .type = FIELD_STRING,
+     .fallback = "auto",
+     .choices = "auto|full",
+     .summary = "auto is full on a GPU, and bounds the context model's work on a CPU"},
     {.name = "no_head_bias", .type = FIELD_BOOL, .summary = "do not prefer content words as heads"},
     {.name = "keep_classes",
      .type = FIELD_BOOL,
@@ -90,7 +97,7 @@ const Method grammar_methods[] = {
     {.name = "learn",
      .kind = METHOD_JOB,
      .fields = learn_fields,
-     .summary = "Learn classes, links and sections, in rounds, while the entropy falls",
+     .summary = "Learn classes, links and sections, in rounds, while they pay",
      .returns = "`rounds` (as `rounds` gives them; each is also an event), `classes`, `sections`, "
                 "`class_sections`, `entropy`, `long_sentences` (left unparsed), `stopped` (why), "
                 "`notes`"},
@@ -99,7 +106,8 @@ const Method grammar_methods[] = {
      .fields = FIELDS(GRAMMAR_FIELD),
      .summary = "Show the rounds of the last `learn`",
      .returns = "`rounds`: each has `round`, `classes`, `words_moved`, `class_sections`, `entropy` "
-                "(bits a token) and `seconds`"},
+                "(bits a token), `seconds`, `words_with_senses` and `surprise` (the context "
+                "model's bits a held-out word; nil if the round did not measure it)"},
     {.name = "cluster",
      .kind = METHOD_JOB,
      .fields = FIELDS(CLUSTER_FIELDS),

@@ -15,6 +15,8 @@ void conllu_append(GString *text, const Sentence *sentence, uint64_t number, Tre
 void ull_append(GString *text, const Sentence *sentence, TreebankStyle style);
 /* word/caption word/caption ... */
 void tagged_append(GString *text, const Sentence *sentence, TreebankStyle style);
+/* A sentence of a `score` result: its bits, a tab, and word/surprise word/surprise ... */
+void surprises_append(GString *text, const Value *scored, TreebankStyle style);
 
 typedef struct {
     double width, height;

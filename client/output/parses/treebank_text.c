@@ -83,3 +83,16 @@ void tagged_append(GString *text, const Sentence *sentence, TreebankStyle style)
     }
     g_string_append_c(text, '\n');
 }
+
+void surprises_append(GString *text, const Value *scored, TreebankStyle style)
+{
+    const Value *words = value_field(scored, "words"),
+                *surprises = value_field(scored, "surprises");
+    g_string_append_printf(text, "%.1f", field_double(scored, "bits"));
+    for (size_t place = 0; place < value_length(words); place++) {
+        g_string_append_c(text, place > 0 ? ' ' : '\t');
+        append_token(text, value_string(value_item(words, place)), style);
+        g_string_append_printf(text, "/%.1f", value_double(value_item(surprises, place)));
+    }
+    g_string_append_c(text, '\n');
+}

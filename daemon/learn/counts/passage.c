@@ -125,7 +125,9 @@ Passage *passage_as_of(Task *task, const Counts *counts, const Passage *passage,
     return task_ok(task) ? g_steal_pointer(&earlier) : NULL;
 }
 
-GArray *sample_sentences(Task *task, const Counts *counts, uint32_t wanted)
+/* Up to `wanted` of the sentences that are short enough to parse, in the order of their hashes. */
+static GArray *sentences_by_hash(Task *task, const Counts *counts, uint32_t wanted,
+                                 bool with_repeats)
 {
     enum { BLOCK = 1 << 17 };
     const Corpus *corpus = counts->corpus;
@@ -136,9 +138,6 @@ GArray *sample_sentences(Task *task, const Counts *counts, uint32_t wanted)
            corpus->starts, count, counts->word_hashes, hashes);
     sort_by_key(task, hashes, order, count, 64);
 
-    /* Skipping repeats keeps a line that stands a million times from filling the sample. It also
-     * makes the sample of merged shards the sample of their whole text. */
-    bool takes_all = counts->sentence_count <= wanted;
     GArray *chosen = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_autofree uint64_t *block_hashes = g_new(uint64_t, BLOCK);
     g_autofree uint32_t *block_order = g_new(uint32_t, BLOCK);
@@ -149,16 +148,22 @@ GArray *sample_sentences(Task *task, const Counts *counts, uint32_t wanted)
         buffer_read(task, hashes, first * sizeof(uint64_t), size * sizeof(uint64_t), block_hashes);
         buffer_read(task, order, first * sizeof(uint32_t), size * sizeof(uint32_t), block_order);
         for (size_t i = 0; i < size && chosen->len < wanted; previous = block_hashes[i++])
-            if (takes_all || block_hashes[i] != previous)
+            if (with_repeats || block_hashes[i] != previous)
                 g_array_append_val(chosen, block_order[i]);
     }
     return chosen;
 }
 
-Passage *passage_sample(Task *task, const Counts *counts, uint32_t wanted)
+/* Skipping repeats keeps a line that stands a million times from filling the sample. It also makes
+ * the sample of merged shards the sample of their whole text. */
+GArray *sample_sentences(Task *task, const Counts *counts, uint32_t wanted)
+{
+    return sentences_by_hash(task, counts, wanted, counts->sentence_count <= wanted);
+}
+
+Passage *passage_of_sentences(Task *task, const Counts *counts, const GArray *chosen)
 {
     const Corpus *corpus = counts->corpus;
-    g_autoptr(GArray) chosen = sample_sentences(task, counts, MIN(wanted, SAMPLE_SENTENCES));
     uint32_t *starts = g_new0(uint32_t, chosen->len + 1);
     for (guint i = 0; i < chosen->len; i++) {
         const uint32_t *bounds = corpus_starts(corpus) + g_array_index(chosen, uint32_t, i);
@@ -169,4 +174,16 @@ Passage *passage_sample(Task *task, const Counts *counts, uint32_t wanted)
     launch(task, "counts/corpus.copy_sentences", chosen->len, corpus->words, corpus->marks,
            corpus->starts, sentences, chosen->len, passage->starts, passage->words, passage->marks);
     return task_ok(task) ? g_steal_pointer(&passage) : NULL;
+}
+
+Passage *passage_sample(Task *task, const Counts *counts, uint32_t wanted)
+{
+    g_autoptr(GArray) chosen = sample_sentences(task, counts, MIN(wanted, SAMPLE_SENTENCES));
+    return passage_of_sentences(task, counts, chosen);
+}
+
+Passage *passage_distinct(Task *task, const Counts *counts, uint32_t wanted)
+{
+    g_autoptr(GArray) chosen = sentences_by_hash(task, counts, wanted, false);
+    return passage_of_sentences(task, counts, chosen);
 }

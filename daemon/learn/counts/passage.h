@@ -21,6 +21,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Passage, passage_free)
 
 Passage *passage_from_corpus(Task *task, const Counts *counts, uint32_t first_sentence,
                              uint32_t sentence_count);
+/* `chosen` are uint32_t places in the corpus. */
+Passage *passage_of_sentences(Task *task, const Counts *counts, const GArray *chosen);
 Passage *passage_from_batch(Task *task, const Counts *counts, const Batch *batch,
                             uint32_t first_sentence, uint32_t sentence_count);
 
@@ -34,6 +36,9 @@ enum { SAMPLE_SENTENCES = 100000 };
  * SAMPLE_SENTENCES), up to that many different ones. They are chosen and sorted by a hash of their
  * words, so the sample does not depend on ids, order or batching. */
 Passage *passage_sample(Task *task, const Counts *counts, uint32_t wanted);
+
+/* The same without repeats, however many are wanted. */
+Passage *passage_distinct(Task *task, const Counts *counts, uint32_t wanted);
 
 /* The sample's sentences, as uint32_t places in the corpus. */
 GArray *sample_sentences(Task *task, const Counts *counts, uint32_t wanted);

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-static const Recipe *const recipes[] = {&exchange_recipe, &cosine_recipe};
+static const Recipe *const recipes[] = {&context_recipe, &exchange_recipe, &cosine_recipe};
 
 const Recipe *recipe_named(const char *name)
 {

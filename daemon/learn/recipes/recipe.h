@@ -42,10 +42,12 @@ struct Recipe {
     /* Optional, and asked of each round but the first once it is measured: why it should not be
      * published, which ends the run; or NULL. */
     const char *(*reason_to_reject)(const Learning *learning, const Grammar *draft);
+    /* Optional: what the user should be told of a run with these settings, or NULL. */
+    const char *(*note)(const LearnSettings *settings, const Counts *counts);
     GDestroyNotify free_state; /* optional */
 };
 
-extern const Recipe exchange_recipe, cosine_recipe;
+extern const Recipe context_recipe, exchange_recipe, cosine_recipe;
 
 const Recipe *recipe_named(const char *name);
 
@@ -59,5 +61,5 @@ Classes *completed_classes(Task *task, Model *model);
 /* A linker with the settings' parser. It borrows its arguments, which may be NULL. */
 static inline Linker linker_for(const LearnSettings *settings, Classes *classes, LinkModel *model)
 {
-    return (Linker){settings->parser, settings->distance_weight, classes, model};
+    return (Linker){settings->parser, settings->distance_weight, classes, model, NULL};
 }

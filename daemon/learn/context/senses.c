@@ -1,0 +1,171 @@
+/* Senses in memory and in store, and tagging by them. */
+#include "daemon/learn/context/senses.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "daemon/learn/context/profiles.h"
+
+struct Senses {
+    ContextModel *model;
+    uint32_t word_count;
+    WordSenses *words; /* by rising symbol; each has two senses or more, the commonest first */
+    float factors[CELL_CASES][CONTEXT_GROUPS]; /* see kernels/context/senses.cl */
+    Buffer *device_words, *device_factors;
+    Buffer *entries, *chances; /* for each symbol: its index in `words`; ALWAYS if it has one */
+};
+
+Senses *senses_new(Task *task, ContextModel *model, const WordSenses *words, uint32_t word_count,
+                   const float *factors)
+{
+    if (word_count == 0 || !task_ok(task))
+        return NULL;
+    g_autoptr(Senses) senses = g_atomic_rc_box_new0(Senses);
+    senses->model = context_model_ref(model);
+    senses->word_count = word_count;
+    senses->words = g_memdup2(words, word_count * sizeof *words);
+    memcpy(senses->factors, factors, sizeof senses->factors);
+
+    size_t size = model->words->count * sizeof(uint32_t);
+    g_autofree uint32_t *entries = g_malloc0(size), *chances = g_malloc0(size);
+    for (uint32_t i = 0; i < word_count; i++) {
+        entries[words[i].symbol] = i;
+        chances[words[i].symbol] = ALWAYS;
+    }
+    senses->device_words = buffer_from(task, words, word_count * sizeof *words);
+    senses->device_factors = buffer_from(task, factors, sizeof senses->factors);
+    senses->entries = buffer_from(task, entries, size);
+    senses->chances = buffer_from(task, chances, size);
+    return task_ok(task) ? g_steal_pointer(&senses) : NULL;
+}
+
+Senses *senses_ref(Senses *senses)
+{
+    return senses ? g_atomic_rc_box_acquire(senses) : NULL;
+}
+
+static void senses_clear(void *data)
+{
+    Senses *senses = data;
+    context_model_unref(senses->model);
+    g_free(senses->words);
+    buffer_free(senses->device_words);
+    buffer_free(senses->device_factors);
+    buffer_free(senses->entries);
+    buffer_free(senses->chances);
+}
+
+void senses_unref(Senses *senses)
+{
+    if (senses)
+        g_atomic_rc_box_release_full(senses, senses_clear);
+}
+
+const ContextModel *senses_model(const Senses *senses)
+{
+    return senses->model;
+}
+
+uint32_t senses_word_count(const Senses *senses)
+{
+    return senses ? senses->word_count : 0;
+}
+
+Senses *senses_follow(Task *task, const Senses *senses, const Classes *before, const Classes *after)
+{
+    if (!senses || !task_ok(task))
+        return NULL;
+    g_autoptr(GHashTable) numbers = g_hash_table_new(g_str_hash, g_str_equal); /* from 1 */
+    for (uint32_t id = 0; id < after->class_count; id++)
+        g_hash_table_insert(numbers, after->names[id], GUINT_TO_POINTER(id + 1));
+    g_autoptr(GArray) kept = g_array_new(FALSE, FALSE, sizeof(WordSenses));
+    for (uint32_t i = 0; i < senses->word_count; i++) {
+        WordSenses word = senses->words[i];
+        bool is_whole = true;
+        for (Sense *sense = word.senses; sense < word.senses + sense_count(&word); sense++) {
+            const char *name = before->names[sense->class_id];
+            sense->class_id = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, name)) - 1;
+            is_whole &= sense->class_id != NO_ID;
+        }
+        if (is_whole)
+            g_array_append_val(kept, word);
+    }
+    return senses_new(task, senses->model, (WordSenses *)kept->data, kept->len, *senses->factors);
+}
+
+static int by_symbol(const void *key, const void *word)
+{
+    uint32_t wanted = *(const uint32_t *)key, symbol = ((const WordSenses *)word)->symbol;
+    return (wanted > symbol) - (wanted < symbol);
+}
+
+const WordSenses *senses_of(const Senses *senses, uint64_t hash)
+{
+    if (!senses)
+        return NULL;
+    uint32_t symbol = context_words_find(senses->model->words, hash);
+    return bsearch(&symbol, senses->words, senses->word_count, sizeof(WordSenses), by_symbol);
+}
+
+void senses_tag(Task *task, const Senses *senses, const Counts *counts, const Passage *passage,
+                Buffer *tags)
+{
+    if (!senses)
+        return;
+    const ContextModel *model = senses->model;
+    g_autoptr(Stream) stream = stream_new(task, model->words, counts, passage);
+    if (!stream)
+        return;
+    uint32_t count = 0;
+    g_autoptr(Buffer) places = stream_pick(task, stream, model->words, senses->chances, &count);
+    uint32_t capacity = pass_good_capacity(task, &model->network, count);
+    g_autoptr(Pass) pass = pass_new(task, &model->network, capacity, 0);
+    g_autoptr(Buffer) fits = buffer_new(task, capacity * sizeof(float[CONTEXT_GROUPS]));
+    for (uint32_t first = 0; first < count && task_ok(task); first += capacity) {
+        uint32_t rows = MIN(capacity, count - first);
+        measure_places(task, pass, stream, places, first, rows, senses->device_factors, fits, NULL);
+        launch(task, "context/senses.assign", rows, stream->cells, stream->tokens, places, first,
+               rows, fits, senses->entries, senses->device_words, tags);
+    }
+}
+
+void senses_pack(const Senses *senses, Packer *packer)
+{
+    pack_binary(packer, "entries", senses->words, senses->word_count * sizeof(WordSenses));
+    pack_binary(packer, "factors", senses->factors, sizeof senses->factors);
+}
+
+/* The kernels index by these without checking. */
+static bool is_sound(const WordSenses *word, const Classes *classes)
+{
+    bool holds = sense_count(word) > 1;
+    for (uint32_t i = 0; i < MAX_SENSES; i++) {
+        const Sense *sense = &word->senses[i];
+        holds &= sense->group < CONTEXT_GROUPS && sense->class_id < classes->class_count &&
+                 sense->share >= 0 && sense->share <= 1 &&
+                 (i < sense_count(word) ? isfinite(sense->weight) : sense->weight == 0);
+    }
+    return holds;
+}
+
+Senses *senses_unpack(Task *task, ContextModel *model, const Classes *classes, const Value *map)
+{
+    enum { FACTORS = CELL_CASES * CONTEXT_GROUPS };
+    size_t size = 0;
+    field_bytes(map, "entries", &size);
+    size_t count = size / sizeof(WordSenses);
+    g_autofree WordSenses *words = field_copy(map, "entries", count * sizeof *words);
+    g_autofree float *factors = field_copy(map, "factors", FACTORS * sizeof *factors);
+    bool holds = model && classes && !classes->is_partial && count && words && factors;
+    for (size_t i = 0; holds && i < count; i++)
+        holds = is_sound(&words[i], classes) && words[i].symbol < model->words->count &&
+                words[i].symbol > (i ? words[i - 1].symbol : BOUNDARY_SYMBOL);
+    for (size_t i = 0; holds && i < FACTORS; i++)
+        holds = isfinite(factors[i]) && factors[i] >= 0;
+    if (!holds) {
+        task_fail(task, ERROR_STORE, "the stored senses are damaged");
+        return NULL;
+    }
+    return senses_new(task, model, words, count, factors);
+}
