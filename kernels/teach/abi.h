@@ -89,9 +89,9 @@ enum {
 /* A tree's score is the sum of its parts'. Each part joins two words, `from` and `to`. */
 enum {
     PART_ARC,     /* `from` heads `to`. On the diagonal: it is the root */
-    PART_SIBLING, /* `to` is the next dependent out from `from`, on one side of their head. On the
-                     diagonal: it has no dependent on its left */
-    PART_EDGE,    /* the phrase of `from` ends at `to`. On the diagonal: it has none on its right */
+    PART_EDGE,    /* the phrase of `from` ends at `to`. On the diagonal: it does on the right */
+    PART_SIBLING, /* `to` is the next dependent out from `from`, on one side of their head. The
+                     diagonal goes on from the rows of PART_EDGE: the phrase ends on the left */
     PART_COUNT,
 };
 

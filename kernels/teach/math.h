@@ -8,11 +8,11 @@
 static inline uint odds_below(int gap)
 {
     /* A cubic for 2^-x on [0, 1), in units of 2^-16. */
-    int rest = gap % SCORE_ONE;
-    int sum = 15128 - 2592 * rest / SCORE_ONE;
+    uint rest = (uint)gap % SCORE_ONE;
+    uint sum = 15128 - 2592 * rest / SCORE_ONE;
     sum = 45306 - sum * rest / SCORE_ONE;
     sum = 65536 - sum * rest / SCORE_ONE;
-    return (uint)sum << (CHANCE_BITS - 16) >> min(gap / SCORE_ONE, 31);
+    return sum << (CHANCE_BITS - 16) >> min((uint)gap / SCORE_ONE, 31u);
 }
 
 /* The score of a sum of such odds. */

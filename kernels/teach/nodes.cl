@@ -62,23 +62,15 @@ static inline uint common_at(const Sentence *sentence, uint place)
 
 static inline void describe_surroundings(const Sentence *sentence, uint place, uint *atoms)
 {
-    uint opener = place - 1, before = 0, after = 0;
+    uint opener = place - 1;
     while (MODIFIERS >> tag_at(sentence, opener) & 1)
         opener--;
     uint tag = tag_at(sentence, opener);
-    bool opens = tag == UPOS_NONE || MARKERS >> tag & 1;
-    for (uint other = 0; other < sentence->length; other++) {
-        before += other < place && tag_at(sentence, other) == UPOS_VERB;
-        after += other > place && tag_at(sentence, other) == UPOS_VERB;
-    }
     atoms[NODE_TAG_BEFORE] = tag_at(sentence, place - 1);
     atoms[NODE_TAG_AFTER] = tag_at(sentence, place + 1);
     atoms[NODE_COMMON_BEFORE] = common_at(sentence, place - 1);
     atoms[NODE_COMMON_AFTER] = common_at(sentence, place + 1);
-    atoms[NODE_MARKER] = opens ? tag : 0;
-    atoms[NODE_OPENER] = opens ? common_at(sentence, opener) : tag;
-    atoms[NODE_VERBS_BEFORE] = min(before, 2u);
-    atoms[NODE_VERBS_AFTER] = min(after, 2u);
+    atoms[NODE_MARKER] = tag == UPOS_NONE || MARKERS >> tag & 1 ? tag : 0;
 }
 
 KERNEL(TEACH_GROUP)

@@ -19,7 +19,7 @@
 static __constant int FIT_SCORES[FIT_LEVELS] = {-9 * SCORE_ONE / 2, -3 * SCORE_ONE / 2, 0,
                                                 SCORE_ONE};
 /* Gold arcs are held back by this among all trees, so that they must win clearly. */
-#define MARGIN (3 * SCORE_ONE)
+#define MARGIN (5 * SCORE_ONE / 2)
 
 enum {
     ARC_NUMBER = 0,
@@ -88,13 +88,11 @@ static inline void describe_pair(const Walk *walk, uint from, uint *atoms)
         walk->fits[TAG_PAIR(atoms[TO_TAG], from == walk->to ? UPOS_NONE : atoms[FROM_TAG])];
     atoms[RIVALS] = min(walk->rivals >> 8 * atoms[FIT] & 0xff, 3u);
     atoms[FROM_ALIKE] = passed(walk, atoms[FROM_TAG], 2);
-    atoms[TO_ALIKE] = passed(walk, atoms[TO_TAG], 2);
     atoms[VERBS] = passed(walk, UPOS_VERB, 2);
     atoms[PUNCTS] = passed(walk, UPOS_PUNCT, 2);
     atoms[NOMINALS] = min(
         passed(walk, UPOS_NOUN, 3) + passed(walk, UPOS_PROPN, 3) + passed(walk, UPOS_PRON, 3), 3u);
     atoms[CCONJS] = passed(walk, UPOS_CCONJ, 1);
-    atoms[SCONJS] = passed(walk, UPOS_SCONJ, 1);
     atoms[ADPS] = passed(walk, UPOS_ADP, 2);
     atoms[BREAKS] = (atoms[VERBS] > 0) + 2 * (atoms[PUNCTS] > 0) + 4 * atoms[CCONJS];
 }

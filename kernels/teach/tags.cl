@@ -54,7 +54,7 @@ describe(__global const TeachToken *tokens, uint token_count, __global const Tea
     __global const TeachWord *word = words + tokens[place].word;
     describe_own(tokens + place, word, atoms);
 #pragma unroll
-    for (int i = 0; i < 4; i++) {
+    for (int i = 0; i < 3; i++) {
         int offset = (i / 2 + 1) * (i % 2 ? 1 : -1);
         if (is_beside(tokens, token_count, place, offset))
             describe_neighbour(tokens + place + offset, words + tokens[place + offset].word,

@@ -18,121 +18,137 @@
     uint first, uint count, __global const uint *starts, __global const uint *cell_starts
 
 /* Less than this is not handed on. */
-#define LEAST_CHANCE 8
-#define NO_CELL 0xffffffffu
+#define LEAST_CHANCE 4
 
 typedef struct {
     __global int *scores, *chances;
-    uint length;
+    int length;
     bool takes_best;
 } Forest;
 
-static inline uint edge_cell(uint length, uint from, uint to, bool is_right)
+/* The cell that reaches `distance` words from `from`, to the right (1) or the left (-1). */
+static inline int reach(int length, int part, int from, int side, int distance)
 {
-    return PART_CELL(length, from != to || is_right ? PART_EDGE : PART_SIBLING, from, to);
+    return (part * length + (side > 0 ? distance : length - distance)) * length + from;
 }
 
-/* The two cells of a sum's term. The second may be NO_CELL. */
-static inline uint2 term_cells(uint length, uint part, uint from, uint to, uint term)
-{
-    bool is_right = to > from;
-    uint near = is_right ? from + term : from - term, far = is_right ? near + 1 : near - 1;
-    if (part == PART_SIBLING)
-        return (uint2)(edge_cell(length, from, near, is_right),
-                       edge_cell(length, to, far, !is_right));
-    if (part == PART_EDGE)
-        return (uint2)(PART_CELL(length, PART_ARC, from, far),
-                       edge_cell(length, far, to, is_right));
-    if (term == 0)
-        return (uint2)(edge_cell(length, to, far, !is_right), NO_CELL);
-    return (uint2)(PART_CELL(length, PART_ARC, from, near),
-                   PART_CELL(length, PART_SIBLING, near, to));
-}
-
-static inline int term_score(const Forest *forest, uint2 cells)
-{
-    return forest->scores[cells.x] + (cells.y == NO_CELL ? 0 : forest->scores[cells.y]);
-}
-
-/* A sum so far: its best term's score and number, and its odds against that term. */
+/* A sum's terms: `count` pairs of cells, each of which steps evenly through the chart. An arc has
+ * one more, `lone`, for a head's nearest dependent. */
 typedef struct {
-    int best;
-    uint best_term, odds;
-} Sum;
+    int count, one, one_step, other, other_step, lone;
+} Terms;
 
-static inline void sum_add(Sum *sum, const Forest *forest, uint term, int score)
+static inline void find_terms(Terms *terms, int length, int part, int from, int to)
 {
-    bool is_best = term == 0 || score > sum->best;
-    if (!forest->takes_best) {
-        uint odds = term == 0 ? 0 : odds_below(abs_diff(score, sum->best));
-        sum->odds =
-            is_best ? CERTAIN + (uint)((ulong)sum->odds * odds >> CHANCE_BITS) : sum->odds + odds;
+    int side = to > from ? 1 : -1, width = (to - from) * side;
+    int inward = reach(length, PART_EDGE, to, -side, width - 1);
+    terms->count = width - (part == PART_ARC);
+    terms->lone = part == PART_ARC ? inward : -1;
+    terms->one_step = side * length;
+    if (part == PART_SIBLING) {
+        terms->one = reach(length, PART_EDGE, from, side, 0);
+        terms->other = inward;
+        terms->other_step = side * length;
+    } else {
+        terms->one = reach(length, PART_ARC, from, side, 1);
+        terms->other = reach(length, part == PART_ARC ? PART_SIBLING : PART_EDGE, from + side, side,
+                             width - 1);
+        terms->other_step = side - side * length;
     }
-    sum->best = is_best ? score : sum->best;
-    sum->best_term = is_best ? term : sum->best_term;
 }
 
-static inline void sum_terms(Sum *sum, const Forest *forest, uint part, uint from, uint to)
+static inline int term_score(const Forest *forest, const Terms *terms, int term)
 {
-    for (uint term = 0; term < abs_diff(from, to); term++)
-        sum_add(sum, forest, term,
-                term_score(forest, term_cells(forest->length, part, from, to, term)));
+    return forest->scores[terms->one + term * terms->one_step] +
+           forest->scores[terms->other + term * terms->other_step];
 }
 
-/* A term's part of the chance whose ratio to the sum's odds is `scale`. */
-static inline int term_chance(const Sum *sum, const Forest *forest, uint term, int score,
-                              ulong scale)
+/* Returns the best term's score, and sets the sum's odds against that term. */
+static inline int sum_terms(const Forest *forest, const Terms *terms, uint *odds)
 {
+    int best = terms->lone < 0 ? INT_MIN : forest->scores[terms->lone], lone_score = best;
+#pragma nounroll
+    for (int term = 0; term < terms->count; term++)
+        best = max(best, term_score(forest, terms, term));
+    *odds = CERTAIN;
     if (forest->takes_best)
-        return term == sum->best_term ? CERTAIN : 0;
-    return (odds_below(sum->best - score) * scale + CERTAIN / 2) >> CHANCE_BITS;
+        return best;
+    uint sum = terms->lone < 0 ? 0 : odds_below(best - lone_score);
+#pragma nounroll
+    for (int term = 0; term < terms->count; term++)
+        sum += odds_below(best - term_score(forest, terms, term));
+    *odds = sum;
+    return best;
 }
 
-static inline void fill_cell(const Forest *forest, uint part, uint from, uint to)
+/* What a term that scores `gap` below the best gets. `scale` is the chance to share out, over the
+ * sum's odds. Of several best terms, takes_best takes the first. */
+static inline int share_out(const Forest *forest, int gap, uint *scale)
 {
-    Sum sum = {0, 0, CERTAIN};
-    sum_terms(&sum, forest, part, from, to);
-    forest->scores[PART_CELL(forest->length, part, from, to)] += sum.best + score_of_odds(sum.odds);
+    if (!forest->takes_best)
+        return ((ulong)odds_below(gap) * *scale + CERTAIN / 2) >> CHANCE_BITS;
+    int share = gap == 0 ? *scale : 0;
+    *scale -= share;
+    return share;
 }
 
-static inline void hand_on(const Forest *forest, uint part, uint from, uint to)
+static inline void fill_cell(const Forest *forest, int part, int from, int to)
+{
+    Terms terms;
+    uint odds;
+    find_terms(&terms, forest->length, part, from, to);
+    int best = sum_terms(forest, &terms, &odds);
+    forest->scores[PART_CELL(forest->length, part, from, to)] += best + score_of_odds(odds);
+}
+
+static inline void hand_on(const Forest *forest, int part, int from, int to)
 {
     ulong chance = forest->chances[PART_CELL(forest->length, part, from, to)];
     if (chance < LEAST_CHANCE)
         return;
-    Sum sum = {0, 0, CERTAIN};
-    sum_terms(&sum, forest, part, from, to);
-    ulong scale = (chance << CHANCE_BITS) / sum.odds;
-    for (uint term = 0; term < abs_diff(from, to); term++) {
-        uint2 cells = term_cells(forest->length, part, from, to, term);
-        int share = term_chance(&sum, forest, term, term_score(forest, cells), scale);
-        if (share)
-            atomic_add(forest->chances + cells.x, share);
-        if (share && cells.y != NO_CELL)
-            atomic_add(forest->chances + cells.y, share);
+    Terms terms;
+    uint odds;
+    find_terms(&terms, forest->length, part, from, to);
+    int best = sum_terms(forest, &terms, &odds);
+    uint scale = (chance << CHANCE_BITS) / odds;
+    if (terms.lone >= 0)
+        atomic_add(forest->chances + terms.lone,
+                   share_out(forest, best - forest->scores[terms.lone], &scale));
+    for (int term = 0; term < terms.count; term++) {
+        int share = share_out(forest, best - term_score(forest, &terms, term), &scale);
+        if (share >= LEAST_CHANCE) {
+            atomic_add(forest->chances + terms.one + term * terms.one_step, share);
+            atomic_add(forest->chances + terms.other + term * terms.other_step, share);
+        }
     }
 }
 
-static inline int rooted_score(const Forest *forest, uint root)
+/* The root's own cell, and its edges at the sentence's two ends. */
+static inline int3 root_cells(int length, int root)
 {
-    uint length = forest->length;
-    return forest->scores[PART_CELL(length, PART_ARC, root, root)] +
-           forest->scores[edge_cell(length, root, 0, false)] +
-           forest->scores[edge_cell(length, root, length - 1, true)];
+    return (int3)(PART_CELL(length, PART_ARC, root, root), reach(length, PART_EDGE, root, -1, root),
+                  reach(length, PART_EDGE, root, 1, length - 1 - root));
+}
+
+static inline int rooted_score(const Forest *forest, int root)
+{
+    int3 cells = root_cells(forest->length, root);
+    return forest->scores[cells.x] + forest->scores[cells.y] + forest->scores[cells.z];
 }
 
 static inline void share_among_roots(const Forest *forest)
 {
-    uint length = forest->length;
-    Sum sum = {0, 0, CERTAIN};
-    for (uint root = 0; root < length; root++)
-        sum_add(&sum, forest, root, rooted_score(forest, root));
-    ulong scale = ((ulong)CERTAIN << CHANCE_BITS) / sum.odds;
-    for (uint root = 0; root < length; root++) {
-        int share = term_chance(&sum, forest, root, rooted_score(forest, root), scale);
-        forest->chances[PART_CELL(length, PART_ARC, root, root)] = share;
-        forest->chances[edge_cell(length, root, 0, false)] = share;
-        forest->chances[edge_cell(length, root, length - 1, true)] = share;
+    int best = INT_MIN;
+    uint odds = 0;
+    for (int root = 0; root < forest->length; root++)
+        best = max(best, rooted_score(forest, root));
+    for (int root = 0; root < forest->length; root++)
+        odds += odds_below(best - rooted_score(forest, root));
+    uint scale = forest->takes_best ? CERTAIN : ((ulong)CERTAIN << CHANCE_BITS) / odds;
+    for (int root = 0; root < forest->length; root++) {
+        int3 cells = root_cells(forest->length, root);
+        forest->chances[cells.x] = forest->chances[cells.y] = forest->chances[cells.z] =
+            share_out(forest, best - rooted_score(forest, root), &scale);
     }
 }
 
@@ -154,9 +170,9 @@ static inline void find_chances(const Forest *forest)
     for (uint width = 1; width < length; width++) {
         for (uint index = lane; index < 2 * (length - width); index += TEACH_GROUP) {
             uint2 span = nth_span(length, width, index);
-            fill_cell(forest, PART_ARC, span.x, span.y);
-            fill_cell(forest, PART_SIBLING, span.x, span.y);
-            fill_cell(forest, PART_EDGE, span.x, span.y);
+#pragma nounroll
+            for (int part = 0; part < PART_COUNT; part++)
+                fill_cell(forest, part, span.x, span.y);
         }
         barrier(CLK_GLOBAL_MEM_FENCE);
     }
@@ -167,9 +183,9 @@ static inline void find_chances(const Forest *forest)
     for (uint count = 1; count < length; count++) {
         for (uint index = lane; index < 2 * count; index += TEACH_GROUP) {
             uint2 span = nth_span(length, length - count, index);
-            hand_on(forest, PART_EDGE, span.x, span.y);
-            hand_on(forest, PART_SIBLING, span.x, span.y);
-            hand_on(forest, PART_ARC, span.x, span.y);
+#pragma nounroll
+            for (int part = PART_COUNT - 1; part >= 0; part--)
+                hand_on(forest, part, span.x, span.y);
         }
         barrier(CLK_GLOBAL_MEM_FENCE);
     }

@@ -3,7 +3,7 @@
 #include "daemon/learn/teach/trees.h"
 #include "kernels/teach/templates.h"
 
-enum { EPOCHS = 8, RATE = SCORE_ONE / 16, WEIGHTS_A_TOKEN = 250 };
+enum { EPOCHS = 8, RATE = SCORE_ONE / 12, WEIGHTS_A_TOKEN = 250 };
 /* The most cells that a launch takes. */
 enum { GPU_CELLS = 1 << 27, CPU_CELLS_A_CORE = 1 << 19 };
 

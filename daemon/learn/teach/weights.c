@@ -4,8 +4,9 @@ enum { LEAST_BITS = 14, MOST_BITS = 24 };
 /* Rounding to this costs no accuracy, and turns most weights to 0. */
 enum { STORED_UNIT = SCORE_ONE / 32, MOST_UNITS = INT16_MAX / STORED_UNIT };
 enum { STEP_ITEMS_A_UNIT = 256 };
-/* Up to SHORT_LESSON words, a lesson has the least batches and the most epochs. */
-enum { SHORT_LESSON = 4000, LEAST_BATCHES = 20, MOST_BATCHES = 400, LEAST_EPOCHS = 5 };
+/* Each SHORT_LESSON words bring USUAL_BATCHES more, and each doubling takes an epoch away. */
+enum { SHORT_LESSON = 4000, USUAL_BATCHES = 20, MOST_BATCHES = 400, LEAST_EPOCHS = 5 };
+enum { LEAST_BATCH_WORDS = 20 };
 
 void weights_clear(Weights *weights)
 {
@@ -119,7 +120,8 @@ Weights learner_finish(Task *task, const Learner *learner)
 Schedule schedule_for(uint32_t token_count, uint32_t epochs, int32_t first_rate)
 {
     uint32_t times = token_count / SHORT_LESSON, doublings = times ? g_bit_storage(times) : 0;
+    uint32_t batches = MIN(USUAL_BATCHES * (times + 1), token_count / LEAST_BATCH_WORDS + 1);
     return (Schedule){.epochs = MAX((int)epochs - (int)doublings, LEAST_EPOCHS),
-                      .batches = MIN(LEAST_BATCHES * (times + 1), MOST_BATCHES),
+                      .batches = MIN(batches, MOST_BATCHES),
                       .first_rate = first_rate};
 }
