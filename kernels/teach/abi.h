@@ -39,7 +39,8 @@ enum {
 #define LABEL_STRIDE(count) (((count) + LABEL_LANES - 1) / LABEL_LANES * LABEL_LANES)
 #define TAG_STRIDE LABEL_STRIDE(UPOS_COUNT)
 
-#define CHANCE_BITS 20
+/* The chances of the parts of trees. In a long sentence, each is a sum of very many small ones. */
+#define CHANCE_BITS 28
 #define CERTAIN (1 << CHANCE_BITS)
 /* Coarser chances, which fit a short: those of labels, and gradients. */
 #define SHARE_BITS 10

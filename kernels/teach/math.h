@@ -4,7 +4,10 @@
 #include "kernels/base/common.h"
 #include "kernels/teach/abi.h"
 
-/* The odds of what scores `gap` (at least 0) below another, times CERTAIN, within 0.02%. */
+#define ODDS_BITS 20
+#define EVEN_ODDS (1 << ODDS_BITS)
+
+/* The odds of what scores `gap` (at least 0) below another, times EVEN_ODDS, within 0.02%. */
 static inline uint odds_below(int gap)
 {
     /* A cubic for 2^-x on [0, 1), in units of 2^-16. */
@@ -12,13 +15,13 @@ static inline uint odds_below(int gap)
     uint sum = 15128 - 2592 * rest / SCORE_ONE;
     sum = 45306 - sum * rest / SCORE_ONE;
     sum = 65536 - sum * rest / SCORE_ONE;
-    return sum << (CHANCE_BITS - 16) >> min((uint)gap / SCORE_ONE, 31u);
+    return sum << (ODDS_BITS - 16) >> min((uint)gap / SCORE_ONE, 31u);
 }
 
 /* The score of a sum of such odds. */
 static inline int score_of_odds(uint odds)
 {
-    return (log2_fixed(odds) - (CHANCE_BITS << 16)) / (65536 / SCORE_ONE);
+    return (log2_fixed(odds) - (ODDS_BITS << 16)) / (65536 / SCORE_ONE);
 }
 
 /* The bits that stay when a quarter, at random, are dropped. A seed of 0 drops none. */

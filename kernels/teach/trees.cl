@@ -17,8 +17,11 @@
 #define SENTENCE_PARAMETERS \
     uint first, uint count, __global const uint *starts, __global const uint *cell_starts
 
-/* Less than this is not handed on. */
-#define LEAST_CHANCE 4
+/* To save time, a chance is not handed on if it is under this over the length squared, nor is a
+ * term's share of it if the term scores this far below the best. */
+#define LEAST_CHANCE (CERTAIN / 1024)
+#define WIDEST_GAP (13 * SCORE_ONE)
+#define SCALE_BITS 32
 
 typedef struct {
     __global int *scores, *chances;
@@ -70,7 +73,7 @@ static inline int sum_terms(const Forest *forest, const Terms *terms, uint *odds
 #pragma nounroll
     for (int term = 0; term < terms->count; term++)
         best = max(best, term_score(forest, terms, term));
-    *odds = CERTAIN;
+    *odds = EVEN_ODDS;
     if (forest->takes_best)
         return best;
     uint sum = terms->lone < 0 ? 0 : odds_below(best - lone_score);
@@ -81,12 +84,16 @@ static inline int sum_terms(const Forest *forest, const Terms *terms, uint *odds
     return best;
 }
 
-/* What a term that scores `gap` below the best gets. `scale` is the chance to share out, over the
- * sum's odds. Of several best terms, takes_best takes the first. */
-static inline int share_out(const Forest *forest, int gap, uint *scale)
+static inline ulong scale_for(const Forest *forest, ulong chance, uint odds)
+{
+    return forest->takes_best ? chance : (chance << SCALE_BITS) / odds;
+}
+
+/* What a term that scores `gap` below the best gets. With takes_best, the first best gets all. */
+static inline int share_out(const Forest *forest, int gap, ulong *scale)
 {
     if (!forest->takes_best)
-        return ((ulong)odds_below(gap) * *scale + CERTAIN / 2) >> CHANCE_BITS;
+        return gap > WIDEST_GAP ? 0 : odds_below(gap) * *scale >> SCALE_BITS;
     int share = gap == 0 ? *scale : 0;
     *scale -= share;
     return share;
@@ -104,19 +111,19 @@ static inline void fill_cell(const Forest *forest, int part, int from, int to)
 static inline void hand_on(const Forest *forest, int part, int from, int to)
 {
     ulong chance = forest->chances[PART_CELL(forest->length, part, from, to)];
-    if (chance < LEAST_CHANCE)
+    if (chance * forest->length * forest->length < LEAST_CHANCE)
         return;
     Terms terms;
     uint odds;
     find_terms(&terms, forest->length, part, from, to);
     int best = sum_terms(forest, &terms, &odds);
-    uint scale = (chance << CHANCE_BITS) / odds;
+    ulong scale = scale_for(forest, chance, odds);
     if (terms.lone >= 0)
         atomic_add(forest->chances + terms.lone,
                    share_out(forest, best - forest->scores[terms.lone], &scale));
     for (int term = 0; term < terms.count; term++) {
         int share = share_out(forest, best - term_score(forest, &terms, term), &scale);
-        if (share >= LEAST_CHANCE) {
+        if (share > 0) {
             atomic_add(forest->chances + terms.one + term * terms.one_step, share);
             atomic_add(forest->chances + terms.other + term * terms.other_step, share);
         }
@@ -144,7 +151,7 @@ static inline void share_among_roots(const Forest *forest)
         best = max(best, rooted_score(forest, root));
     for (int root = 0; root < forest->length; root++)
         odds += odds_below(best - rooted_score(forest, root));
-    uint scale = forest->takes_best ? CERTAIN : ((ulong)CERTAIN << CHANCE_BITS) / odds;
+    ulong scale = scale_for(forest, CERTAIN, odds);
     for (int root = 0; root < forest->length; root++) {
         int3 cells = root_cells(forest->length, root);
         forest->chances[cells.x] = forest->chances[cells.y] = forest->chances[cells.z] =
@@ -231,7 +238,8 @@ choose(SENTENCE_PARAMETERS, __global int *scores, __global int *chances, __globa
     uint length = parsed_length(starts, cell_starts, sentence);
     Forest forest = {scores + offset, chances + offset, length, true};
     for (uint cell = lane; cell < PART_CELLS(length); cell += TEACH_GROUP)
-        forest.scores[cell] = cell / (length * length) == PART_ARC ? forest.chances[cell] : 0;
+        forest.scores[cell] =
+            cell / (length * length) == PART_ARC ? forest.chances[cell] / MAX_PARSE_WORDS : 0;
     for (uint word = lane; word < starts[sentence + 1] - start; word += TEACH_GROUP) {
         uint cell = PART_CELL(length, PART_ARC, likeliest_head(&forest, word), word);
         shares[start + word] = length ? forest.chances[cell] >> (CHANCE_BITS - SHARE_BITS) : 0;
