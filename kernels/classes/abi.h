@@ -45,7 +45,8 @@ enum {
     FEATURE_PREFIX,
     FEATURE_LENGTH,
     FEATURE_FREQUENCY,
-    FEATURE_SUFFIX, /* the last character; then the last two, three and four */
+    FEATURE_SYLLABLE, /* the last, in scripts that write a syllable as one wide character */
+    FEATURE_SUFFIX,   /* the last character; then the last two, three and four */
     FEATURE_ENDINGS = FEATURE_SUFFIX + SUFFIX_COUNT,   /* where it and its first sibling differ */
     FEATURE_RELATIVE,                                  /* the class of each relative */
     FEATURE_GUIDE = FEATURE_RELATIVE + RELATIVE_COUNT, /* its class in a coarser clustering */

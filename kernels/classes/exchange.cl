@@ -24,6 +24,7 @@ static __constant float feature_weights[FEATURE_COUNT] = {
     [FEATURE_PREFIX] = 0.25f,
     [FEATURE_LENGTH] = 0.55f,
     [FEATURE_FREQUENCY] = 0.25f,
+    [FEATURE_SYLLABLE] = 0.7f,
     [FEATURE_SUFFIX] = 0.75f, 0.75f, 0.75f, 0.75f,
     [FEATURE_ENDINGS] = 0.22f,
     [FEATURE_RELATIVE + RELATIVE_SIBLING] = 0.55f, 0.55f,

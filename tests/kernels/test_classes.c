@@ -78,6 +78,17 @@ Test(classes, a_words_relatives_share_its_stem_or_are_parts_of_it)
     cr_expect_neq(spelling_endings_key("walks", "walked"), spelling_endings_key("walked", "walks"));
 }
 
+Test(classes, the_last_of_three_syllables_is_a_feature)
+{
+    const char *const spellings[] = {"사회를", "가치를", "사회가", "나를", "walks"};
+    uint64_t keys[G_N_ELEMENTS(spellings)][FEATURE_RELATIVE];
+    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
+        spelling_keys(spellings[i], SHAPE_LOWER_CASE, 1, keys[i]);
+    cr_expect_eq(keys[0][FEATURE_SYLLABLE], keys[1][FEATURE_SYLLABLE]);
+    cr_expect_neq(keys[0][FEATURE_SYLLABLE], keys[2][FEATURE_SYLLABLE]);
+    cr_expect(!keys[3][FEATURE_SYLLABLE] && !keys[4][FEATURE_SYLLABLE]);
+}
+
 static GBytes *packed(const Classes *classes)
 {
     g_autoptr(Packer) packer = packer_new();

@@ -68,7 +68,7 @@ double reference_likelihood(const ReferenceWords *words, uint32_t word, uint32_t
 static double features_fit(const ReferenceWords *words, const uint32_t *values, uint32_t own,
                            uint32_t class_id, const double *weights)
 {
-    enum { FIRST_SUFFIX = 6, LAST_SUFFIX = 9 };
+    enum { FIRST_SUFFIX = 7, LAST_SUFFIX = 10 };
     double fit = 0;
     for (uint32_t feature = 1; feature < REFERENCE_FEATURES; feature++) {
         if (values[feature] == ANY)
@@ -89,7 +89,7 @@ static double features_fit(const ReferenceWords *words, const uint32_t *values, 
 double reference_spelling_fit(const ReferenceWords *words, uint32_t word, uint32_t class_id)
 {
     static const double weights[REFERENCE_FEATURES] = {
-        0, 3, 0.6, 0.25, 0.55, 0.25, 0.75, 0.75, 0.75, 0.75, 0.22, 0.55, 0.55, 0.35, 0.3, 1.5};
+        0, 3, 0.6, 0.25, 0.55, 0.25, 0.7, 0.75, 0.75, 0.75, 0.75, 0.22, 0.55, 0.55, 0.35, 0.3, 1.5};
     return features_fit(words, words->values + (size_t)word * REFERENCE_FEATURES, word, class_id,
                         weights);
 }
@@ -102,7 +102,7 @@ double reference_size_fit(const ReferenceWords *words, uint32_t word, uint32_t c
 
 double reference_unseen_fit(const ReferenceWords *words, const uint32_t *values, uint32_t class_id)
 {
-    static const double weights[REFERENCE_FEATURES] = {0, 2.3,  0.4,  0.25, 0.45,
+    static const double weights[REFERENCE_FEATURES] = {0, 2.3,  0.4,  0.25, 0.45, 0,
                                                        0, 1.05, 1.05, 1.05, 1.05};
     return features_fit(words, values, ANY, class_id, weights) +
            1.25 * log2(reference_sharers(words, class_id, 0, values[0], ANY) + 1);
@@ -181,4 +181,28 @@ double reference_merge_cost(const ReferenceWords *words, const uint32_t *groups,
         second.parts[SHAPES][0] > second.totals[SHAPES] / 2)
         distance *= 0.15;
     return log2(distance / (1 / mass_of(&first, exponent) + 1 / mass_of(&second, exponent)));
+}
+
+double reference_vote_distance(const ReferenceWords *words, const uint32_t *votes,
+                               uint32_t vote_count, uint32_t word, uint32_t class_id)
+{
+    size_t word_count = words->word_count, class_count = words->class_count;
+    g_autofree double *sums = g_new0(double, vote_count *class_count);
+    double class_weight = 0, distance = 0;
+    for (uint32_t member = 0; member < word_count; member++) {
+        for (uint32_t left = 0; words->classes[member] == class_id && left <= word_count; left++) {
+            double weight = *reference_weight(words, left, member);
+            class_weight += weight;
+            for (size_t vote = 0; vote < vote_count; vote++)
+                sums[vote * class_count + votes[vote * word_count + member]] += weight;
+        }
+    }
+    if (class_weight == 0)
+        return INFINITY;
+    for (size_t vote = 0; vote < vote_count; vote++)
+        for (size_t choice = 0; choice < class_count; choice++)
+            distance += pow(sums[vote * class_count + choice] / class_weight -
+                                (votes[vote * word_count + word] == choice),
+                            2);
+    return distance;
 }

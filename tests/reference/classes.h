@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { REFERENCE_FEATURES = 16, REFERENCE_SHAPES = 10 };
+enum { REFERENCE_FEATURES = 17, REFERENCE_SHAPES = 10 };
 
 /* Words in classes. The word `word_count` is the sentence boundary, in the class `class_count`;
  * the class after that holds the words that have none. */
@@ -51,3 +51,8 @@ bool reference_is_admitted(uint32_t seed, uint32_t word, uint32_t size, uint32_t
  * its weight to the power `exponent`. */
 double reference_merge_cost(const ReferenceWords *words, const uint32_t *groups, uint32_t one,
                             uint32_t other, double exponent);
+
+/* The squared distance of a word's votes from the weighted mean of those of a class's words, each
+ * vote being a vector with a single 1. An empty class is infinitely far. */
+double reference_vote_distance(const ReferenceWords *words, const uint32_t *votes,
+                               uint32_t vote_count, uint32_t word, uint32_t class_id);

@@ -99,18 +99,27 @@ static uint64_t number_key(uint32_t feature, uint64_t number)
     return text_key(feature, &number, sizeof number);
 }
 
+/* Such a syllable is as long as an ending of two or three letters, which would count as several
+ * suffixes. In a word of one or two it is more often a part of the stem. */
+static uint64_t syllable_key(gunichar last, glong length)
+{
+    return length > 2 && g_unichar_iswide(last) ? number_key(FEATURE_SYLLABLE, last) : 0;
+}
+
 void spelling_keys(const char *spelling, uint8_t shape, uint64_t count, uint64_t *keys)
 {
     const char *end = spelling + strlen(spelling), *suffix = end;
     uint64_t scripts = PAIR_KEY(character_kind(spelling), character_kind(g_utf8_prev_char(end)));
+    glong length = g_utf8_strlen(spelling, -1);
     keys[FEATURE_ANY] = number_key(FEATURE_ANY, 0);
     keys[FEATURE_SHAPE] = number_key(FEATURE_SHAPE, shape);
     keys[FEATURE_SCRIPTS] = number_key(FEATURE_SCRIPTS, scripts);
     keys[FEATURE_PREFIX] =
         text_key(FEATURE_PREFIX, spelling, g_utf8_next_char(spelling) - spelling);
-    keys[FEATURE_LENGTH] = number_key(FEATURE_LENGTH, length_band(g_utf8_strlen(spelling, -1)));
+    keys[FEATURE_LENGTH] = number_key(FEATURE_LENGTH, length_band(length));
     keys[FEATURE_FREQUENCY] =
         count ? number_key(FEATURE_FREQUENCY, (g_bit_storage(count) - 1) / 2) : 0;
+    keys[FEATURE_SYLLABLE] = syllable_key(g_utf8_get_char(g_utf8_prev_char(end)), length);
     keys[FEATURE_ENDINGS] = 0;
     for (uint32_t feature = FEATURE_SUFFIX; feature < FEATURE_SUFFIX + SUFFIX_COUNT; feature++) {
         keys[feature] = 0;
