@@ -28,8 +28,9 @@ PLAIN_FILES = $(call into,$(LIBDIR),$(BUILD)/$(LIBRARY_SONAME)) \
 	systemd/sysusers.conf:$(PREFIX)/lib/sysusers.d/lgd.conf \
 	systemd/tmpfiles.conf:$(PREFIX)/lib/tmpfiles.d/lgd.conf \
 	$(foreach page,$(wildcard README.md $(addsuffix /README.md,client client/input client/output/export \
-		client/examples config config/cluster proto systemd)),$(page):$(DOCDIR)/$(page)) \
-	$(foreach file,$(wildcard client/examples/*.c client/examples/*.py config/lgd.json),\
+		client/examples config config/cluster daemon/learn/teach proto systemd)),$(page):$(DOCDIR)/$(page)) \
+	$(foreach file,$(wildcard client/examples/*.c client/examples/*.py client/examples/parser.md \
+		config/lgd.json),\
 		$(file):$(DOCDIR)/$(file))
 # These name /usr/bin/lg* and /etc/lgd, or have @FIELDS@.
 RELOCATED_FILES = $(call into,$(PREFIX)/lib/systemd/system,$(wildcard systemd/lgd*)) \

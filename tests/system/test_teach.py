@@ -1,7 +1,12 @@
 """`teach`, `unteach` and `suggest`, on a generated language."""
 
+import re
+import shlex
+import subprocess
+
 import pytest
 from artificial_language import Language, as_text
+from harness import ROOT
 
 LANGUAGE = Language()
 CORPUS, UNSEEN = LANGUAGE.sentences(300), LANGUAGE.sentences(60)
@@ -170,3 +175,22 @@ def test_suggestions_are_new_corpus_sentences_ready_to_correct(learned):
     assert not any(each["words"] in first for each in second)
     result = teach(learned, learned.text("suggest", "--words", 40))
     assert (result["added"], result["attached"]) == (len(second), result["tokens"])
+
+
+def test_the_walk_through(lgctl, tmp_path):
+    def prose(sentences):
+        return "".join(line.capitalize().replace(" .", ".") for line in
+                       as_text(sentences).splitlines(keepends=True))
+
+    files = {"corpus.txt": prose(CORPUS[:250]), "more.txt": prose(CORPUS[250:]),
+             "new.txt": prose(UNSEEN), "lesson.conllu": conllu(CORPUS[:25]),
+             "test.conllu": conllu(UNSEEN)}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    page = (ROOT / "client/examples/parser.md").read_text()
+    script = f'lgctl() {{ {shlex.join(lgctl.command())} "$@"; }}\n' + "".join(
+        re.findall(r"```sh\n(.*?)```", page, re.S))
+    printed = subprocess.check_output(["bash", "-ec", script], cwd=tmp_path, text=True)
+    assert [float(score) > 80 for score in re.findall(r"^las +(.*)%", printed, re.M)] == [True] * 2
+    parsed = lgctl("eval", tmp_path / "test.conllu", "--predicted", tmp_path / "new.conllu")
+    assert parsed["las"] > 80

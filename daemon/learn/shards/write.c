@@ -130,9 +130,12 @@ static void put_sample(Writer *writer, const uint32_t *form_places)
     }
 }
 
+/* What was taught travels; the annotated sentences stay at home. */
 static void put_grammar(Writer *writer, const Grammar *grammar)
 {
-    g_autoptr(GBytes) encoded = grammar->classes ? grammar_encode(grammar) : g_bytes_new(NULL, 0);
+    g_autoptr(Grammar) sent = grammar_copy(grammar);
+    g_clear_pointer(&sent->lesson, lesson_unref);
+    g_autoptr(GBytes) encoded = grammar->classes ? grammar_encode(sent) : g_bytes_new(NULL, 0);
     put_bytes(writer, g_bytes_get_data(encoded, NULL), g_bytes_get_size(encoded));
 }
 
