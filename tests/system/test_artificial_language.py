@@ -24,3 +24,11 @@ def test_links_are_recovered(scores):
     assert scores["links"] >= 85
     assert scores["links"] >= scores["adjacent"] + 20
     assert scores["crossing"] == 0
+
+
+def test_links_from_one_page_beat_the_next_word(lgctl, tmp_path):
+    page = Language().sentences(60)
+    lgctl("learn", "--tokenized", "-", input=as_text(page))
+    (tmp_path / "gold.conllu").write_text(as_conllu(page))
+    scores = lgctl("eval", tmp_path / "gold.conllu")
+    assert scores["links"] >= scores["adjacent"] + 5

@@ -26,8 +26,12 @@ static const double THIN_TEXT_POWER = 0.5, THIN_TEXT_WORDS = 5000;
 /* PlacePrior explains these. */
 static const float PAST_BREAK = -3, PREDICATE_PAST_BREAK = 0.6F;
 static const float PAST_PREDICATE = -0.5F, PAST_HEADS_MARKER = -0.6F;
-static const float RUN_END_HEADS_FUNCTION = 1, RUN_END_HEADS_CONTENT = 0.5F;
+static const float RUN_END_HEADS_FUNCTION = 0.8F, RUN_END_HEADS_CONTENT = 0.5F;
 static const float RUN_START_HEADS_CONTENT = 0.3F;
+/* Where modifiers come first, an article reaches past the first nouns of a compound: this is added
+ * to RUN_END_HEADS_FUNCTION. Not where predicates come last, since a run may end in the verb there.
+ */
+static const double RUN_END_BY_MODIFIERS = 1.3;
 /* Where heads come last, so do those of compounds: this is added to RUN_END_HEADS_CONTENT for each
  * unit of those log odds, up to SURELY_HEAD_LAST. */
 static const double RUN_END_BY_ORDER = 0.45, SURELY_HEAD_LAST = 2;
@@ -96,7 +100,9 @@ PlacePrior prior_by_places(const Traits *traits, bool content_heads)
     }
     if (content_heads) {
         prior.past_heads_marker = PAST_HEADS_MARKER;
-        prior.run_end_heads_function = RUN_END_HEADS_FUNCTION;
+        prior.run_end_heads_function =
+            RUN_END_HEADS_FUNCTION +
+            (float)(RUN_END_BY_MODIFIERS * traits->modifiers_first * (1 - traits->predicates_last));
         prior.run_end_heads_content =
             RUN_END_HEADS_CONTENT +
             (float)(RUN_END_BY_ORDER * fmin(traits->head_last, SURELY_HEAD_LAST));

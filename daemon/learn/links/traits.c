@@ -67,6 +67,11 @@ static const double MODIFIER_SHUNNING = 1.5;
 static const double PREDICATE_STARTING = -0.2, STARTING_FLOOR = 0.2;
 static const double LEAST_PREDICATE = -0.8; /* names and numbers, which come in runs */
 
+/* On how much more of a modifier the first of two nominal words is than the second, on average.
+ * That is about 0.04 where adjectives come first, -0.1 where they follow, and 0 where no tag is
+ * theirs. */
+static const Threshold MODIFIERS_FIRST = {0, 50};
+
 static const double NEXT_TO_NONE = 1e-3; /* keeps a share from being zero */
 
 double logistic(double log_odds)
@@ -136,8 +141,8 @@ static double read_function_words(const View *view, Traits *traits)
     return CLAMP(share, NEXT_TO_NONE, 1 - NEXT_TO_NONE);
 }
 
-/* 0 to 1: whether sentences end in a few tags, as they do where the verb comes last. */
-static double predicates_last(const Usage *usage, double function_share)
+/* Where the verb comes last, sentences end in a few tags. */
+static double read_predicate_order(const Usage *usage, double function_share)
 {
     double divergence = 0;
     for (const TagUsage *use = usage->of; use < usage->of + usage->tag_count; use++)
@@ -148,13 +153,14 @@ static double predicates_last(const Usage *usage, double function_share)
 
 /* Sets each tag's lean from its opens and closes. Returns the share of the text that is function
  * words leaning left. */
-static double read_leans(Traits *traits, double is_predicate_last)
+static double read_leans(Traits *traits)
 {
     double leftward = 0;
     for (uint32_t tag = 0; tag < traits->usage->tag_count; tag++) {
         const TagUsage *use = &traits->usage->of[tag];
         Trait *trait = &traits->of[tag];
-        double closing_weight = trait->closes < 1 ? 1 - CLOSING_DISCOUNT * is_predicate_last : 1;
+        double closing_weight =
+            trait->closes < 1 ? 1 - CLOSING_DISCOUNT * traits->predicates_last : 1;
         trait->lean = LEAN * (log(trait->opens) - closing_weight * log(trait->closes)) +
                       CONJUNCTION_LEAN * trait->function * degree_past(CONJUNCTION, use->joining);
         leftward += use->share * trait->function * logistic(-trait->lean);
@@ -169,8 +175,8 @@ static void read_head_order(Traits *traits, double function_share)
         traits->of[tag].opens = usage->of[tag].opens + EDGE_FLOOR;
         traits->of[tag].closes = usage->of[tag].closes + EDGE_FLOOR;
     }
-    double is_predicate_last = predicates_last(usage, function_share);
-    double leftward = read_leans(traits, is_predicate_last) / function_share;
+    traits->predicates_last = read_predicate_order(usage, function_share);
+    double leftward = read_leans(traits) / function_share;
     traits->head_last = HEAD_LAST_SLOPE * fmax(leftward - USUAL_LEFTWARD, 0) +
                         AFFIX_HEAD_LAST * fmax(1 - function_share / FULL_FUNCTION_SHARE, 0);
 
@@ -179,7 +185,7 @@ static void read_head_order(Traits *traits, double function_share)
     for (Trait *trait = traits->of; trait < traits->of + usage->tag_count; trait++)
         *(rightward > 0 ? &trait->opens : &trait->closes) +=
             CUSTOM * fabs(rightward) * trait->function;
-    read_leans(traits, is_predicate_last);
+    read_leans(traits);
 }
 
 static void read_content_words(Traits *traits)
@@ -195,12 +201,33 @@ static void read_content_words(Traits *traits)
     }
 }
 
+/* 0 to 1: neither a function word nor a predicate. */
+static double nominal(const Trait *trait)
+{
+    return (1 - trait->function) * (1 - fmax(trait->predicate, 0));
+}
+
+static double read_modifier_order(const Traits *traits)
+{
+    double lead = 0, count = NEXT_TO_NONE;
+    for (uint32_t left = 0; left < traits->usage->tag_count; left++) {
+        for (uint32_t right = 0; right < traits->usage->tag_count; right++) {
+            const Trait *first = &traits->of[left], *second = &traits->of[right];
+            double pairs = traits->usage->pairs[left][right] * nominal(first) * nominal(second);
+            lead += pairs * (first->modifier - second->modifier);
+            count += pairs;
+        }
+    }
+    return degree_past(MODIFIERS_FIRST, lead / count);
+}
+
 Traits *traits_read(const Survey *whole, const View *view)
 {
     Traits *traits = g_new0(Traits, 1);
     traits->usage = usage_measure(whole, view);
     read_head_order(traits, read_function_words(view, traits));
     read_content_words(traits);
+    traits->modifiers_first = read_modifier_order(traits);
     return traits;
 }
 

@@ -13,7 +13,9 @@ typedef struct {
 
 typedef struct {
     Usage *usage;
-    double head_last; /* the log odds that a content word's head is to its right */
+    double head_last;       /* the log odds that a content word's head is to its right */
+    double predicates_last; /* 0 to 1: sentences end in their verbs */
+    double modifiers_first; /* 0 to 1: modifiers stand before their nouns */
     Trait of[MAX_TAGS];
 } Traits;
 

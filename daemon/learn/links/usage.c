@@ -123,8 +123,10 @@ Usage *usage_measure(const Survey *whole, const View *view)
                     (double)survey->log_counts[tag] / LOG2_ONE / fmax(use->count, 1);
         use->shunning = shunning_of(survey, tag);
         use->joining = joining_of(survey, bigrams, tag);
-        for (uint32_t other = 0; other < edge; other++)
+        for (uint32_t other = 0; other < edge; other++) {
+            usage->pairs[tag][other] = bigrams->pairs[tag][other];
             usage->likeness[tag][other] = likeness_of(bigrams, edge, tag, other);
+        }
     }
     measure_edges(survey, bigrams, usage);
     measure_fits(survey, bigrams, usage);

@@ -17,6 +17,7 @@ typedef struct {
     uint32_t tag_count;
     double word_count;
     TagUsage of[MAX_TAGS];
+    double pairs[MAX_TAGS][MAX_TAGS]; /* how often the second follows the first in a phrase */
     /* 0 to 1: how far two tags have the same neighbours (Bhattacharyya's coefficient). */
     double likeness[MAX_TAGS][MAX_TAGS];
 } Usage;
