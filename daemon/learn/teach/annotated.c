@@ -159,7 +159,7 @@ Annotated *annotated_read(const char *const *columns, LessonNotes *notes, Error 
         return NULL;
     sentence->hash = lesson_sentence_hash((const char *const *)sentence->folded, length);
     sentence->tags = g_new(uint8_t, length);
-    sentence->heads = g_new(uint16_t, length);
+    sentence->heads = g_new0(uint16_t, length);
     return read_tags(sentence, tags, error) && read_heads(sentence, heads, notes, error) &&
                    settle_relations(sentence, error)
                ? g_steal_pointer(&sentence)

@@ -125,11 +125,14 @@ void heads_apply(Task *task, const Weights *weights, const Reading *reading, con
                  Buffer *heads, Buffer *shares)
 {
     g_auto(Charts) charts = charts_new(task, reading, NULL);
-    while (next_run(task, &charts, reading->passage->sentence_count)) {
+    uint32_t total = reading->passage->sentence_count;
+    while (next_run(task, &charts, total)) {
         find_chances(task, &charts, weights, nodes, NULL);
         launch(task, "teach/trees.choose", (size_t)charts.count * TEACH_GROUP, charts.first,
                charts.count, reading->passage->starts, charts.device_cell_starts, charts.scores,
                charts.chances, heads, shares);
+        if (charts.first + charts.count < total)
+            task_step(task, "parsing", charts.first + charts.count, total);
     }
 }
 

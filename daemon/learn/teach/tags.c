@@ -64,6 +64,8 @@ static Tagging tag_reading(Task *task, const Weights *weights, const Buffer *lea
         examples.count = MIN(most, count - first);
         describe(task, reading, first, leanings, weights->bits, &examples);
         examples_classify(task, &examples, weights, first, tagging.guesses, tagging.shares);
+        if (count - first > most)
+            task_step(task, "tagging", first + most, count);
     }
     return tagging;
 }

@@ -21,7 +21,8 @@ typedef struct {
 enum { ANNOTATE_TREES = 1, ANNOTATE_DOUBTS = 2 };
 
 /* By the annotator of the model's grammar, which has one. Trees come only if they were taught.
- * `classes` is model_tag's result, or NULL if the grammar has no classes. */
+ * `classes` is model_tag's result, or NULL if the grammar has no classes. On a long passage it
+ * calls task_step. */
 Annotation *model_annotate(Task *task, const Model *model, const Passage *passage,
                            const Buffer *classes, unsigned wanted);
 void annotation_free(Annotation *annotation);
