@@ -18,7 +18,7 @@
     {.name = "fresh", .type = FIELD_BOOL, \
      .summary = "do not go on from the classes that stand, nor keep their names"}, \
     {.name = "seed", .type = FIELD_INTEGER, .fallback = "0", .minimum = 0, .maximum = UINT32_MAX, \
-     .summary = "for the random choices; with `fresh`, each seed gives somewhat different classes"}
+     .summary = "for the random choices; each seed gives somewhat different classes"}
 
 #define CLASSES_FIELD \
     {.name = "classes", .type = FIELD_BOOL, \

@@ -86,7 +86,9 @@ def test_a_users_names_follow_their_classes(lgctl, recipe):
 def test_a_seed_is_repeatable_and_another_gives_other_classes(lgctl, afresh):
     seeded = learn(lgctl, "--seed", 7, sentences=SENTENCES)
     assert groups(seeded) != groups(afresh)
-    assert learn(lgctl, "--fresh", "--seed", 7) == seeded
+    assert learn(lgctl, "--fresh", "--seed", 7) == seeded == learn(lgctl)
+    learn(lgctl, "--fresh")
+    assert groups(learn(lgctl, "--seed", 7)) == groups(seeded)
 
 
 def test_a_page_of_text_gets_a_few_real_classes(lgctl):

@@ -17,6 +17,7 @@ typedef struct {
     uint64_t annealed_tokens; /* its size when they were last annealed; 0 if they never were */
     uint32_t asked_count;     /* the most classes that were allowed */
     uint32_t next_name;       /* names with a lower number may have been given before */
+    uint32_t seed;            /* of the last annealing */
     bool is_guessed;          /* the stored classes had no history, and are stored again without */
 } ClassHistory;
 

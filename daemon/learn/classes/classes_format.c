@@ -10,6 +10,7 @@ static void pack_history(const ClassHistory *history, Packer *packer)
     pack_uint(packer, "annealed_tokens", history->annealed_tokens);
     pack_uint(packer, "asked", history->asked_count);
     pack_uint(packer, "next_name", history->next_name);
+    pack_uint(packer, "seed", history->seed);
     pack_end(packer);
 }
 
@@ -42,7 +43,8 @@ static ClassHistory unpack_history(const Value *map)
     return (ClassHistory){.token_count = field_uint(map, "tokens"),
                           .annealed_tokens = field_uint(map, "annealed_tokens"),
                           .asked_count = (uint32_t)field_uint(map, "asked"),
-                          .next_name = (uint32_t)field_uint(map, "next_name")};
+                          .next_name = (uint32_t)field_uint(map, "next_name"),
+                          .seed = (uint32_t)field_uint(map, "seed")};
 }
 
 /* The text is taken to have grown as the vocabulary has. Section shards hash the stored form, so
@@ -51,7 +53,7 @@ static ClassHistory guess_history(const Counts *counts, const Classes *classes)
 {
     double share = (double)classes->word_count / counts->vocabulary->word_count;
     uint64_t tokens = (uint64_t)(share * (double)counts->token_count);
-    return (ClassHistory){tokens, tokens, classes->class_count, 0, true};
+    return (ClassHistory){tokens, tokens, .asked_count = classes->class_count, .is_guessed = true};
 }
 
 static bool unpack_names(Classes *classes, const Value *names)

@@ -84,12 +84,26 @@ static double novelty_since(const Counts *counts, uint64_t token_count)
     return 1 - (double)MIN(now, token_count) / (double)MAX(MAX(now, token_count), 1);
 }
 
+/* Whether the standing classes have no claim to be kept: the exchange did not make them, or another
+ * seed is being tried. */
+static bool are_superseded(const ClassRequest *request)
+{
+    const ClassHistory *history = &request->standing->history;
+    return request->standing->is_partial || !history->annealed_tokens ||
+           (request->seed && request->seed != history->seed);
+}
+
 bool classes_need_target(const Counts *counts, const ClassRequest *request)
 {
     const Classes *standing = request->standing;
-    return !standing || standing->is_partial || standing->class_count > request->class_count ||
+    return !standing || are_superseded(request) || standing->class_count > request->class_count ||
            standing->history.asked_count != request->class_count ||
            novelty_since(counts, standing->history.annealed_tokens) >= NOVELTY_TO_ANNEAL;
+}
+
+static bool is_adjustment(const Learner *learner)
+{
+    return !learner->request->target && !classes_need_target(learner->counts, learner->request);
 }
 
 static uint32_t *adjusted(const Learner *learner)
@@ -107,23 +121,22 @@ static uint32_t *adjusted(const Learner *learner)
 static uint32_t *find_target(const Learner *learner)
 {
     const uint32_t *given = learner->request->target;
-    if (!classes_need_target(learner->counts, learner->request) && !given)
+    if (is_adjustment(learner))
         return adjusted(learner);
     if (!given)
         return induce_classes(learner->task, learner->facts, learner->request->class_count,
                               learner->request->seed);
-    uint32_t *target = g_new(uint32_t, learner->facts->word_count);
+    uint32_t *target = g_new0(uint32_t, learner->facts->word_count);
     for (uint32_t rank = 0; rank < learner->facts->word_count; rank++)
         target[rank] = given[learner->facts->ranking->words[rank]];
     return target;
 }
 
-/* Classes that were never annealed have no claim to be kept, and the allowance is then no limit. */
 static uint64_t allowance(const Learner *learner)
 {
-    const Classes *standing = learner->request->standing;
-    bool is_own = standing->history.annealed_tokens && !standing->is_partial;
-    double step = is_own ? novelty_since(learner->counts, standing->history.token_count) : 1;
+    if (are_superseded(learner->request))
+        return UINT64_MAX;
+    double step = novelty_since(learner->counts, learner->request->standing->history.token_count);
     double share = LEAST_ALLOWANCE + ALLOWANCE_GROWTH * MAX(step - SMALL_STEP, 0);
     return (uint64_t)(share * (double)learner->counts->token_count);
 }
@@ -163,19 +176,24 @@ static Classes *successors(const Learner *learner, const uint32_t *target)
     g_autofree uint32_t *map = steered(learner, target, namesakes, &class_count);
     Classes *classes =
         classes_from_ranks(learner->task, learner->counts, learner->facts, map, class_count);
-    if (!classes)
-        return NULL;
-    classes_inherit_names(classes, request->standing, namesakes);
-    if (!request->target && !classes_need_target(learner->counts, request))
-        classes->history.annealed_tokens = request->standing->history.annealed_tokens;
+    if (classes)
+        classes_inherit_names(classes, request->standing, namesakes);
     return classes;
+}
+
+static void record_history(const Learner *learner, ClassHistory *history)
+{
+    const ClassRequest *request = learner->request;
+    const ClassHistory *kept = is_adjustment(learner) ? &request->standing->history : NULL;
+    history->asked_count = request->class_count;
+    history->annealed_tokens = kept ? kept->annealed_tokens : history->token_count;
+    history->seed = kept ? kept->seed : request->seed;
 }
 
 Classes *classes_learn(Task *task, const Counts *counts, const ClassRequest *request)
 {
     if (!task_ok(task) || !classes_check_sizes(task, counts, request->class_count, false))
         return NULL;
-    uint32_t word_count = counts->vocabulary->word_count;
     g_autoptr(WordFacts) facts = word_facts_new(task, counts, induce_room(request->class_count));
     if (!facts)
         return NULL;
@@ -185,10 +203,10 @@ Classes *classes_learn(Task *task, const Counts *counts, const ClassRequest *req
     g_autofree uint32_t *target = find_target(&learner);
     if (!target)
         return NULL;
-    uint32_t used = renumber(target, word_count, request->class_count);
+    uint32_t used = renumber(target, facts->word_count, request->class_count);
     Classes *classes = request->standing ? successors(&learner, target)
                                          : classes_from_ranks(task, counts, facts, target, used);
     if (classes)
-        classes->history.asked_count = request->class_count;
+        record_history(&learner, &classes->history);
     return classes;
 }

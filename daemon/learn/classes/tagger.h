@@ -32,7 +32,7 @@ Classes *classes_from_ranks(Task *task, const Counts *counts, const WordFacts *f
 /* Classes that come without a history are taken to suit the text as it stands. */
 static inline ClassHistory history_as_given(const Counts *counts, uint32_t class_count)
 {
-    return (ClassHistory){counts->token_count, counts->token_count, class_count, 0, false};
+    return (ClassHistory){counts->token_count, counts->token_count, .asked_count = class_count};
 }
 
 /* Takes the contexts and cases from an exchange over these classes. */
