@@ -203,7 +203,8 @@ static uint64_t tokens_staying(uint64_t tokens, const void *context)
 static GBytes *revise_grammar(GBytes *stored, void *context)
 {
     const ForgettingPlan *plan = context;
-    WordRemoval removal = {plan->stays, plan->vocabulary->word_count, tokens_staying, plan};
+    WordRemoval removal = {plan->stays, plan->vocabulary->word_count, tokens_staying, plan,
+                           plan->staying};
     return grammar_without_words(stored, &removal);
 }
 

@@ -1,9 +1,10 @@
 /* It works on the msgpack form, and copies all that it does not know: every other part of a grammar
- * names words by their spelling or its hash. */
+ * names words by a hash, or holds only what a user has given it. */
 #include "daemon/learn/grammar_words.h"
 
 #include <string.h>
 
+#include "daemon/learn/context/words.h"
 #include "proto/wire/pack.h"
 #include "proto/wire/unpack.h"
 
@@ -42,14 +43,43 @@ static void copy_history(Packer *packer, const Value *history, const WordRemoval
     pack_end(packer);
 }
 
+/* Packs the `spellings` and `counts` of what context_words_pack wrote. A word's rows in the network
+ * go by its place in the list, so one that goes keeps its place, and loses its spelling. */
+static void pack_context_words(Packer *packer, const Value *map, const WordRemoval *removal)
+{
+    size_t size = 0, counts_size = 0;
+    const char *stored = field_bytes(map, "spellings", &size);
+    const void *stored_counts = field_bytes(map, "counts", &counts_size);
+    g_autofree uint64_t *counts = g_memdup2(stored_counts, counts_size);
+    g_autoptr(GString) old = g_string_append_c(g_string_new_len(stored, (gssize)size), '\0');
+    g_autoptr(GString) spellings = g_string_new(NULL);
+    for (size_t at = 0, word = 0; at < size && word < counts_size / sizeof *counts; word++) {
+        const char *folded = old->str + at, *usual = folded + strlen(folded) + 1;
+        at = usual + strlen(usual) + 1 - old->str;
+        if (*folded && vocabulary_find(removal->staying, folded) == NO_ID) {
+            g_string_append_len(spellings, FORGOTTEN_SPELLING "\0", sizeof FORGOTTEN_SPELLING + 1);
+            counts[word] = 1;
+        } else {
+            g_string_append_len(spellings, folded, old->str + at - folded);
+        }
+    }
+    pack_binary(packer, "spellings", spellings->str, spellings->len);
+    pack_binary(packer, "counts", counts, counts_size);
+}
+
 /* Copies a map's fields into the open one. Returns false if some classes lose all their words. */
 static bool copy_fields(Packer *packer, const Value *map, const WordRemoval *removal, bool is_root)
 {
     g_autoptr(GArray) classes = staying_classes(map, removal);
     bool has_words = !classes || classes->len > 0;
+    bool is_context = value_field(map, "spellings") && value_field(map, "own_rows");
+    if (is_context)
+        pack_context_words(packer, map, removal);
     for (uint32_t i = 0; i < map->via.map.size && has_words; i++) {
         const char *key = value_string(&map->via.map.ptr[i].key);
         const Value *value = &map->via.map.ptr[i].val;
+        if (is_context && (strcmp(key, "spellings") == 0 || strcmp(key, "counts") == 0))
+            continue;
         if (classes && strcmp(key, "words") == 0) {
             pack_uint(packer, key, classes->len);
         } else if (classes && strcmp(key, "map") == 0) {

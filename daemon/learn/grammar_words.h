@@ -1,9 +1,10 @@
-/* A stored grammar's classes name words by id, so it must follow when words leave the model. */
+/* A stored grammar must follow when words leave the model: its classes name words by id, and its
+ * context model spells them. */
 #pragma once
 
-#include <glib.h>
 #include <stdbool.h>
-#include <stdint.h>
+
+#include "daemon/learn/counts/vocabulary.h"
 
 /* The words that stay keep their order. */
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
     /* Of the corpus's first so many tokens, how many stay. */
     uint64_t (*tokens_staying)(uint64_t tokens, const void *context);
     const void *context;
+    const Vocabulary *staying;
 } WordRemoval;
 
 /* The stored grammar without the words that go. NULL if it has classes and no word of them stays.

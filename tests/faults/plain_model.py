@@ -100,7 +100,7 @@ class Client:
         return change
 
     def learn(self, name: str) -> Change:
-        params = {"classes": self.chance.randint(2, 5), "rounds": 2}
+        params = {"classes": self.chance.randint(2, 5), "rounds": 2, "recipe": "exchange"}
         return Change("learn", self.sender("learn", params, name),
                       [self.having(name, replace(self.state[name], grammar=NEW_GRAMMAR))])
 

@@ -10,6 +10,7 @@ from harness import eventually
 from inputs import counts, counts_after, random_lines, write
 from sample import batch, distinct_words, figures, in_flight, refusal, run_job, sentences
 
+LEARN = ["learn", "--recipe", "exchange", "--rounds", 1]
 SECRET = "the zebrafish saw Quokka\nQuokka bit a cat\n"
 PROSE = "".join(f"The w{i} sat down. It was\nw{i % 7} then." + ("\n\n" if i % 9 == 8 else " ")
                 for i in range(60)) + "\n"
@@ -161,7 +162,7 @@ def test_a_forgotten_source_leaves_the_counts_the_file_and_the_grammars(start_da
     lgctl("submit", "--tokenized", secret)
     for each in lgctl, clean:
         each.submit(sentences(200), "--source", "stays")
-    lgctl("learn", "--classes", 4, "--rounds", 1)
+    lgctl(*LEARN, "--classes", 4)
     lgctl("cluster", "--classes", 3)
     lgctl("substitute")
     for each in lgctl, clean:
@@ -187,12 +188,24 @@ def test_a_forgotten_source_leaves_the_counts_the_file_and_the_grammars(start_da
     daemon.call("undo")
     assert len(lgctl("classes")["classes"]) == 4
     assert lgctl("parse", "--tokenized", "-", input=SECRET)["sentences"]
-    lgctl("learn", "--classes", 4, "--rounds", 1)
+    lgctl(*LEARN, "--classes", 4)
 
     assert lgctl("submit", "--tokenized", write(secret, SECRET * 30))["tokens"] == 240
     lgctl("forget", secret, "stays", "late")
     daemon.kill()
     assert daemon.start().call("status")["classes"] == 0 == counts(lgctl)["words"]
+
+
+def test_a_context_model_forgets_words_too(daemon, lgctl):
+    lgctl.submit(sentences(200).replace("cat", "Quokka"), "--source", "secret")
+    lgctl.submit(sentences(200))
+    lgctl("learn", "--recipe", "context", "--classes", 4, "--rounds", 2)
+    assert "Quokka" in lgctl.text("generate", "--count", 50)
+    lgctl("forget", "secret")
+    assert b"quokka" not in stored_bytes(daemon, lgctl.model).lower()
+    drawn = lgctl.text("generate", "--count", 50)
+    assert drawn and set(drawn.split()) <= set(sentences(200).split())
+    assert lgctl("score", "--text", "the cat saw Quokka")["sentences"][0]["bits"] > 0
 
 
 def test_a_grammar_stays_usable_when_a_class_loses_all_its_words(lgctl, tmp_path):
@@ -207,7 +220,7 @@ def test_a_grammar_stays_usable_when_a_class_loses_all_its_words(lgctl, tmp_path
     for format in "lg", "brown", "shard":
         lgctl("export", format, tmp_path / format)
     lgctl("report", tmp_path / "report.html")
-    assert lgctl("learn", "--classes", 3, "--rounds", 1)["classes"] == 3
+    assert lgctl(*LEARN, "--classes", 3)["classes"] == 3
 
 
 def test_a_request_id_does_not_keep_forgotten_text_out(daemon, lgctl):
@@ -286,7 +299,7 @@ def test_compaction_keeps_all_that_the_small_batches_held(start_daemon, tmp_path
                               **({"links": "1-2\n1-2\n"} if 100 <= i < 110 else {})),
               None, f"id{i}") for i, text in enumerate(texts)]
     in_flight(daemon, calls[:40])
-    lgctl("learn", "--classes", 4, "--rounds", 1)
+    lgctl(*LEARN, "--classes", 4)
     lgctl("export", "shard", tmp_path / "early.shard")
     in_flight(daemon, calls[40:])
 

@@ -104,7 +104,16 @@ static GPtrArray *spelled(const ContextWords *words, const GArray *sentence)
     return spellings;
 }
 
-/* Adds those that end in time, and are not empty, to `kept`. */
+static bool has_forgotten_word(const ContextWords *words, const GArray *sentence)
+{
+    for (guint i = 0; i < sentence->len; i++)
+        if (g_str_equal(words->list[g_array_index(sentence, uint32_t, i)].folded,
+                        FORGOTTEN_SPELLING))
+            return true;
+    return false;
+}
+
+/* Adds those that end in time, have words and can be spelled to `kept`. */
 static void draw_sentences(Task *task, Drawer *drawer, uint32_t first, GPtrArray *kept)
 {
     const Drawing *drawing = drawer->drawing;
@@ -118,7 +127,8 @@ static void draw_sentences(Task *task, Drawer *drawer, uint32_t first, GPtrArray
             break;
     for (uint32_t row = 0; row < DRAWN_AT_ONCE; row++) {
         g_autoptr(GArray) sentence = drawer->sentences[row];
-        if (drawer->has_ended[row] && sentence->len && kept->len < drawing->count)
+        if (drawer->has_ended[row] && sentence->len && kept->len < drawing->count &&
+            !has_forgotten_word(drawer->model->words, sentence))
             g_ptr_array_add(kept, spelled(drawer->model->words, sentence));
     }
 }

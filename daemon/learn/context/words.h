@@ -15,6 +15,10 @@ enum { SHARED_WORD_ROW = CONTEXT_GROUPS + 1, FIRST_BUCKET_ROW };
 /* A symbol's features. */
 enum { ROW_WORD, ROW_GROUP, ROW_FIRST_SUFFIX };
 
+/* What `forget` leaves of a word that only forgotten text held: a row that no text is meant to
+ * find, since U+FFFF is no character. */
+#define FORGOTTEN_SPELLING "\xef\xbf\xbf"
+
 typedef struct {
     const char *folded, *usual; /* spellings; the boundary's are empty */
     uint64_t count;
