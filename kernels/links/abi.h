@@ -45,8 +45,7 @@ typedef struct {
     float distance_power;
     float past_break;           /* for a link between two phrases */
     float predicate_past_break; /* further, if its head is a predicate */
-    /* For a content word that reaches past a predicate, or past one of its head's function words.
-     */
+    /* For a content word that reaches past a predicate, or past a function word of its head's. */
     float past_predicate, past_heads_marker;
     /* For a head at the end of a run with its dependent before it, as in "the olive oil". */
     float run_end_heads_function, run_end_heads_content;

@@ -29,8 +29,7 @@ static const float PAST_PREDICATE = -0.5F, PAST_HEADS_MARKER = -0.6F;
 static const float RUN_END_HEADS_FUNCTION = 0.8F, RUN_END_HEADS_CONTENT = 0.5F;
 static const float RUN_START_HEADS_CONTENT = 0.3F;
 /* Where modifiers come first, an article reaches past the first nouns of a compound: this is added
- * to RUN_END_HEADS_FUNCTION. Not where predicates come last, since a run may end in the verb there.
- */
+ * to RUN_END_HEADS_FUNCTION. Not where predicates come last, as a run may end in the verb. */
 static const double RUN_END_BY_MODIFIERS = 1.3;
 /* Where heads come last, so do those of compounds: this is added to RUN_END_HEADS_CONTENT for each
  * unit of those log odds, up to SURELY_HEAD_LAST. */

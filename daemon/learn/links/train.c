@@ -5,6 +5,7 @@
 #include "daemon/learn/links/internal.h"
 #include "daemon/learn/links/valence.h"
 
+/* The numbers of groups in the coarser views. */
 static const uint32_t COARSE_GROUPS[] = {32, 20};
 
 enum {
@@ -86,7 +87,7 @@ static void fit_table(Task *task, const Spans *spans, const Buffer *votes, uint3
 static void learn_table(Task *task, const Spans *spans, const Survey *survey, const View *views,
                         uint32_t view_count, bool content_heads, LinkModel *model)
 {
-    Progress progress = {.total = view_count * VALENCE_PASSES + FIT_STEPS};
+    Progress progress = {.total = view_count * valence_steps(spans) + FIT_STEPS};
     g_autoptr(Buffer) votes = buffer_zeroed(task, spans->cell_count * sizeof(uint32_t));
     for (uint32_t i = 0; i < view_count; i++) {
         g_autoptr(Traits) traits = traits_read(survey, &views[i]);

@@ -1,15 +1,12 @@
 /* Reads each tag's traits from its usage. Function words come first, since they are the surest.
  * Which way they lean gives the order of heads, and the other words are then sorted into modifiers
  * and predicates. No trait is all or nothing: each is a logistic curve over some evidence, so a
- * doubtful tag gets half of its effect. tests/quality/README.md says how the constants were chosen.
- */
+ * doubtful tag gets half of its effect. tests/quality/README.md says how constants were chosen. */
 #include "daemon/learn/links/traits.h"
 
 #include <math.h>
 
-/* A soft threshold: evidence at `middle` gives one half, and each unit adds `slope` to the log
- * odds.
- */
+/* A soft threshold: evidence at `middle` gives a half, and each unit adds `slope` in log odds. */
 typedef struct {
     double middle, slope;
 } Threshold;
@@ -28,8 +25,7 @@ static const double OPENING_BITS = 0.4, CLOSING_BITS = -0.25, SHUNNING_BITS = 0.
 /* A common word that closes phrases is a head, as light verbs are, if its neighbours fit together
  * worse than most by more than this many nats. Each further nat counts as a bit. */
 static const double NEEDED_MISFIT = 0.4;
-/* Added to an edge rate that is one sign among several, so that "never" does not outweigh the rest.
- */
+/* Added to an edge rate that is one sign among several, lest "never" outweigh the rest. */
 static const double MILD_FLOOR = 0.3;
 /* Imagined words of average fit in each tag. */
 static const double AVERAGE_FITS = 10;
@@ -62,8 +58,7 @@ static const double FULL_FUNCTION_SHARE = 0.3, AFFIX_HEAD_LAST = 1;
 static const Threshold MODIFIER = {0.67, 5};
 /* A verb's neighbours may fit too, so each nat of shunning takes this much off. */
 static const double MODIFIER_SHUNNING = 1.5;
-/* A predicate seldom starts a sentence: the weight of that log rate beside shunning, and its floor.
- */
+/* A predicate seldom starts a sentence: that log rate's weight beside shunning, and its floor. */
 static const double PREDICATE_STARTING = -0.2, STARTING_FLOOR = 0.2;
 static const double LEAST_PREDICATE = -0.8; /* names and numbers, which come in runs */
 

@@ -6,12 +6,13 @@
 
 #include "daemon/learn/links/prior.h"
 
+/* More passes raise the likelihood, but draw the links toward a chain of neighbours. */
+enum { PASSES = 4 };
 /* Each pass reads the next so many spans: more of them do not improve the model. */
 enum { PASS_SPANS = 3000, SPAN_LANES = 2 * MAX_SPAN_WORDS };
 
 static const double SMOOTHING = 0.1; /* imagined links, for each tag that could be chosen */
-/* Chances of stopping are moved this far toward a half, so that no side of a tag closes for good.
- */
+/* Chances of stopping move this far toward a half, so that no side of a tag closes for good. */
 static const double STOP_DOUBT = 0.15;
 
 static float stop_chance(double stops, double cases)
@@ -61,6 +62,11 @@ static void estimate(const uint64_t *counts, uint32_t tag_count, const double *p
     estimate_row(counts + roots, words, tag_count, prior + roots, model + roots);
 }
 
+uint32_t valence_steps(const Spans *spans)
+{
+    return PASSES + (spans->span_count + PASS_SPANS - 1) / PASS_SPANS;
+}
+
 void valence_vote(Task *task, const Spans *spans, const View *view, const Traits *traits,
                   bool content_heads, Buffer *votes, Progress *progress)
 {
@@ -76,7 +82,7 @@ void valence_vote(Task *task, const Spans *spans, const View *view, const Traits
     estimate(counts, tag_count, prior, model);
     g_autoptr(Buffer) device_model = buffer_from(task, model, size * sizeof *model);
 
-    for (uint32_t pass = 0; pass < VALENCE_PASSES && progress_step(task, progress); pass++) {
+    for (uint32_t pass = 0; pass < PASSES && progress_step(task, progress); pass++) {
         buffer_fill(task, device_counts, 0, size * sizeof *counts, 0);
         launch(task, "links/valence.expect", taken * SPAN_LANES, spans->tokens, spans->starts,
                spans->cell_starts, pass * taken, spans->span_count, device_view, device_model,
@@ -85,7 +91,10 @@ void valence_vote(Task *task, const Spans *spans, const View *view, const Traits
         estimate(counts, tag_count, prior, model);
         buffer_write(task, device_model, 0, size * sizeof *model, model);
     }
-    launch(task, "links/valence.expect", spans->span_count * SPAN_LANES, spans->tokens,
-           spans->starts, spans->cell_starts, 0U, spans->span_count, device_view, device_model,
-           tag_count, device_places, NULL, votes);
+    for (uint32_t first = 0; first < spans->span_count && progress_step(task, progress);
+         first += PASS_SPANS)
+        launch(task, "links/valence.expect",
+               MIN(spans->span_count - first, PASS_SPANS) * SPAN_LANES, spans->tokens,
+               spans->starts, spans->cell_starts, first, spans->span_count, device_view,
+               device_model, tag_count, device_places, NULL, votes);
 }
