@@ -71,6 +71,7 @@ static const struct {
     {"Learning and parsing", context_commands},
     {"Words and classes", class_commands},
     {"Words and classes", word_commands},
+    {"Words and classes", reading_commands},
     {"Words and classes", similarity_commands},
     {"Words and classes", graph_commands},
     {"Results and files", report_commands},

@@ -35,9 +35,9 @@ typedef struct {
 
 /* One list a topic, each in commands/TOPIC.c. */
 extern const Command service_commands[], corpus_commands[], grammar_commands[], grammars_commands[],
-    class_commands[], context_commands[], similarity_commands[], word_commands[], graph_commands[],
-    report_commands[], export_commands[], shard_commands[], backup_commands[], teach_commands[],
-    sources_commands[], copies_commands[];
+    class_commands[], context_commands[], similarity_commands[], word_commands[],
+    reading_commands[], graph_commands[], report_commands[], export_commands[], shard_commands[],
+    backup_commands[], teach_commands[], sources_commands[], copies_commands[];
 
 /* A packer that holds those of the options that are fields of `method`, to add further ones to. */
 Packer *invocation_params(const Invocation *invocation, const char *method);

@@ -28,7 +28,7 @@ static void print_pairs(const Value *result)
 
 static void print_examples(const Value *result)
 {
-    terminal_table(result, "examples", "sentence text");
+    terminal_table(result, "examples", "sentence source line text");
 }
 
 /* Further columns, such as counts, are passed over. */

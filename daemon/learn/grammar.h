@@ -85,6 +85,15 @@ static inline uint32_t commonest_class(const Classes *classes, uint32_t word)
  * The grammar has classes. */
 WordSenses word_senses(const Grammar *grammar, const Vocabulary *vocabulary, uint32_t word);
 
+/* NO_ID if no class has that name, or `classes` is NULL. */
+static inline uint32_t classes_find(const Classes *classes, const char *name)
+{
+    for (uint32_t id = 0; classes && id < classes->class_count; id++)
+        if (g_str_equal(classes->names[id], name))
+            return id;
+    return NO_ID;
+}
+
 static inline const Round *grammar_last_round(const Grammar *grammar)
 {
     return &g_array_index(grammar->rounds, Round, grammar->rounds->len - 1);

@@ -1,7 +1,6 @@
 #include "daemon/methods/common.h"
 
-#include <string.h>
-
+#include "daemon/learn/counts/origins.h"
 #include "daemon/text/text.h"
 
 /* Keyboards and typesetters disagree about the apostrophe. */
@@ -13,21 +12,25 @@ static GString *with_other_apostrophe(const char *folded)
     return other;
 }
 
+char *unknown_word_message(const Model *model, const char *spelling)
+{
+    g_autofree char *folded = text_fold(model->rules, spelling);
+    g_autoptr(GString) other = with_other_apostrophe(folded);
+    if (vocabulary_find(model->counts->vocabulary, other->str) == NO_ID)
+        return g_strdup_printf("unknown word \"%s\": it is not in this model", spelling);
+    return g_strdup_printf("unknown word \"%s\": the model has \"%s\", with the other apostrophe",
+                           spelling, other->str);
+}
+
 uint32_t call_word(Call *call, const char *spelling)
 {
     g_autofree char *folded = text_fold(call->model->rules, spelling);
     uint32_t word = vocabulary_find(call->model->counts->vocabulary, folded);
-    if (word != NO_ID)
-        return word;
-    g_autoptr(GString) other = with_other_apostrophe(folded);
-    if (vocabulary_find(call->model->counts->vocabulary, other->str) != NO_ID)
-        task_fail(call->task, ERROR_UNKNOWN_NAME,
-                  "unknown word \"%s\": the model has \"%s\", with the other apostrophe", spelling,
-                  other->str);
-    else
-        task_fail(call->task, ERROR_UNKNOWN_NAME, "unknown word \"%s\": it is not in this model",
-                  spelling);
-    return NO_ID;
+    if (word == NO_ID) {
+        g_autofree char *message = unknown_word_message(call->model, spelling);
+        task_fail(call->task, ERROR_UNKNOWN_NAME, "%s", message);
+    }
+    return word;
 }
 
 uint32_t call_class_symbol(Call *call, const char *name)
@@ -35,9 +38,9 @@ uint32_t call_class_symbol(Call *call, const char *name)
     const Classes *classes = model_classes(call->task, call->model);
     if (!classes)
         return NO_ID;
-    for (uint32_t id = 0; id < classes->class_count; id++)
-        if (strcmp(classes->names[id], name) == 0)
-            return classes->word_count + id;
+    uint32_t id = classes_find(classes, name);
+    if (id != NO_ID)
+        return classes->word_count + id;
     uint32_t word = call_word(call, name);
     if (word == NO_ID || commonest_class(classes, word) == NO_ID)
         return word;
@@ -75,6 +78,16 @@ void call_pack_sentence(Call *call, uint32_t sentence)
         pack_end(call->result);
     }
     pack_end(call->result);
+}
+
+void call_pack_origin(Call *call, uint32_t sentence)
+{
+    Origin origin = corpus_origin(call->model->counts->corpus, sentence);
+    pack_string(call->result, "source", origin.source);
+    if (origin.line > 0)
+        pack_uint(call->result, "line", origin.line);
+    else
+        pack_nil(call->result, "line");
 }
 
 bool call_needs_text(Call *call)

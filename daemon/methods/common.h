@@ -5,6 +5,8 @@
 
 /* The id of a word as a user spelled it. NO_ID after failing with ERROR_UNKNOWN_NAME. */
 uint32_t call_word(Call *call, const char *spelling);
+/* What that failure says. The caller frees it. */
+char *unknown_word_message(const Model *model, const char *spelling);
 
 /* The symbol of the class of that name, or else of that word after substitution. */
 uint32_t call_class_symbol(Call *call, const char *name);
@@ -15,6 +17,9 @@ typedef struct {
 
 /* The rows of `total` that the PAGE_FIELDS ask for. Packs `total` and `next`. */
 Page call_page(Call *call, uint64_t total);
+
+/* Adds the `source` and `line` of a corpus sentence to the open map: nil where unknown. */
+void call_pack_origin(Call *call, uint32_t sentence);
 
 /* Fails with ERROR_NOT_READY unless the model has text. Returns task_ok. */
 bool call_needs_text(Call *call);

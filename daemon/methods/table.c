@@ -16,6 +16,8 @@
     X(grammars) \
     X(graph) \
     X(lifecycle) \
+    X(rules) \
+    X(search) \
     X(service) \
     X(shard) \
     X(similarity) \

@@ -17,11 +17,10 @@ static uint32_t optional_word(Call *call, const char *field)
 
 static uint32_t class_wanted(Call *call, const Classes *classes, const char *name)
 {
-    for (uint32_t id = 0; classes && id < classes->class_count; id++)
-        if (strcmp(classes->names[id], name) == 0)
-            return id;
-    task_fail(call->task, ERROR_UNKNOWN_NAME, "unknown class \"%s\"", name);
-    return NO_ID;
+    uint32_t id = classes_find(classes, name);
+    if (id == NO_ID)
+        task_fail(call->task, ERROR_UNKNOWN_NAME, "unknown class \"%s\"", name);
+    return id;
 }
 
 static void pack_word(Call *call, const Classes *classes, uint32_t word)
@@ -186,6 +185,7 @@ static bool pack_example(Call *call, const ExampleQuery *query, uint32_t sentenc
 
     pack_map(call->result, NULL);
     pack_uint(call->result, "sentence", sentence + 1);
+    call_pack_origin(call, sentence);
     bool is_cut = length > MOST_EXAMPLE_WORDS;
     if (is_cut) {
         uint32_t first = first_shown(counts, query, forms, length);

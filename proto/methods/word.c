@@ -91,6 +91,7 @@ const Method word_methods[] = {
      .summary = "List corpus sentences that show a word or a pair",
      .returns =
          "`total`, `next`, `examples`: each has `sentence` (its number in the corpus), "
+         "`source` and `line` (as in `search`), "
          "`text`, `words`, and `matches` (places from 1). A sentence of over 1,000 words is cut to "
          "those around its first match, and also has `sentence_words` and `first_word`"},
     {0},

@@ -82,6 +82,8 @@ const Ranking *counts_ranking(Task *task, const Counts *counts);
 Ranking *ranking_new(void);
 Ranking *ranking_ref(const Ranking *ranking);
 void ranking_unref(Ranking *ranking);
+/* A uint a word: its place among the folded spellings, in the order of their code points. */
+Buffer *vocabulary_alphabetical_ranks(Task *task, const Vocabulary *vocabulary);
 
 /* Neighbouring words. The sentence boundary, before and after each sentence, is the symbol
  * vocabulary->word_count. */

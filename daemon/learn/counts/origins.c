@@ -16,6 +16,17 @@ Origin corpus_origin(const Corpus *corpus, uint32_t sentence)
                         segment->lines ? segment->lines[sentence - segment->first_sentence] : 0};
 }
 
+TokenPlace corpus_locate(const Corpus *corpus, uint32_t token)
+{
+    const uint32_t *starts = corpus_starts(corpus);
+    TokenPlace at = {0};
+    for (uint32_t count = corpus->sentence_count; count > 1; count -= count / 2)
+        at.sentence += starts[at.sentence + count / 2] <= token ? count / 2 : 0;
+    at.place = token - starts[at.sentence];
+    at.forms = corpus_sentence_forms(corpus, at.sentence, &at.length);
+    return at;
+}
+
 static const TextSource *source_of(const Corpus *corpus, const BatchPart *part)
 {
     return part->source && part->length > 0 ? g_hash_table_lookup(corpus->sources, part->source)

@@ -10,6 +10,14 @@ typedef struct {
 
 Origin corpus_origin(const Corpus *corpus, uint32_t sentence);
 
+typedef struct {
+    uint32_t sentence, place; /* from 0 */
+    const uint32_t *forms;    /* the sentence's */
+    uint32_t length;
+} TokenPlace;
+
+TokenPlace corpus_locate(const Corpus *corpus, uint32_t token);
+
 /* Whether the corpus has text of that part's source that reaches the part's place, or beyond. */
 bool corpus_reaches(const Corpus *corpus, const BatchPart *part);
 

@@ -38,14 +38,14 @@ static int by_spelling(const void *one, const void *other, void *all_words)
     return strcmp(words[*(const uint32_t *)one].spelling, words[*(const uint32_t *)other].spelling);
 }
 
-static uint32_t *sorted_words(Task *task, const Vocabulary *vocabulary)
+static uint32_t *sorted_words(Task *task, const Vocabulary *vocabulary, bool by_count)
 {
     uint32_t count = vocabulary->word_count;
     g_autofree uint64_t *prefixes = g_new(uint64_t, count), *rarities = g_new(uint64_t, count);
     uint64_t highest = 0;
     for (uint32_t word = 0; word < count; word++) {
         prefixes[word] = spelling_prefix(vocabulary->words[word].spelling);
-        rarities[word] = ~vocabulary->words[word].count;
+        rarities[word] = by_count ? ~vocabulary->words[word].count : 0;
         highest = MAX(highest, vocabulary->words[word].count);
     }
     g_autoptr(Buffer) order = buffer_sequence(task, count);
@@ -74,7 +74,7 @@ const Ranking *counts_ranking(Task *task, const Counts *counts)
     uint32_t count = counts->vocabulary->word_count;
     if (!task_ok(task) || ranking->words)
         return task_ok(task) ? ranking : NULL;
-    ranking->words = sorted_words(task, counts->vocabulary);
+    ranking->words = sorted_words(task, counts->vocabulary, true);
     if (!ranking->words)
         return NULL;
 
@@ -88,4 +88,13 @@ const Ranking *counts_ranking(Task *task, const Counts *counts)
         return ranking;
     ranking_clear(ranking);
     return NULL;
+}
+
+Buffer *vocabulary_alphabetical_ranks(Task *task, const Vocabulary *vocabulary)
+{
+    g_autofree uint32_t *words = sorted_words(task, vocabulary, false);
+    g_autofree uint32_t *ranks = g_new0(uint32_t, vocabulary->word_count);
+    for (uint32_t rank = 0; words && rank < vocabulary->word_count; rank++)
+        ranks[words[rank]] = rank;
+    return buffer_from(task, ranks, vocabulary->word_count * sizeof *ranks);
 }
