@@ -106,6 +106,7 @@ void handle_learn(Call *call)
         return;
     const Grammar *grammar = call->model->grammar;
     note_few_classes(call, &settings, grammar->classes);
+    classes_prepare_guessing(call->task, snapshot->counts, grammar->classes);
     handle_rounds(call);
     pack_uint(call->result, "classes", grammar->classes->class_count);
     pack_uint(call->result, "sections", grammar->section_count);
