@@ -7,13 +7,13 @@
 /* A word's evidence is the weight of its pairs on one side. Its gains from context grow with that,
  * so those from spelling, from the class's size and from noise grow too, by these powers of it. */
 #define EMPHASIS_EXPONENT 0.2f
-#define SIZE_EXPONENT 0.1f
+#define SIZE_EXPONENT 0.22f
 #define NOISE_EXPONENT 0.25f
 /* A class draws words in proportion to this power of its size, which keeps the nouns, say, from
  * parting by topic. The draw levels off as the class nears CROWDED_SHARE of the vocabulary, or it
  * would take in every word that is in doubt. */
-#define SIZE_WEIGHT 1.35f
-#define CROWDED_SHARE 1.0f
+#define SIZE_WEIGHT 1.5f
+#define CROWDED_SHARE 0.25f
 /* A class takes in about as many words from one band as it has, and this many more. */
 #define SPARE_PLACES 2u
 

@@ -131,7 +131,7 @@ static double reference_gains(const ReferenceWords *words, uint32_t word, Sweep 
             reference_likelihood(words, word, class_id) +
             sweep.spelling_weight * pow(evidence, 0.2) *
                 reference_spelling_fit(words, word, class_id) +
-            sweep.pull * pow(evidence, 0.1) * reference_size_fit(words, word, class_id) +
+            sweep.pull * pow(evidence, 0.22) * reference_size_fit(words, word, class_id) +
             (class_id == words->classes[word]) * sweep.inertia * evidence +
             sweep.temperature * pow(evidence, 0.25) * reference_noise(sweep.seed, word, class_id);
     return 0.01 + 0.17 * evidence;

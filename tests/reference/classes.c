@@ -97,7 +97,7 @@ double reference_spelling_fit(const ReferenceWords *words, uint32_t word, uint32
 double reference_size_fit(const ReferenceWords *words, uint32_t word, uint32_t class_id)
 {
     double size = reference_sharers(words, class_id, 0, words->values[0], word);
-    return 1.35 * log2((size + 1) / (size + 1.0 * words->word_count));
+    return 1.5 * log2((size + 1) / (size + 0.25 * words->word_count));
 }
 
 double reference_unseen_fit(const ReferenceWords *words, const uint32_t *values, uint32_t class_id)
