@@ -31,8 +31,10 @@ static uint32_t guess_class(Call *call, const char *spelling, const char *folded
     return buffer_uint(call->task, tags, 0);
 }
 
-static void pack_example(Packer *result, const Counts *counts, const SenseExample *example)
+static void pack_example(Call *call, const SenseExample *example)
 {
+    const Counts *counts = call->model->counts;
+    Packer *result = call->result;
     uint32_t length = 0;
     const uint32_t *forms = corpus_sentence_forms(counts->corpus, example->sentence, &length);
     g_autoptr(GString) text = g_string_new(NULL);
@@ -42,6 +44,7 @@ static void pack_example(Packer *result, const Counts *counts, const SenseExampl
     pack_map(result, NULL);
     pack_uint(result, "sentence", example->sentence + 1);
     pack_uint(result, "place", example->place + 1);
+    call_pack_origin(call, example->sentence);
     pack_string(result, "text", text->str);
     pack_end(result);
 }
@@ -51,8 +54,7 @@ static void pack_examples(Call *call, const GArray *examples, uint32_t sense)
     pack_array(call->result, "examples");
     for (guint i = 0; i < examples->len; i++)
         if (g_array_index(examples, SenseExample, i).sense == sense)
-            pack_example(call->result, call->model->counts,
-                         &g_array_index(examples, SenseExample, i));
+            pack_example(call, &g_array_index(examples, SenseExample, i));
     pack_end(call->result);
 }
 

@@ -118,12 +118,23 @@ static void pack_example(Call *call, const Example *example)
         first++;
     while (!example->is_linked[end - 1])
         end--;
+    first -= MIN(first, EXAMPLE_MARGIN);
+    end = MIN(end + EXAMPLE_MARGIN, example->at.length);
+
     g_autoptr(GString) text = g_string_new(NULL);
-    for (uint32_t place = first - MIN(first, EXAMPLE_MARGIN);
-         place < MIN(end + EXAMPLE_MARGIN, example->at.length); place++)
-        g_string_append_printf(text, example->is_linked[place] ? "%s[%s]" : "%s%s",
-                               text->len > 0 ? " " : "", forms[example->at.forms[place]].spelling);
-    pack_string(call->result, "example", text->str);
+    pack_array(call->result, "words");
+    for (uint32_t place = first; place < end; place++) {
+        const char *spelling = forms[example->at.forms[place]].spelling;
+        pack_string(call->result, NULL, spelling);
+        g_string_append_printf(text, example->is_linked[place] ? " [%s]" : " %s", spelling);
+    }
+    pack_end(call->result);
+    pack_array(call->result, "matches");
+    for (uint32_t place = first; place < end; place++)
+        if (example->is_linked[place])
+            pack_uint(call->result, NULL, place - first + 1);
+    pack_end(call->result);
+    pack_string(call->result, "example", text->str + 1);
     call_pack_origin(call, example->at.sentence);
 }
 

@@ -47,7 +47,7 @@ const Method class_methods[] = {
      .returns =
          "`word`, `known`; its commonest `class` and that one's `path`, both nil if a user's "
          "classes leave it out; `senses`, the commonest first: each has `class`, `share` of "
-         "the word's tokens, and `examples` with `sentence`, `place` and `text`"},
+         "the word's tokens, and `examples` with `sentence`, `place`, `source`, `line` and `text`"},
     {.name = "senses",
      .kind = METHOD_QUERY,
      .fields = FIELDS(PAGE_FIELDS(50), GRAMMAR_FIELD),

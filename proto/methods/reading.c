@@ -102,7 +102,7 @@ const Method reading_methods[] = {
          "their `rules`: each has `class`, `kind` (`takes`, `attaches`, `root` or `frame`), "
          "`side`, `other` (the class on that side), `relation` (if taught), `frame`, `gloss` "
          "(`other` or `frame` in words), `count`, `share`, `example` (with its linked words in "
-         "brackets), `source` and `line`"},
+         "brackets), its `words` and `matches` (places from 1), `source` and `line`"},
     {.name = "sketch",
      .kind = METHOD_QUERY,
      .fields = sketch_fields,

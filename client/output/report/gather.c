@@ -14,20 +14,50 @@ static Message *gather_classes(Invocation *invocation)
     return invocation_call(invocation, "classes", params);
 }
 
-static bool gather_sections(Invocation *invocation, Report *report)
+static bool add_reply(Invocation *invocation, GPtrArray *replies, const char *method,
+                      Packer *params)
+{
+    Message *reply = invocation_call(invocation, method, params);
+    if (reply)
+        g_ptr_array_add(replies, reply);
+    return reply != NULL;
+}
+
+static bool gather_rules_and_sections(Invocation *invocation, Report *report)
 {
     const Value *classes = value_field(message_root(report->classes), "classes");
 
     for (size_t i = 0; i < value_length(classes); i++) {
-        g_autoptr(Packer) params = packer_new();
-        pack_string(params, "word", field_string(value_item(classes, i), "class"));
-        pack_bool(params, "classes", true);
-        pack_uint(params, "limit", field_uint(invocation->options, "sections"));
-        Message *sections = invocation_call(invocation, "sections", params);
-        if (!sections)
+        const char *name = field_string(value_item(classes, i), "class");
+        g_autoptr(Packer) sections = packer_new(), rules = packer_new();
+        pack_string(sections, "word", name);
+        pack_bool(sections, "classes", true);
+        pack_uint(sections, "limit", field_uint(invocation->options, "sections"));
+        pack_string(rules, "class", name);
+        pack_uint(rules, "top", field_uint(invocation->options, "rules"));
+        if (!add_reply(invocation, report->sections, "sections", sections) ||
+            !add_reply(invocation, report->rules, "rules", rules))
             return false;
-        g_ptr_array_add(report->sections, sections);
-        terminal_progress("sections", i + 1, value_length(classes));
+        terminal_progress("classes", i + 1, value_length(classes));
+    }
+    return true;
+}
+
+static bool gather_senses(Invocation *invocation, Report *report)
+{
+    g_autoptr(Packer) page = packer_new();
+    pack_uint(page, "limit", field_uint(invocation->options, "senses"));
+    g_autoptr(Message) list = invocation_call(invocation, "senses", page);
+    if (!list)
+        return false;
+    report->words_with_senses = field_uint(message_root(list), "total");
+    const Value *words = value_field(message_root(list), "words");
+    for (size_t i = 0; i < value_length(words); i++) {
+        g_autoptr(Packer) params = packer_new();
+        pack_string(params, "word", field_string(value_item(words, i), "word"));
+        pack_uint(params, "examples", 1);
+        if (!add_reply(invocation, report->senses, "class", params))
+            return false;
     }
     return true;
 }
@@ -99,12 +129,14 @@ Report *report_gather(Invocation *invocation)
 {
     g_autoptr(Report) report = g_new0(Report, 1);
     report->sections = g_ptr_array_new_with_free_func((GDestroyNotify)message_free);
+    report->rules = g_ptr_array_new_with_free_func((GDestroyNotify)message_free);
+    report->senses = g_ptr_array_new_with_free_func((GDestroyNotify)message_free);
 
     if (!(report->status = invocation_call(invocation, "status", NULL)) ||
         !(report->classes = gather_classes(invocation)) ||
         !(report->rounds = invocation_call(invocation, "rounds", NULL)) ||
-        !gather_sections(invocation, report) || !(report->graph = gather_graph(invocation)) ||
-        !gather_parses(invocation, report))
+        !gather_rules_and_sections(invocation, report) || !gather_senses(invocation, report) ||
+        !(report->graph = gather_graph(invocation)) || !gather_parses(invocation, report))
         return NULL;
     g_autoptr(Message) after = invocation_call(invocation, "status", NULL);
     if (!after)
@@ -123,5 +155,7 @@ void report_free(Report *report)
     message_free(report->graph);
     message_free(report->parse);
     g_ptr_array_unref(report->sections);
+    g_ptr_array_unref(report->rules);
+    g_ptr_array_unref(report->senses);
     g_free(report);
 }

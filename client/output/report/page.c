@@ -4,7 +4,7 @@
 #include "client/output/parses/formats.h"
 #include "client/output/report/report.h"
 
-enum { SHOWN_WORDS = 20, LONGEST_TEXT = 200 };
+enum { LONGEST_TEXT = 200 };
 
 /* Makes a file's text a string. client.mk lists the files, so that a change rebuilds this. */
 #define EMBED(name, path)                                                                   \
@@ -28,11 +28,10 @@ void report_append_text(GString *page, const char *text)
     markup_append(page, shortened);
 }
 
-/* With thousands separated. */
-static void append_count(GString *page, uint64_t count)
+void report_append_count(GString *page, uint64_t count)
 {
     if (count >= 1000)
-        append_count(page, count / 1000);
+        report_append_count(page, count / 1000);
     g_string_append_printf(page, count >= 1000 ? ",%03u" : "%u", (unsigned)(count % 1000));
 }
 
@@ -72,10 +71,11 @@ static void append_header(GString *page, const Value *status)
     markup_append(page, field_string(status, "model"));
     g_string_append(page, "</b></h1>\n<nav><a href=\"#learning\">Learning</a> "
                           "<a href=\"#graph\">Class graph</a> <a href=\"#parses\">Parses</a> "
-                          "<a href=\"#classes\">Classes</a></nav>\n<dl>");
+                          "<a href=\"#senses\">Senses</a> "
+                          "<a href=\"#classes\">Classes and rules</a></nav>\n<dl>");
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
         g_string_append_printf(page, "<div><dt>%s</dt><dd>", figures[i]);
-        append_count(page, field_uint(status, figures[i]));
+        report_append_count(page, field_uint(status, figures[i]));
         g_string_append(page, "</dd></div>");
     }
     g_string_append(page, "</dl></header>\n");
@@ -104,7 +104,8 @@ static void append_learning(GString *page, const Value *rounds)
             const Value *round = value_item(rounds, i);
             g_string_append(page, "<tr>");
             for (size_t column = 0; column < G_N_ELEMENTS(counts); column++)
-                append_count(g_string_append(page, "<td>"), field_uint(round, counts[column]));
+                report_append_count(g_string_append(page, "<td>"),
+                                    field_uint(round, counts[column]));
             g_string_append_printf(page, "<td>%.3f<td>%.2f\n", field_double(round, "entropy"),
                                    field_double(round, "seconds"));
         }
@@ -146,67 +147,31 @@ static void append_parses(GString *page, const Value *sentences)
     g_string_append(page, "</div></section>\n");
 }
 
-static void append_words(GString *page, const Value *class)
+static void append_senses(GString *page, const Report *report)
 {
-    const Value *words = value_field(class, "words");
-
-    g_string_append(page, "<p class=\"words\">");
-    for (size_t i = 0; i < value_length(words); i++) {
-        g_string_append(page, i < SHOWN_WORDS ? "<bdi>" : "<bdi class=\"rare\">");
-        report_append_text(page, value_string(value_item(words, i)));
-        g_string_append(page, "</bdi> ");
-    }
-    if (value_length(words) > SHOWN_WORDS)
-        g_string_append_printf(page, "<button type=\"button\">%zu more</button>",
-                               value_length(words) - SHOWN_WORDS);
-    g_string_append(page, "</p>\n");
+    g_autofree char *lead = g_strdup_printf(
+        "A word can have several classes, and its context then chooses. These are the %u commonest "
+        "of %" G_GUINT64_FORMAT " such words.",
+        report->senses->len, report->words_with_senses);
+    open_section(page, "senses", "Senses",
+                 report->senses->len ? lead : "Every word has one class in this grammar.");
+    if (report->senses->len > 0)
+        senses_append(page, report);
+    g_string_append(page, "</section>\n");
 }
 
-static void append_sections(GString *page, const Value *sections, double tokens)
+static void append_classes(GString *page, const Report *report)
 {
-    g_string_append(page, "<ul>");
-    for (size_t i = 0; i < value_length(sections); i++) {
-        const Value *section = value_item(sections, i);
-        const char *connectors = field_string(section, "section");
-        g_string_append_printf(page, "<li style=\"--share:%.0f%%\"><code>",
-                               100 * field_double(section, "count") / MAX(tokens, 1));
-        report_append_text(page, connectors && *connectors ? connectors : "(alone)");
-        report_append_text(g_string_append(page, "</code><i>"), field_string(section, "gloss"));
-        append_count(g_string_append(page, "</i><span>"), field_uint(section, "count"));
-        g_string_append(page, "</span></li>");
-    }
-    g_string_append(page, "</ul>");
-}
-
-static void append_card(GString *page, size_t index, const Value *class, const Value *sections)
-{
-    const char *name = field_string(class, "class");
-
-    g_string_append_printf(page, "<article id=\"class-%zu\" style=\"--hue:%u\"><h3><b>", index,
-                           class_hue(name ? name : ""));
-    markup_append(page, name);
-    append_count(g_string_append(page, "</b> <small>"), field_uint(class, "size"));
-    g_string_append(page, field_uint(class, "size") == 1 ? " word, " : " words, ");
-    append_count(page, field_uint(class, "count"));
-    g_string_append(page, " tokens</small></h3>\n");
-    append_words(page, class);
-    append_sections(page, sections, field_double(class, "count"));
-    g_string_append(page, "</article>\n");
-}
-
-static void append_classes(GString *page, const Value *classes, const GPtrArray *sections)
-{
-    open_section(page, "classes", "Classes",
-                 "Each class with its commonest words and sections. A section lists the classes "
-                 "that a word links to: <code>-</code> on its left, <code>+</code> on its right. "
-                 "Beside it, each class's commonest word stands for the class.");
+    open_section(page, "classes", "Classes and their rules",
+                 "Each class with its commonest words. Its rules tell what it takes, what it "
+                 "attaches to, and its frames, in which _ is the word itself: each with its share "
+                 "of the class's tokens, and an example. Last come its sections, which list all "
+                 "that a word links to: <code>-</code> on its left, <code>+</code> on its right.");
     g_string_append(page, "<p class=\"search\"><input id=\"search\" type=\"search\" "
                           "aria-label=\"Search the classes\" "
                           "placeholder=\"Search for a word, a class or a connector\"> "
                           "<output id=\"found\"></output></p>\n<div class=\"cards\">\n");
-    for (size_t i = 0; i < value_length(classes); i++)
-        append_card(page, i, value_item(classes, i),
-                    value_field(message_root(sections->pdata[i]), "sections"));
+    class_cards_append(page, report);
     g_string_append(page, "</div></section>\n");
 }
 
@@ -222,7 +187,8 @@ void report_append(GString *page, const Report *report)
     append_graph(page, message_root(report->graph), classes);
     if (report->parse)
         append_parses(page, value_field(message_root(report->parse), "sentences"));
-    append_classes(page, classes, report->sections);
+    append_senses(page, report);
+    append_classes(page, report);
     g_string_append(page, "</main>\n<footer>lgd ");
     markup_append(page, field_string(status, "release"));
     markup_append(g_string_append(page, " on "), field_string(status, "device"));

@@ -29,20 +29,21 @@ static void column_free(void *data)
     g_free(data);
 }
 
-/* Adds what `read` gives for the next stretch of sentences, and returns their number. */
-static uint32_t column_extend(Task *task, Model *model, Column *column, uint32_t first,
-                              Buffer *(*read)(Task *task, Model *model, const Passage *passage))
+/* The next stretch of sentences, for which the column then has room. */
+static Passage *next_passage(Task *task, const Model *model, Column *column, uint32_t first)
 {
     const Corpus *corpus = model->counts->corpus;
-    const uint32_t *starts = corpus_starts(corpus) + first;
     buffer_own(task, &column->values);
     buffer_reserve(task, &column->values, corpus->token_count * sizeof(uint32_t));
-    uint32_t count = chart_sentences_that_fit(task, starts, corpus->sentence_count - first);
-    g_autoptr(Passage) passage = passage_from_corpus(task, model->counts, first, count);
-    g_autoptr(Buffer) values = passage ? read(task, model, passage) : NULL;
-    buffer_copy(task, column->values, starts[0] * sizeof(uint32_t), values, 0,
-                (starts[count] - starts[0]) * sizeof(uint32_t));
-    return count;
+    uint32_t count = chart_sentences_that_fit(task, corpus_starts(corpus) + first,
+                                              corpus->sentence_count - first);
+    return passage_from_corpus(task, model->counts, first, count);
+}
+
+/* Where a sentence starts in a column, in bytes. */
+static size_t offset_of(const Model *model, uint32_t sentence)
+{
+    return corpus_starts(model->counts->corpus)[sentence] * sizeof(uint32_t);
 }
 
 static const Buffer *derive_column(Task *task, Model *model, const DerivedKind *kind)
@@ -51,9 +52,16 @@ static const Buffer *derive_column(Task *task, Model *model, const DerivedKind *
     return column ? column->values : NULL;
 }
 
-static uint32_t follow_classes(Task *task, Model *model, void *column, uint32_t first)
+static uint32_t follow_classes(Task *task, Model *model, void *data, uint32_t first)
 {
-    return column_extend(task, model, column, first, model_tag);
+    Column *column = data;
+    g_autoptr(Passage) passage = next_passage(task, model, column, first);
+    if (!passage)
+        return 0;
+    g_autoptr(Buffer) classes = model_tag(task, model, passage);
+    buffer_copy(task, column->values, offset_of(model, first), classes, 0,
+                passage->token_count * sizeof(uint32_t));
+    return passage->sentence_count;
 }
 
 const Buffer *model_corpus_classes(Task *task, Model *model)
@@ -67,9 +75,9 @@ const Buffer *model_corpus_classes(Task *task, Model *model)
     return model_needs_classes(task, model) ? derive_column(task, model, &kind) : NULL;
 }
 
-static Buffer *parsed_trees(Task *task, Model *model, const Passage *passage)
+static Buffer *parsed_trees(Task *task, Model *model, const Passage *passage, Buffer *classes)
 {
-    g_autoptr(Parses) parses = model_parse(task, model, passage, PARSER_PLANAR);
+    g_autoptr(Parses) parses = model_parse_tagged(task, model, passage, classes, PARSER_PLANAR);
     if (!parses)
         return NULL;
     size_t size = passage->token_count * sizeof(uint32_t);
@@ -94,9 +102,8 @@ static Attachment taught_attachment(uint16_t head, uint32_t place, Guess relatio
     return (Attachment){(short)(head == 0 ? 0 : head - 1 - (int)place), relation.best};
 }
 
-static Buffer *taught_trees(Task *task, Model *model, const Passage *passage)
+static Buffer *taught_trees(Task *task, Model *model, const Passage *passage, Buffer *classes)
 {
-    g_autoptr(Buffer) classes = model_tag_if_classed(task, model, passage);
     g_autoptr(Annotation) labels = model_annotate(task, model, passage, classes, ANNOTATE_TREES);
     if (!labels)
         return NULL;
@@ -109,10 +116,21 @@ static Buffer *taught_trees(Task *task, Model *model, const Passage *passage)
     return buffer_from(task, attachments, passage->token_count * sizeof *attachments);
 }
 
-static uint32_t follow_trees(Task *task, Model *model, void *column, uint32_t first)
+/* The model holds the corpus's classes already, if it has any: senses make tagging dear. */
+static uint32_t follow_trees(Task *task, Model *model, void *data, uint32_t first)
 {
-    return column_extend(task, model, column, first,
-                         model_relation_names(model) ? taught_trees : parsed_trees);
+    Column *column = data;
+    g_autoptr(Passage) passage = next_passage(task, model, column, first);
+    if (!passage)
+        return 0;
+    size_t offset = offset_of(model, first), size = passage->token_count * sizeof(uint32_t);
+    g_autoptr(Buffer) classes = model->grammar->classes ? buffer_new(task, size) : NULL;
+    if (classes)
+        buffer_copy(task, classes, 0, model_corpus_classes(task, model), offset, size);
+    g_autoptr(Buffer) trees =
+        (model_relation_names(model) ? taught_trees : parsed_trees)(task, model, passage, classes);
+    buffer_copy(task, column->values, offset, trees, 0, size);
+    return passage->sentence_count;
 }
 
 /* Mutual information moves with every sentence, and its parses stand as the sections' do. */
@@ -131,6 +149,8 @@ const Buffer *model_corpus_trees(Task *task, Model *model)
                                      .free = column_free,
                                      .stage = "parsing",
                                      .is_current = trees_stand};
+    if (model->grammar->classes)
+        model_corpus_classes(task, model);
     return derive_column(task, model, &kind);
 }
 
