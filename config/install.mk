@@ -29,7 +29,7 @@ PLAIN_FILES = $(call into,$(LIBDIR),$(BUILD)/$(LIBRARY_SONAME)) \
 	systemd/tmpfiles.conf:$(PREFIX)/lib/tmpfiles.d/lgd.conf \
 	$(foreach page,$(wildcard README.md $(addsuffix /README.md,client client/input client/output/export \
 		client/examples config config/cluster daemon/learn/teach proto systemd)),$(page):$(DOCDIR)/$(page)) \
-	$(foreach file,$(wildcard client/examples/*.c client/examples/*.py client/examples/parser.md \
+	$(foreach file,$(wildcard client/examples/*.c client/examples/*.py client/examples/[a-z]*.md \
 		config/lgd.json),\
 		$(file):$(DOCDIR)/$(file))
 # These name /usr/bin/lg* and /etc/lgd, or have @FIELDS@.

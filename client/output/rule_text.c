@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum { LONGEST_NAME = 32 }; /* of a source, in characters */
+
 const char *rule_heading(const Value *rule)
 {
     const char *kind = field_string(rule, "kind");
@@ -49,7 +51,12 @@ GStrv origins_in_short(const Value *rows)
         const char *source = field_string(value_item(rows, i), "source");
         const char *name = !source ? "-" : *source == '/' ? source + shared : source;
         uint64_t line = field_uint(value_item(rows, i), "line");
-        origins[i] = line > 0 ? g_strdup_printf("%s:%" PRIu64, name, line) : g_strdup(name);
+        glong over = g_utf8_strlen(name, -1) - LONGEST_NAME;
+        GString *origin = g_string_new(over > 0 ? "…" : NULL);
+        g_string_append(origin, over > 0 ? g_utf8_offset_to_pointer(name, over + 1) : name);
+        if (line > 0)
+            g_string_append_printf(origin, ":%" PRIu64, line);
+        origins[i] = g_string_free(origin, FALSE);
     }
     return origins;
 }

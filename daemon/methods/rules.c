@@ -151,7 +151,8 @@ static void pack_frame(const RuleBook *book, const Example *example)
         append_gloss(g_string_append_c(gloss, ' '), book, example->classes[place], 1);
     }
     pack_string(book->call->result, "frame", frame->str + 1);
-    pack_string(book->call->result, "gloss", gloss->str + 1);
+    pack_string(book->call->result, "gloss",
+                strcmp(frame->str, " _") == 0 ? "(takes nothing)" : gloss->str + 1);
 }
 
 static void pack_link(const RuleBook *book, uint64_t fact)

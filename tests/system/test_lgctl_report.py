@@ -54,6 +54,9 @@ def test_the_page_shows_the_model_and_loads_nothing(browser, learned, tmp_path):
     assert texts(page, "#class-0 bdi")[:10] == classes[0]["words"]
     assert texts(page, "#class-0 code")[0] == learned(
         "sections", "--classes", names[0])["sections"][0]["section"]
+    rules = learned("rules", names[0], "--top", 2)["rules"]
+    assert texts(page, "#class-0 .example span") == [" ".join(row["words"]) + " " for row in rules]
+    assert texts(page, "#class-0 .chip") == [rule["other"] for rule in rules if rule["side"]]
     assert sorted(texts(page, ".node .name")) == sorted(names)
     assert len(texts(page, ".edge")) == 3 * len(names) - 6
     assert len(texts(page, "#curve circle")) == len(learned("rounds")["rounds"])
@@ -76,12 +79,14 @@ def test_search_finds_a_word_that_is_not_shown_at_first(browser, learned, tmp_pa
 
 
 def test_hostile_words_and_class_names_stay_text(browser, lgctl, tmp_path):
-    lgctl.submit((" ".join(HOSTILE) + "\n") * 3)
+    lgctl.submit((" ".join(HOSTILE) + "\n") * 3, "--source", "<b>x</b>", "--input-format", "text")
     lgctl("substitute", "-", input="".join(f"{word}\t{word}\n" for word in HOSTILE))
     page = show(browser, lgctl, tmp_path / "report.html")
-    for selector in ("bdi", "article h3 b", "figure .word", "figure .tag", ".node title"):
+    for selector in ("bdi", "article h3 b", "figure .word", "figure .tag", ".node title",
+                     "mark"):
         found = page(f"[...document.querySelectorAll('{selector}')].map((x) => x.textContent)")
         assert set(found) == set(HOSTILE)
+    assert all(text.startswith("<b>x</b>:") for text in texts(page, "cite"))
     assert page("[document.scripts.length, document.images.length]") == [1, 0]
     assert not page.seen("Log.entryAdded")
 

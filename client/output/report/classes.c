@@ -5,21 +5,26 @@
 
 enum { SHOWN_WORDS = 20, SENSE_WORDS = 3, SENSE_MARGIN = 6 };
 
-/* A class's name -> its place in `classes`. */
-static GHashTable *places_of(const Value *classes)
+/* A class's name -> the place of its first row. */
+static GHashTable *places_of(const Value *rows)
 {
     GHashTable *places = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < value_length(classes); i++)
-        g_hash_table_insert(places, (char *)field_string(value_item(classes, i), "class"),
+    for (size_t i = value_length(rows); i-- > 0;)
+        g_hash_table_insert(places, (char *)field_string(value_item(rows, i), "class"),
                             GSIZE_TO_POINTER(i));
     return places;
+}
+
+static size_t place_of(GHashTable *places, const char *name)
+{
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(places, name));
 }
 
 /* A class's name in its colour, which leads to its card. */
 static void append_chip(GString *page, GHashTable *places, const char *name)
 {
     g_string_append_printf(page, "<a class=\"chip\" href=\"#class-%zu\" style=\"--hue:%u\">",
-                           GPOINTER_TO_SIZE(g_hash_table_lookup(places, name)), class_hue(name));
+                           place_of(places, name), class_hue(name));
     report_append_text(page, name);
     g_string_append(page, "</a> ");
 }
@@ -96,16 +101,25 @@ static void append_rule(GString *page, GHashTable *places, const Value *rule, co
     append_origin(g_string_append(page, "</span>"), origin);
 }
 
-static void append_rules(GString *page, GHashTable *places, const Value *rules)
+typedef struct {
+    const Value *rules; /* of all classes */
+    GHashTable *firsts;
+    char **origins;
+} RuleList;
+
+static void append_rules(GString *page, GHashTable *places, const RuleList *list, const char *name)
 {
-    g_auto(GStrv) origins = origins_in_short(rules);
+    const char *last_heading = NULL;
     g_string_append(page, "<table class=\"rules\">");
-    for (size_t i = 0; origins[i]; i++) {
-        const char *heading = rule_heading(value_item(rules, i));
-        bool is_new = i == 0 || heading != rule_heading(value_item(rules, i - 1));
-        g_string_append_printf(page, "<tr%s><th>%s", is_new ? " class=\"first\"" : "",
-                               is_new ? heading : "");
-        append_rule(page, places, value_item(rules, i), origins[i]);
+    for (size_t i = place_of(list->firsts, name);
+         g_strcmp0(field_string(value_item(list->rules, i), "class"), name) == 0; i++) {
+        const char *heading = rule_heading(value_item(list->rules, i));
+        if (heading == last_heading)
+            g_string_append(page, "<tr><th>");
+        else
+            g_string_append_printf(page, "<tr class=\"first\"><th>%s", heading);
+        append_rule(page, places, value_item(list->rules, i), list->origins[i]);
+        last_heading = heading;
     }
     g_string_append(page, "</table>");
 }
@@ -126,12 +140,15 @@ static void open_card(GString *page, size_t index, const Value *class)
 void class_cards_append(GString *page, const Report *report)
 {
     const Value *classes = value_field(message_root(report->classes), "classes");
-    g_autoptr(GHashTable) places = places_of(classes);
+    const Value *rules = value_field(message_root(report->rules), "rules");
+    g_autoptr(GHashTable) places = places_of(classes), firsts = places_of(rules);
+    g_auto(GStrv) origins = origins_in_short(rules);
     for (size_t i = 0; i < value_length(classes); i++) {
         const Value *class = value_item(classes, i);
         open_card(page, i, class);
         append_words(page, class);
-        append_rules(page, places, value_field(message_root(report->rules->pdata[i]), "rules"));
+        append_rules(page, places, &(RuleList){rules, firsts, origins},
+                     field_string(class, "class"));
         append_sections(page, value_field(message_root(report->sections->pdata[i]), "sections"),
                         field_double(class, "count"));
         g_string_append(page, "</article>\n");
@@ -159,7 +176,7 @@ static void append_sense(GString *page, const Value *classes, GHashTable *places
                          const Value *sense)
 {
     const char *name = field_string(sense, "class");
-    const Value *class = value_item(classes, GPOINTER_TO_SIZE(g_hash_table_lookup(places, name)));
+    const Value *class = value_item(classes, place_of(places, name));
     append_share(page, sense);
     append_chip(g_string_append(page, "<td>"), places, name);
     g_string_append(page, "<i>");

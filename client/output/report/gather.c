@@ -23,24 +23,28 @@ static bool add_reply(Invocation *invocation, GPtrArray *replies, const char *me
     return reply != NULL;
 }
 
-static bool gather_rules_and_sections(Invocation *invocation, Report *report)
+static bool gather_sections(Invocation *invocation, Report *report)
 {
     const Value *classes = value_field(message_root(report->classes), "classes");
 
     for (size_t i = 0; i < value_length(classes); i++) {
-        const char *name = field_string(value_item(classes, i), "class");
-        g_autoptr(Packer) sections = packer_new(), rules = packer_new();
-        pack_string(sections, "word", name);
-        pack_bool(sections, "classes", true);
-        pack_uint(sections, "limit", field_uint(invocation->options, "sections"));
-        pack_string(rules, "class", name);
-        pack_uint(rules, "top", field_uint(invocation->options, "rules"));
-        if (!add_reply(invocation, report->sections, "sections", sections) ||
-            !add_reply(invocation, report->rules, "rules", rules))
+        g_autoptr(Packer) params = packer_new();
+        pack_string(params, "word", field_string(value_item(classes, i), "class"));
+        pack_bool(params, "classes", true);
+        pack_uint(params, "limit", field_uint(invocation->options, "sections"));
+        if (!add_reply(invocation, report->sections, "sections", params))
             return false;
-        terminal_progress("classes", i + 1, value_length(classes));
+        terminal_progress("sections", i + 1, value_length(classes));
     }
     return true;
+}
+
+static Message *gather_rules(Invocation *invocation)
+{
+    g_autoptr(Packer) params = packer_new();
+    pack_uint(params, "top", field_uint(invocation->options, "rules"));
+    pack_uint(params, "limit", MOST_ROWS);
+    return invocation_call(invocation, "rules", params);
 }
 
 static bool gather_senses(Invocation *invocation, Report *report)
@@ -129,14 +133,14 @@ Report *report_gather(Invocation *invocation)
 {
     g_autoptr(Report) report = g_new0(Report, 1);
     report->sections = g_ptr_array_new_with_free_func((GDestroyNotify)message_free);
-    report->rules = g_ptr_array_new_with_free_func((GDestroyNotify)message_free);
     report->senses = g_ptr_array_new_with_free_func((GDestroyNotify)message_free);
 
     if (!(report->status = invocation_call(invocation, "status", NULL)) ||
         !(report->classes = gather_classes(invocation)) ||
         !(report->rounds = invocation_call(invocation, "rounds", NULL)) ||
-        !gather_rules_and_sections(invocation, report) || !gather_senses(invocation, report) ||
-        !(report->graph = gather_graph(invocation)) || !gather_parses(invocation, report))
+        !gather_sections(invocation, report) || !(report->rules = gather_rules(invocation)) ||
+        !gather_senses(invocation, report) || !(report->graph = gather_graph(invocation)) ||
+        !gather_parses(invocation, report))
         return NULL;
     g_autoptr(Message) after = invocation_call(invocation, "status", NULL);
     if (!after)
@@ -155,7 +159,7 @@ void report_free(Report *report)
     message_free(report->graph);
     message_free(report->parse);
     g_ptr_array_unref(report->sections);
-    g_ptr_array_unref(report->rules);
+    message_free(report->rules);
     g_ptr_array_unref(report->senses);
     g_free(report);
 }

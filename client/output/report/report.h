@@ -5,10 +5,10 @@
 
 /* The daemon's results, by the names of its methods. */
 typedef struct {
-    Message *status, *rounds, *classes, *graph;
-    Message *parse;              /* of the sample sentences; NULL if there are none */
-    GPtrArray *sections, *rules; /* a Message for each class, in the order of `classes` */
-    GPtrArray *senses; /* a Message of `class` for each of the commonest words with several */
+    Message *status, *rounds, *classes, *rules, *graph;
+    Message *parse;      /* of the sample sentences; NULL if there are none */
+    GPtrArray *sections; /* a Message for each class, in the order of `classes` */
+    GPtrArray *senses;   /* a Message of `class` for each of the commonest words with several */
     uint64_t words_with_senses;
 } Report;
 
