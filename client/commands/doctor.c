@@ -105,8 +105,9 @@ static void explain_cpu(Doctor *doctor, const Value *devices, const Drivers *dri
             note(doctor, "gpu", WARNING, "start lgd with --device gpu", "the GPU %s is not in use",
                  field_string(device, "name"));
         else
-            note(doctor, "gpu", WARNING, "a newer driver may help",
-                 "the GPU %s lacks OpenCL 1.2 or 64-bit atomics", field_string(device, "name"));
+            note(doctor, "gpu", WARNING,
+                 drivers && drivers->gpu ? drivers->gpu->advice : "another driver may help",
+                 "no driver lets the daemon use the GPU %s", field_string(device, "name"));
         return;
     }
     if (drivers && drivers->gpu)
@@ -123,6 +124,10 @@ static void check_device(Doctor *doctor, const Value *devices, const Drivers *dr
 {
     for (size_t i = 0; i < value_length(devices); i++) {
         const Value *device = value_item(devices, i);
+        if (field_string(device, "flaw"))
+            note(doctor, "device", WARNING, NULL, "the daemon passes over %s (%s): %s",
+                 field_string(device, "name"), field_string(device, "platform"),
+                 field_string(device, "flaw"));
         if (!field_bool(device, "in_use"))
             continue;
         bool is_gpu = field_bool(device, "gpu");

@@ -15,7 +15,7 @@ static const struct {
     {"0x10de",
      {"NVIDIA", "install NVIDIA's driver with its OpenCL library (nvidia-opencl-icd on "
                 "Debian); in a container, pass the GPU in"}},
-    {"0x1002", {"AMD", "install ROCm's OpenCL runtime, or mesa-opencl-icd"}},
+    {"0x1002", {"AMD", "install ROCm's OpenCL runtime; Mesa's drivers cannot run lgd"}},
     {"0x8086", {"Intel", "install intel-opencl-icd"}},
 };
 

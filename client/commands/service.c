@@ -9,6 +9,12 @@
 static void print_devices(const Value *result)
 {
     terminal_table(result, "devices", "index in_use usable gpu compute_units memory platform name");
+    const Value *devices = value_field(result, "devices");
+    for (size_t i = 0; i < value_length(devices); i++) {
+        const char *flaw = field_string(value_item(devices, i), "flaw");
+        if (flaw)
+            terminal_print("Device %zu is not usable: %s\n", i, flaw);
+    }
 }
 
 static void print_field(const Value *field)

@@ -25,7 +25,7 @@ Version: $version
 Architecture: $architecture
 Maintainer: ${DEBFULLNAME:-$(id -un)} <${DEBEMAIL:-$(id -un)@localhost}>
 Installed-Size: $(du -sk root | cut -f1)
-Depends: ${libraries#shlibs:Depends=}, pocl-opencl-icd | opencl-icd, $set_up
+Depends: ${libraries#shlibs:Depends=}, pocl-opencl-icd, $set_up
 Suggests: bash-completion, link-grammar
 Section: science
 Priority: optional

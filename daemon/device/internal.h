@@ -37,7 +37,22 @@ struct Device {
     GHashTable *programs; /* file name -> cl_program */
     GHashTable *kernels;  /* "file.kernel" -> Kernel */
     bool profiling; /* LGD_PROFILE=1: wait for each launch, and log each kernel's time at the end */
+    uint64_t profiled_nanoseconds; /* of all launches made while profiling */
+    uint64_t launch_nanoseconds;   /* the budget of one launch; 0 for none */
+    GHashTable *tensor_verdicts;   /* a TensorPath's kernel -> whether it is best */
 };
+
+typedef struct {
+    char *name;
+    cl_kernel handle;
+    size_t group_size;
+    cl_uint argument_count;
+    bool needs_whole_launch; /* its file asks how large the launch is */
+    size_t groups_a_launch;  /* that fit the budget; 0 until one has been timed */
+    cl_event watched;        /* a launch whose time is still to be read, or NULL */
+    size_t watched_groups;
+    uint64_t launches, nanoseconds; /* of those that were timed */
+} Kernel;
 
 struct Buffer {
     Device *device;
@@ -47,8 +62,8 @@ struct Buffer {
     uint32_t account;
 };
 
-/* The chosen device's id and description. */
-bool device_select(const char *choice, cl_device_id *id, DeviceInfo *info, Error *error);
+/* The best device without a flaw that matches `choice`. The error tells the others' flaws. */
+DeviceInfo *device_select(GArray *devices, const char *choice, Error *error);
 
 /* True for CL_SUCCESS. Otherwise fails the task, and marks the device lost. */
 bool task_check(Task *task, cl_int status, const char *call);
@@ -62,6 +77,11 @@ void staging_write(Task *task, cl_mem target, size_t offset, size_t size, const 
 
 /* The compiled kernels/FILE.cl, which the device owns. */
 cl_program program_get(Device *device, const char *file, Error *error);
+/* Whether a launch of its kernels must not be cut into parts. */
+bool program_needs_whole_launches(const char *file);
+
+/* Queues so many groups of a kernel whose arguments are set. */
+void kernel_enqueue(Task *task, Kernel *kernel, size_t groups);
 
 void kernels_init(Device *device);
 void kernels_release(Device *device);

@@ -1,20 +1,13 @@
-/* Looks kernels up by name, launches them, and times them when asked to. */
+/* Looks kernels up by name, sets their arguments, and logs their times when asked to. */
 #include <string.h>
 
 #include "daemon/base/log.h"
 #include "daemon/device/internal.h"
 
-typedef struct {
-    char *name;
-    cl_kernel handle;
-    size_t group_size;
-    cl_uint argument_count;
-    uint64_t launches, nanoseconds; /* while profiling */
-} Kernel;
-
 static void kernel_free(void *item)
 {
     Kernel *kernel = item;
+    g_clear_pointer(&kernel->watched, clReleaseEvent);
     clReleaseKernel(kernel->handle);
     g_free(kernel->name);
     g_free(kernel);
@@ -78,6 +71,7 @@ static Kernel *kernel_get(Device *device, const char *name, Error *error)
                              group, NULL);
     kernel = g_new(Kernel, 1);
     *kernel = (Kernel){.name = g_strdup(name), .handle = handle, .group_size = MAX(group[0], 1)};
+    kernel->needs_whole_launch = device->launch_nanoseconds && program_needs_whole_launches(file);
     clGetKernelInfo(handle, CL_KERNEL_NUM_ARGS, sizeof(cl_uint), &kernel->argument_count, NULL);
     g_hash_table_insert(device->kernels, kernel->name, kernel);
     return kernel;
@@ -99,18 +93,6 @@ static cl_int set_argument(cl_kernel kernel, cl_uint index, const Argument *argu
     return clSetKernelArg(kernel, index, sizeof(cl_mem), &memory);
 }
 
-static void add_time(Task *task, Kernel *kernel, cl_event event)
-{
-    cl_ulong start = 0, end = 0;
-    if (task_finish(task)) {
-        clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
-        clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
-    }
-    kernel->launches++;
-    kernel->nanoseconds += end - start;
-    clReleaseEvent(event);
-}
-
 void launch_with(Task *task, const char *name, size_t work_items, const Argument *arguments,
                  size_t argument_count)
 {
@@ -130,10 +112,5 @@ void launch_with(Task *task, const char *name, size_t work_items, const Argument
             return;
         }
     }
-    size_t group = kernel->group_size, padded = (work_items + group - 1) / group * group;
-    cl_event event = NULL;
-    cl_int status = clEnqueueNDRangeKernel(device->queue, kernel->handle, 1, NULL, &padded, &group,
-                                           0, NULL, device->profiling ? &event : NULL);
-    if (task_check(task, status, name) && event)
-        add_time(task, kernel, event);
+    kernel_enqueue(task, kernel, (work_items + kernel->group_size - 1) / kernel->group_size);
 }

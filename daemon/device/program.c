@@ -4,6 +4,11 @@
 #include "daemon/device/internal.h"
 #include "daemon/device/sources.h"
 
+/* OpenCL leaves the global offset out of get_group_id, so a part of a launch would count from 0. */
+static const char group_id_in_parts[] =
+    "#define get_group_id(axis) "
+    "(get_group_id(axis) + get_global_offset(axis) / get_local_size(axis))\n";
+
 static const KernelSource *source_named(const char *name)
 {
     for (const KernelSource *source = kernel_sources; source->name; source++)
@@ -38,6 +43,21 @@ static void expand(GString *text, const KernelSource *source, GHashTable *includ
     }
 }
 
+static GString *expanded(const KernelSource *source)
+{
+    GString *text = g_string_new(NULL);
+    g_autoptr(GHashTable) included = g_hash_table_new(g_str_hash, g_str_equal);
+    expand(text, source, included);
+    return text;
+}
+
+bool program_needs_whole_launches(const char *file)
+{
+    g_autofree char *name = g_strconcat("kernels/", file, ".cl", NULL);
+    g_autoptr(GString) text = expanded(source_named(name));
+    return strstr(text->str, "get_num_groups") || strstr(text->str, "get_global_size");
+}
+
 static void report_build_failure(const Device *device, cl_program program, const char *name,
                                  cl_int status, Error *error)
 {
@@ -51,9 +71,9 @@ static void report_build_failure(const Device *device, cl_program program, const
 
 static cl_program compile(const Device *device, const KernelSource *source, Error *error)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_autoptr(GHashTable) included = g_hash_table_new(g_str_hash, g_str_equal);
-    expand(text, source, included);
+    g_autoptr(GString) text = expanded(source);
+    if (device->launch_nanoseconds > 0)
+        g_string_prepend(text, group_id_in_parts);
 
     cl_int status = CL_SUCCESS;
     cl_program program =

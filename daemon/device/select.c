@@ -1,5 +1,6 @@
 /* Finds the devices of every platform, and picks one. */
 #include <CL/cl_ext.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "daemon/device/internal.h"
@@ -34,14 +35,47 @@ static bool has_extension(cl_device_id id, const char *name)
     return strstr(extensions, name) != NULL;
 }
 
+/* The version reads "OpenCL C 1.2", and then whatever the maker likes. */
+static bool has_our_language(const char *version)
+{
+    static const char prefix[] = "OpenCL C ";
+    return g_str_has_prefix(version, prefix) &&
+           g_ascii_strtod(version + strlen(prefix), NULL) >= 1.2;
+}
+
+static void find_flaw(cl_device_id id, DeviceInfo *info)
+{
+    /* The kernels' only extension, and the largest group and most local memory that they ask for.
+     */
+    static const char atomics[] = "cl_khr_int64_base_atomics";
+    enum { GROUP = 256, LOCAL_KIB = 32 };
+    char language[64];
+    read_text(id, CL_DEVICE_OPENCL_C_VERSION, language, sizeof language);
+    char *flaw = info->flaw;
+    size_t size = sizeof info->flaw;
+
+    if (!read_uint(id, CL_DEVICE_AVAILABLE))
+        snprintf(flaw, size, "its driver says that it is not available");
+    else if (!read_uint(id, CL_DEVICE_COMPILER_AVAILABLE))
+        snprintf(flaw, size, "its driver has no compiler");
+    else if (!has_our_language(language))
+        snprintf(flaw, size, "it has %s, and lgd needs OpenCL C 1.2", language);
+    else if (!has_extension(id, atomics))
+        snprintf(flaw, size, "it lacks 64-bit atomics (%s)", atomics);
+    else if (read_ulong(id, CL_DEVICE_MAX_WORK_GROUP_SIZE) < GROUP)
+        snprintf(flaw, size, "it cannot run groups of %d work-items", GROUP);
+    else if (info->local_memory >> 10 < LOCAL_KIB)
+        snprintf(flaw, size, "it has less than %d KiB of local memory", LOCAL_KIB);
+}
+
 static DeviceInfo describe(cl_device_id id, uint32_t index)
 {
     DeviceInfo info = {
+        .handle = id,
         .index = index,
         .is_gpu = read_ulong(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU,
-        .usable = read_uint(id, CL_DEVICE_AVAILABLE) &&
-                  read_uint(id, CL_DEVICE_COMPILER_AVAILABLE) &&
-                  has_extension(id, "cl_khr_int64_base_atomics"),
+        .is_cpu = read_ulong(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU,
+        .shares_host_memory = read_uint(id, CL_DEVICE_HOST_UNIFIED_MEMORY),
         .compute_units = read_uint(id, CL_DEVICE_MAX_COMPUTE_UNITS),
         .memory = read_ulong(id, CL_DEVICE_GLOBAL_MEM_SIZE),
         .max_buffer = read_ulong(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
@@ -50,11 +84,18 @@ static DeviceInfo describe(cl_device_id id, uint32_t index)
     cl_platform_id platform = NULL;
     clGetDeviceInfo(id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
     clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof info.platform - 1, info.platform, NULL);
+    clGetPlatformInfo(platform, CL_PLATFORM_VERSION, sizeof info.platform_version - 1,
+                      info.platform_version, NULL);
     read_text(id, CL_DEVICE_NAME, info.name, sizeof info.name);
     read_text(id, CL_DRIVER_VERSION, info.driver, sizeof info.driver);
-    if (has_extension(id, "cl_nv_device_attribute_query"))
+    /* Only NVIDIA's driver tells whether it has one. */
+    info.has_watchdog = info.is_gpu;
+    if (has_extension(id, "cl_nv_device_attribute_query")) {
         info.nvidia_architecture = 10 * read_uint(id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
                                    read_uint(id, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
+        info.has_watchdog = read_uint(id, CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV);
+    }
+    find_flaw(id, &info);
     return info;
 }
 
@@ -89,50 +130,59 @@ GArray *device_list(void)
     return devices;
 }
 
-static bool matches(const char *choice, cl_device_id id, const DeviceInfo *info)
+static bool matches(const char *choice, const DeviceInfo *info)
 {
     if (strcmp(choice, "gpu") == 0)
         return info->is_gpu;
     if (strcmp(choice, "cpu") == 0)
-        return read_ulong(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU;
+        return info->is_cpu;
     return strcmp(choice, "auto") == 0 || g_ascii_strtoull(choice, NULL, 10) == info->index;
 }
 
 /* Any GPU before a CPU; a card with its own memory before one that borrows the host's. */
-static uint64_t merit(cl_device_id id, const DeviceInfo *info)
+static uint64_t merit(const DeviceInfo *info)
 {
-    uint64_t tier = info->is_gpu ? 3 - read_uint(id, CL_DEVICE_HOST_UNIFIED_MEMORY) : 1;
+    uint64_t tier = info->is_gpu ? 3 - info->shares_host_memory : 1;
     return tier << 56 | (uint64_t)info->compute_units << 32 | info->memory >> 20;
 }
 
-bool device_select(const char *choice, cl_device_id *id, DeviceInfo *info, Error *error)
+static void explain_absence(const GArray *devices, const char *choice, Error *error)
+{
+    static const char advice[] = "install your GPU's OpenCL driver (for AMD, ROCm's: Mesa's cannot "
+                                 "run lgd), or pocl-opencl-icd to run on the CPU";
+    g_autoptr(GString) flaws = g_string_new(NULL);
+    bool has_other = false;
+    for (guint i = 0; i < devices->len; i++) {
+        const DeviceInfo *info = &g_array_index(devices, DeviceInfo, i);
+        has_other |= !*info->flaw;
+        if (matches(choice, info))
+            g_string_append_printf(flaws, "%s (%s): %s; ", info->name, info->platform, info->flaw);
+    }
+    if (devices->len == 0)
+        error_set(error, ERROR_DEVICE, "no OpenCL device: %s", advice);
+    else
+        error_set(error, ERROR_DEVICE,
+                  "no usable OpenCL device matches \"%s\" among the %u found: %s%s", choice,
+                  devices->len, flaws->str,
+                  has_other ? "`--device auto` takes the best there is" : advice);
+}
+
+DeviceInfo *device_select(GArray *devices, const char *choice, Error *error)
 {
     const char *const kinds[] = {"auto", "gpu", "cpu", NULL};
     if (!g_strv_contains(kinds, choice) &&
-        !g_ascii_string_to_unsigned(choice, 10, 0, UINT32_MAX, NULL, NULL))
-        return error_set(error, ERROR_USAGE, "the device \"%s\" is not auto, gpu, cpu or an index",
-                         choice);
-
-    g_autoptr(GArray) ids = all_device_ids();
-    uint64_t best = 0;
-    for (guint i = 0; i < ids->len; i++) {
-        cl_device_id candidate = g_array_index(ids, cl_device_id, i);
-        DeviceInfo described = describe(candidate, i);
-        if (described.usable && matches(choice, candidate, &described) &&
-            merit(candidate, &described) > best) {
-            best = merit(candidate, &described);
-            *id = candidate;
-            *info = described;
-        }
+        !g_ascii_string_to_unsigned(choice, 10, 0, UINT32_MAX, NULL, NULL)) {
+        error_set(error, ERROR_USAGE, "the device \"%s\" is not auto, gpu, cpu or an index",
+                  choice);
+        return NULL;
     }
-    if (best > 0)
-        return true;
-    if (ids->len == 0)
-        return error_set(error, ERROR_DEVICE,
-                         "no OpenCL device: install your GPU's OpenCL driver, or pocl-opencl-icd "
-                         "to run on the CPU");
-    return error_set(error, ERROR_DEVICE,
-                     "no OpenCL device with 64-bit atomics matches \"%s\" among the %u found; "
-                     "`--device auto` takes the best there is",
-                     choice, ids->len);
+    DeviceInfo *best = NULL;
+    for (guint i = 0; i < devices->len; i++) {
+        DeviceInfo *info = &g_array_index(devices, DeviceInfo, i);
+        if (!*info->flaw && matches(choice, info) && (!best || merit(info) > merit(best)))
+            best = info;
+    }
+    if (!best)
+        explain_absence(devices, choice, error);
+    return best;
 }

@@ -20,9 +20,9 @@ Engine *engine_open(const char *state, Error *error)
     if (!directory)
         return NULL;
     g_autofree char *cache = g_build_filename(state, "cache", NULL);
-    device_fallback_cache(cache);
 
     Engine *engine = g_new0(Engine, 1);
+    engine->cache = device_prepare_cache(cache);
     g_mutex_init(&engine->table_lock);
     engine->directory = directory;
     engine->drops = drops_load(state);
@@ -33,8 +33,9 @@ Engine *engine_open(const char *state, Error *error)
 
 bool engine_open_device(Engine *engine, const char *choice, uint64_t memory_budget, Error *error)
 {
-    engine->device = device_open(choice, memory_budget, error);
-    engine->devices = engine->device ? device_list() : NULL;
+    engine->devices = device_list();
+    engine->device =
+        device_open_tested(engine->devices, choice, memory_budget, engine->cache, error);
     return engine->device != NULL;
 }
 
@@ -49,6 +50,7 @@ void engine_close(Engine *engine)
     g_clear_pointer(&engine->devices, g_array_unref);
     device_close(engine->device);
     directory_close(engine->directory);
+    g_free(engine->cache);
     g_free(engine);
 }
 

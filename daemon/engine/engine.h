@@ -11,6 +11,7 @@ typedef struct {
     Device *device;
     FairLock device_lock; /* taken after a model's lock, never before */
     GArray *devices;      /* DeviceInfo */
+    char *cache;          /* see device_prepare_cache */
     Directory *directory;
     Drops *drops;
     Transfers *transfers;
@@ -22,7 +23,7 @@ typedef struct {
 
 /* Takes the state directory. It sets the environment, so no thread may have started. */
 Engine *engine_open(const char *state, Error *error);
-/* As device_open. */
+/* As device_open_tested. */
 bool engine_open_device(Engine *engine, const char *choice, uint64_t memory_budget, Error *error);
 /* Loads every model, before any call. One that cannot be loaded keeps its file and its name, and
  * answers with the reason; only a fault of the directory or the device fails the whole. */

@@ -107,7 +107,8 @@ static void handle_devices(Call *call)
         pack_string(result, "platform", device->platform);
         pack_string(result, "driver", device->driver);
         pack_bool(result, "gpu", device->is_gpu);
-        pack_bool(result, "usable", device->usable);
+        pack_bool(result, "usable", !*device->flaw);
+        pack_string(result, "flaw", *device->flaw ? device->flaw : NULL);
         pack_uint(result, "compute_units", device->compute_units);
         pack_uint(result, "memory", device->memory);
         pack_bool(result, "in_use", device->index == device_info(engine->device)->index);

@@ -24,8 +24,9 @@ pairs_of_word(__global const PairSlot *slots, uint capacity, uint word, uint wor
 }
 
 /* A cell's share of G2 / 2, written so that single precision does not cancel: with counts in the
- * hundreds of millions, O log(O / E) alone would be all rounding error. */
-static inline float deviance(float expected, float excess)
+ * hundreds of millions, O log(O / E) alone would be all rounding error. Intel's CPU
+ * compiler (2026.2) gets it wrong when it is inlined. */
+static __attribute__((noinline)) float deviance(float expected, float excess)
 {
     if (expected <= 0)
         return 0;

@@ -46,7 +46,7 @@ const Method service_methods[] = {
         .kind = METHOD_INSTANT,
         .summary = "List the OpenCL devices",
         .returns = "`devices`: a list of `index`, `name`, `platform`, `driver`, `gpu`, `usable`, "
-                   "`compute_units`, `memory` and `in_use`",
+                   "`flaw` (why it is not, or nil), `compute_units`, `memory` and `in_use`",
     },
     {
         .name = "describe",

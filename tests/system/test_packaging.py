@@ -23,7 +23,8 @@ def test_the_unpacked_package_is_whole_and_runs_the_main_job(tmp_path):
     assert names >= {"lgd", "lgctl", "lgd.h", "liblgd.so", "liblgd.so.1", "lgd.pc", "lgd.8.gz",
                      "lgctl.1.gz", "lgd.json.5.gz", "lgd.service", "lgd@.service", "lgd.conf",
                      "lgd-spool.timer", "postinst"}
-    assert "libnng" in output_of("dpkg-deb", "--field", package, "Depends")
+    depends = output_of("dpkg-deb", "--field", package, "Depends")
+    assert "libnng" in depends and "pocl-opencl-icd" in depends.split(", ")
     assert (tmp_path / "DEBIAN/conffiles").read_text() == "/etc/lgd/lgd.json\n"
     output_of(tmp_path / "usr/bin/lgd", "--check", "--config", tmp_path / "etc/lgd/lgd.json")
     check_main_job(tmp_path / "usr/bin")

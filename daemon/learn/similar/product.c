@@ -3,9 +3,9 @@
 
 #include <string.h>
 
-#include "daemon/base/log.h"
+#include "daemon/device/tensor_path.h"
 
-enum { GROUP = 256, FIRST_TENSOR_ARCHITECTURE = 80, MOST_DEVICES = 64 };
+enum { GROUP = 256 };
 
 typedef struct {
     const char *name;
@@ -21,8 +21,6 @@ static const ProductKernel tensor_kernels[] = {
     [CELLS_BITS] = {"similar/product_ptx.bits", 256, 128},
 };
 
-/* By device index and kind. Only the thread that has a device touches its row. */
-static enum { UNTESTED, PASSED, FAILED } verdicts[MOST_DEVICES][2];
 static bool tensor_units_forbidden;
 
 static size_t matrix_bytes(const PackedMatrix *matrix)
@@ -75,8 +73,9 @@ static void multiply_with(Task *task, const ProductKernel *kernel, const PackedM
 }
 
 /* Whether the tensor units agree with the portable kernel on a random matrix. */
-static bool self_test(Task *task, CellKind kind)
+static bool agrees(Task *task, unsigned variant)
 {
+    CellKind kind = variant;
     enum { ROWS = 4 * PACKED_ROW_MULTIPLE, BYTES = 256, RESULT_ROWS = ROWS - PACKED_ROW_MULTIPLE };
     g_autoptr(PackedMatrix) matrix =
         packed_matrix_new(task, kind, ROWS, kind == CELLS_BITS ? BYTES * 8 : BYTES);
@@ -102,24 +101,23 @@ static bool self_test(Task *task, CellKind kind)
     return memcmp(expected, actual, size) == 0;
 }
 
+/* A few hundred tiles, each deep enough that the products outweigh the writing of the result. */
+static void trial(Task *task, unsigned variant, bool by_tensor_units)
+{
+    enum { ROWS = 2048, BYTES = 4096 };
+    CellKind kind = variant;
+    g_autoptr(PackedMatrix) matrix =
+        packed_matrix_new(task, kind, ROWS, kind == CELLS_BITS ? BYTES * 8 : BYTES);
+    g_autoptr(Buffer) dots = buffer_new(task, (size_t)ROWS * ROWS * sizeof(uint32_t));
+    const ProductKernel *kernels = by_tensor_units ? tensor_kernels : portable_kernels;
+    if (matrix)
+        multiply_with(task, &kernels[kind], matrix, 0, ROWS, matrix, false, dots);
+}
+
 bool product_uses_tensor_units(Task *task, CellKind kind)
 {
-    const DeviceInfo *info = device_info(task->device);
-    if (tensor_units_forbidden || info->nvidia_architecture < FIRST_TENSOR_ARCHITECTURE ||
-        info->index >= MOST_DEVICES)
-        return false;
-    if (verdicts[info->index][kind] == UNTESTED) {
-        const char *name = tensor_kernels[kind].name;
-        bool compiles = launch_is_available(task->device, name);
-        bool passed = compiles && self_test(task, kind);
-        if (!task_ok(task))
-            return false;
-        if (!passed)
-            log_line(LEVEL_WARNING, "%s %s on %s: using the slower, portable kernel", name,
-                     compiles ? "failed its self-test" : "does not compile", info->name);
-        verdicts[info->index][kind] = passed ? PASSED : FAILED;
-    }
-    return verdicts[info->index][kind] == PASSED;
+    const TensorPath path = {tensor_kernels[kind].name, kind, agrees, trial};
+    return !tensor_units_forbidden && tensor_path_is_best(task, &path);
 }
 
 void product_forbid_tensor_units(bool forbidden)

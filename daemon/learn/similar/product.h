@@ -1,5 +1,6 @@
 /* Exact products of matrices of bytes or of bits: every row of one with every row of another.
- * NVIDIA's tensor units do the work where they pass a self-test, and portable kernels elsewhere. */
+ * NVIDIA's tensor units do the work where they are right and faster; portable kernels do the rest.
+ */
 #pragma once
 
 #include "daemon/device/launch.h"
@@ -30,7 +31,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PackedMatrix, packed_matrix_free)
 void product_multiply(Task *task, const PackedMatrix *left, uint32_t first_row, uint32_t row_count,
                       const PackedMatrix *right, bool accumulate, Buffer *dots);
 
-/* Whether tensor units multiply this kind. The first call for a device runs their self-test. */
+/* Whether tensor units multiply this kind. The first call for a device tests and times them. */
 bool product_uses_tensor_units(Task *task, CellKind kind);
 /* For tests and benchmarks of the portable kernels; it holds for the whole process. */
 void product_forbid_tensor_units(bool forbidden);

@@ -1,0 +1,18 @@
+/* Choosing between a kernel for NVIDIA's tensor units and its portable twin. A card's architecture
+ * does not tell which is faster: newer ones accept instructions that they only emulate. */
+#pragma once
+
+#include "daemon/device/launch.h"
+
+typedef struct {
+    const char *kernel; /* as `launch` takes it, in a file that ends in _ptx.cl */
+    unsigned variant;   /* for the functions below, where several paths share them */
+    /* Whether it gives the portable kernel's results on a sample. */
+    bool (*agrees)(Task *task, unsigned variant);
+    /* Queues the same typical work either way: enough to fill the card for a moment. */
+    void (*trial)(Task *task, unsigned variant, bool by_tensor_units);
+} TensorPath;
+
+/* Whether the kernel compiles, agrees with its twin and is the faster. The first call for a device
+ * finds out and logs it, and later ones remember. */
+bool tensor_path_is_best(Task *task, const TensorPath *path);
