@@ -73,7 +73,7 @@ static void report_lesson(Call *call, const Lesson *lesson, const LessonNotes *n
     pack_uint(call->result, "related", lesson->related);
     pack_uint(call->result, "added", call->batch->sentence_count - notes->bare);
     pack_uint(call->result, "replaced", notes->replaced);
-    note_sentences(call, "with no UPOS and no HEAD, which were left out", notes->bare);
+    note_sentences(call, "with no tag or head to learn from, which were left out", notes->bare);
     note_sentences(call, "too long to parse, whose heads were left out", notes->too_long);
     note_sentences(call, "with several roots, none of which was taken as one", notes->many_roots);
     note_foreign_relations(call, lesson);

@@ -135,7 +135,7 @@ def test_heads_alone_and_a_corpus_with_nothing_to_sample(lgctl):
     lgctl.submit("a " * 257)
     too_long = "".join(row(place, "a", head=place - 1) for place in range(1, 258))
     notes = teach(lgctl, conllu(LESSON, lambda *_: "head") + too_long)["notes"]
-    assert "too long" in notes[0] and "no UPOS" in notes[-1]
+    assert "too long" in notes[1] and "no UPOS" in notes[-1]
     parsed = lgctl("parse", "--tokenized", "-", input=as_text(LESSON[:1]))["sentences"][0]
     assert lgctl("eval", "-", input=conllu(LESSON))["uas"] > 85
     assert set(parsed["upos"]) == {"X"} and set(parsed["relations"]) == {"dep", "root"}
