@@ -21,15 +21,16 @@ static const double HEAD_ENDS_PHRASE = 0.2;
 static const double DISTANCE_POWER = 0.7;
 /* A small text shows little of the traits, and so stays closer to a chain of neighbours: the power
  * rises by up to this much, and by half of it at THIN_TEXT_WORDS. */
-static const double THIN_TEXT_POWER = 0.5, THIN_TEXT_WORDS = 5000;
+static const double THIN_TEXT_POWER = 0.8, THIN_TEXT_WORDS = 5000;
 
 /* PlacePrior explains these. */
 static const float PAST_BREAK = -3, PREDICATE_PAST_BREAK = 0.6F;
 static const float PAST_PREDICATE = -0.5F, PAST_HEADS_MARKER = -0.6F;
-static const float RUN_END_HEADS_FUNCTION = 0.8F, RUN_END_HEADS_CONTENT = 0.5F;
-static const float RUN_START_HEADS_CONTENT = 0.3F;
+/* Where nouns surely come before their modifiers, the first two vanish and the third doubles. */
+static const double RUN_END_HEADS_FUNCTION = 0.8, RUN_END_HEADS_CONTENT = 0.5;
+static const double RUN_START_HEADS_CONTENT = 0.3;
 /* Where modifiers come first, an article reaches past the first nouns of a compound: this is added
- * to RUN_END_HEADS_FUNCTION. Not where predicates come last, as a run may end in the verb. */
+ * to RUN_END_HEADS_FUNCTION. */
 static const double RUN_END_BY_MODIFIERS = 1.3;
 /* Where heads come last, so do those of compounds: this is added to RUN_END_HEADS_CONTENT for each
  * unit of those log odds, up to SURELY_HEAD_LAST. */
@@ -83,6 +84,19 @@ double *prior_by_tags(const Traits *traits, bool content_heads)
     return prior;
 }
 
+static void weigh_runs(const Traits *traits, PlacePrior *prior)
+{
+    /* Where predicates come last a run may end in the verb, whichever side its modifiers take. */
+    double trust = 1 - traits->predicates_last;
+    double nouns_first = trust * fmax(1 - 2 * traits->modifiers_first, 0);
+    double by_modifiers = RUN_END_BY_MODIFIERS * trust * traits->modifiers_first;
+    double by_order = RUN_END_BY_ORDER * fmin(traits->head_last, SURELY_HEAD_LAST);
+    prior->run_end_heads_function =
+        (float)((1 - nouns_first) * RUN_END_HEADS_FUNCTION + by_modifiers);
+    prior->run_end_heads_content = (float)((1 - nouns_first) * RUN_END_HEADS_CONTENT + by_order);
+    prior->run_start_heads_content = (float)((1 + nouns_first) * RUN_START_HEADS_CONTENT);
+}
+
 PlacePrior prior_by_places(const Traits *traits, bool content_heads)
 {
     double thinness = 1 / (1 + traits->usage->word_count / THIN_TEXT_WORDS);
@@ -99,13 +113,7 @@ PlacePrior prior_by_places(const Traits *traits, bool content_heads)
     }
     if (content_heads) {
         prior.past_heads_marker = PAST_HEADS_MARKER;
-        prior.run_end_heads_function =
-            RUN_END_HEADS_FUNCTION +
-            (float)(RUN_END_BY_MODIFIERS * traits->modifiers_first * (1 - traits->predicates_last));
-        prior.run_end_heads_content =
-            RUN_END_HEADS_CONTENT +
-            (float)(RUN_END_BY_ORDER * fmin(traits->head_last, SURELY_HEAD_LAST));
-        prior.run_start_heads_content = RUN_START_HEADS_CONTENT;
+        weigh_runs(traits, &prior);
     }
     return prior;
 }

@@ -60,7 +60,8 @@ static const Threshold MODIFIER = {0.67, 5};
 static const double MODIFIER_SHUNNING = 1.5;
 /* A predicate seldom starts a sentence: that log rate's weight beside shunning, and its floor. */
 static const double PREDICATE_STARTING = -0.2, STARTING_FLOOR = 0.2;
-static const double LEAST_PREDICATE = -0.8; /* names and numbers, which come in runs */
+static const double LAST_PREDICATE_STARTING = -0.4; /* further weight, where predicates come last */
+static const double LEAST_PREDICATE = -0.8;         /* names and numbers, which come in runs */
 
 /* On how much more of a modifier the first of two nominal words is than the second, on average.
  * That is about 0.04 where adjectives come first, -0.1 where they follow, and 0 where no tag is
@@ -186,10 +187,11 @@ static void read_head_order(Traits *traits, double function_share)
 static void read_content_words(Traits *traits)
 {
     double usual = usual_fit(traits);
+    double starting_weight = PREDICATE_STARTING + LAST_PREDICATE_STARTING * traits->predicates_last;
     for (uint32_t tag = 0; tag < traits->usage->tag_count; tag++) {
         const TagUsage *use = &traits->usage->of[tag];
         Trait *trait = &traits->of[tag];
-        double verbal = use->shunning + PREDICATE_STARTING * log(use->starts + STARTING_FLOOR);
+        double verbal = use->shunning + starting_weight * log(use->starts + STARTING_FLOOR);
         double optional = fit_beyond(use, usual) - MODIFIER_SHUNNING * fmax(use->shunning, 0);
         trait->predicate = (1 - trait->function) * CLAMP(verbal, LEAST_PREDICATE, 1);
         trait->modifier = (1 - trait->function) * degree_past(MODIFIER, optional);
