@@ -5,7 +5,7 @@ states. The change is then sent again under its id, and must have counted exactl
 import itertools
 import random
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from harness import Daemon, RequestError, request
@@ -21,6 +21,9 @@ class Model:
     lines: tuple[Line, ...] = ()
     grammar: str | None = None
 
+    def __repr__(self) -> str:
+        return f"{len(self.lines)} sentences and the grammar {self.grammar}"
+
     def without(self, source: str) -> "Model":
         lines = tuple(line for line in self.lines if line[0] != source)
         return Model(lines, self.grammar if lines else None)
@@ -32,8 +35,8 @@ State = dict[str, Model]
 @dataclass
 class Change:
     kind: str
-    send: Callable[[], object]
-    states: list[State]  # those that a kill may leave, in order; the last is the change's result
+    send: Callable[[], object] = field(repr=False)
+    states: list[State] = field(repr=False)  # that a kill may leave; the last is its result
 
 
 def agrees(wanted: State, found: State) -> bool:
@@ -175,7 +178,8 @@ class Client:
         found = {name: Model(self.read_lines(name, known),
                              self.daemon.call("status", model=name)["grammar"])
                  for name in self.existing()}
-        assert any(agrees(state, found) for state in states), (self.change, found)
+        assert any(agrees(state, found) for state in states), (
+            f"after {self.change}, {found} is none of {states[0]} to {states[-1]}")
         return found
 
     def finish(self) -> None:
