@@ -7,20 +7,14 @@
 static bool write_commit(Call *call, Store **store, const Commit *commit)
 {
     Error *error = &call->task->error;
-    const char *path = call->named->path;
-    bool is_new = !*store;
-    if (is_new)
-        *store = store_create(path, call->model->counts->window, commit->settings, error);
-    if (*store && store_commit(*store, commit, error)) {
-        if (call->progress)
-            sync_or_exit(*store);
-        return true;
+    if (!*store) {
+        *store = store_create(call->named->path, call->model->counts->window, commit, error);
+        return *store != NULL;
     }
-    if (is_new && *store) {
-        store_remove(*store, path, error);
-        g_clear_pointer(store, store_unref);
-    }
-    return false;
+    bool written = store_commit(*store, commit, error);
+    if (written && call->progress)
+        sync_or_exit(*store);
+    return written;
 }
 
 static bool commit_with(Call *call, Commit commit, bool is_final)

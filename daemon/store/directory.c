@@ -36,6 +36,18 @@ static void empty_folder(const char *path)
     }
 }
 
+/* A kill may have left one, with text that was never acknowledged. */
+static void remove_drafts(const Directory *directory)
+{
+    g_autofree char *suffix = g_strconcat(model_suffix, DRAFT_SUFFIX, NULL);
+    g_autoptr(GDir) folder = g_dir_open(directory->models, 0, NULL);
+    for (const char *file = NULL; folder && (file = g_dir_read_name(folder));) {
+        g_autofree char *path = g_build_filename(directory->models, file, NULL);
+        if (g_str_has_suffix(file, suffix))
+            unlink(path);
+    }
+}
+
 Directory *directory_open(const char *path, Error *error)
 {
     g_autofree char *root = g_canonicalize_filename(path, NULL);
@@ -52,6 +64,7 @@ Directory *directory_open(const char *path, Error *error)
         return NULL;
     }
     empty_folder(directory->scratch);
+    remove_drafts(directory);
     return directory;
 }
 

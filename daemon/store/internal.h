@@ -8,6 +8,9 @@
 
 enum { STORE_PAGE_BYTES = 32768 };
 
+/* Of a new store's file, until it is whole. */
+#define DRAFT_SUFFIX ".new"
+
 struct Store {
     char *path;
     uint32_t window;

@@ -42,8 +42,7 @@ static bool remove_logs(const char *path, Error *error)
     return remove_file(path, "-wal", error) && remove_file(path, "-shm", error);
 }
 
-static bool write_empty(const char *path, uint32_t window, const ModelSetting *settings,
-                        Error *error)
+static bool write_draft(const char *path, uint32_t window, const Commit *first, Error *error)
 {
     g_autofree char *start = g_strdup_printf("PRAGMA page_size = %d; PRAGMA journal_mode = OFF;"
                                              "PRAGMA synchronous = OFF; PRAGMA application_id = %d",
@@ -53,15 +52,18 @@ static bool write_empty(const char *path, uint32_t window, const ModelSetting *s
     g_autoptr(sqlite3) database = connect_to(path, SQLITE_OPEN_CREATE, error);
     sql_run(database, start, error);
     schema_upgrade(database, 0, error);
-    settings_write(database, settings, error);
-    return sql_run(database, set_window, error);
+    Store draft = {.window = window, .database = database};
+    g_mutex_init(&draft.lock);
+    bool written = sql_run(database, set_window, error) && store_commit(&draft, first, error);
+    g_mutex_clear(&draft.lock);
+    return written;
 }
 
-Store *store_create(const char *path, uint32_t window, const ModelSetting *settings, Error *error)
+Store *store_create(const char *path, uint32_t window, const Commit *first, Error *error)
 {
-    g_autofree char *draft = g_strconcat(path, ".new", NULL);
+    g_autofree char *draft = g_strconcat(path, DRAFT_SUFFIX, NULL);
     Store *store = NULL;
-    if (remove_file(draft, "", error) && write_empty(draft, window, settings, error))
+    if (remove_file(draft, "", error) && write_draft(draft, window, first, error))
         store = store_adopt(draft, path, error);
     unlink(draft);
     return store;

@@ -18,8 +18,10 @@ typedef struct {
     GBytes *value; /* NULL removes the setting */
 } ModelSetting;
 
-/* The file appears whole or not at all. `settings` may be NULL. */
-Store *store_create(const char *path, uint32_t window, const ModelSetting *settings, Error *error);
+typedef struct Commit Commit;
+
+/* The file appears on the disk with its first commit in it, or not at all. */
+Store *store_create(const char *path, uint32_t window, const Commit *first, Error *error);
 /* Brings a file of an earlier format up to this one, in one transaction. Leaves a file that it
  * refuses as it is. */
 Store *store_open(const char *path, Error *error);
@@ -89,7 +91,7 @@ typedef struct {
 } KeptGrammar;
 
 /* What is written together or not at all. Each part may be missing. */
-typedef struct {
+struct Commit {
     GBytes *entry; /* appended to the journal */
     uint32_t entry_kind;
     const GArray *edits;          /* EntryEdit */
@@ -104,7 +106,7 @@ typedef struct {
     const ModelSetting *settings;
     const Piece *piece;
     const Receipt *receipt;
-} Commit;
+};
 
 /* A commit survives the process at once, and a power cut after store_sync. One sync covers all
  * commits before it, holds up no later one, and is free if there were none. */

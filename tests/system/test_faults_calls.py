@@ -153,6 +153,8 @@ def test_a_full_disk_during_a_checkpoint_a_backup_or_a_stop_loses_nothing(shimme
 
 def test_a_failed_sync_is_never_acknowledged(shimmed):
     daemon, shim = shimmed
+    # SQLite itself syncs an empty log's header, and that would fail before anything is committed.
+    daemon.call("submit", batch(""))
     with shim.failing("sync"), pytest.raises((ConnectionError, RequestError)):
         submit(daemon)
     assert daemon.process.wait(PATIENCE) == 1 and "cannot sync" in daemon.log()

@@ -6,7 +6,8 @@ import sqlite3
 import subprocess
 
 import pytest
-from harness import eventually, request
+from faults import Shim
+from harness import PATIENCE, eventually, request
 from sample import (LEARN, batch, distinct_words, figures, in_flight, models, refusal, run_job,
                     sentences)
 
@@ -24,6 +25,20 @@ def test_kills_among_batches_in_flight_lose_and_double_nothing(start_daemon):
     assert all(reply["ok"] for reply in in_flight(daemon, calls))
     in_flight(daemon, [("submit", call[1], "clean") for call in calls])
     assert figures(daemon) == figures(daemon, "clean")
+
+
+def test_a_kill_inside_the_first_submit_leaves_no_empty_model(start_daemon):
+    daemon = start_daemon(started=False)
+    shim = Shim(daemon)
+    daemon.start().call("submit", batch("a b\n"), "warm")
+    writes = shim.count("die", lambda: daemon.call("submit", batch("a b\n"), "counted"))
+    for spared in (1, writes - 1):
+        with shim.failing("die", spared), daemon.wire() as wire:
+            wire.send(request("submit", batch("a b\n"), f"new{spared}"))
+            assert daemon.process.wait(PATIENCE) < 0
+        assert all(row["tokens"] == 2 for row in models(daemon.start())
+                   if row["model"] != "default")
+    assert not list(daemon.state.glob("models/*.new"))
 
 
 def test_a_version_does_not_come_again_after_a_restart(start_daemon):

@@ -13,7 +13,7 @@ static void set_up(void)
 {
     directory = g_dir_make_tmp("lgd-store-XXXXXX", NULL);
     path = g_build_filename(directory, "model.sqlite", NULL);
-    store = store_create(path, 4, NULL, &error);
+    store = store_create(path, 4, &(Commit){0}, &error);
     cr_assert(store, "%s", error.message);
 }
 
@@ -151,7 +151,8 @@ Test(store, settings_are_made_with_the_store_or_by_a_commit)
     g_autoptr(GBytes) first = g_bytes_new("fr", 2), second = g_bytes_new("", 0);
     store_remove(store, path, &error);
     store_unref(store);
-    store = store_create(path, 4, (ModelSetting[]){{"language", first}, {0}}, &error);
+    store = store_create(path, 4, &(Commit){.settings = (ModelSetting[]){{"language", first}, {0}}},
+                         &error);
     cr_assert(holds(store_read_setting(store, "language", &error), "fr"));
     commit_text((Commit){.settings = (ModelSetting[]){{"language", NULL}, {"on", second}, {0}}},
                 "");
@@ -200,7 +201,7 @@ Test(store, a_receipt_belongs_to_one_payload)
 Test(store, never_creates_over_a_file)
 {
     commit_text((Commit){.entry_kind = 1}, "kept");
-    cr_assert_null(store_create(path, 6, NULL, &(Error){0}));
+    cr_assert_null(store_create(path, 6, &(Commit){0}, &(Error){0}));
     reopen();
     cr_assert_eq(entry_count(), 1);
 }
