@@ -40,8 +40,8 @@ static Text text_new(void)
     model_publish(text.model, grammar);
 
     g_autofree uint32_t *ids = batch_word_ids(text.batch, text.model->counts);
-    text.words = g_new(const char *, text.batch->token_count);
-    text.classes = g_new(const char *, text.batch->token_count);
+    text.words = g_new0(const char *, text.batch->token_count);
+    text.classes = g_new0(const char *, text.batch->token_count);
     for (uint32_t token = 0; token < text.batch->token_count; token++) {
         text.words[token] = vocabulary->words[ids[token]].spelling;
         text.classes[token] = class_names[map[ids[token]]];
