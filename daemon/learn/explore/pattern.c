@@ -52,7 +52,7 @@ static bool ends_item(const char *at)
 /* Appends the item that starts at `at`, in codes, and returns its end. */
 static const char *encode_item(Task *task, const char *at, GString *item)
 {
-    if (*at != '*' && ends_item(at + 1)) {
+    if (g_ascii_ispunct(*at) && *at != '*' && ends_item(at + 1)) {
         g_string_append_c(item, *at);
         return at + 1;
     }
