@@ -121,6 +121,15 @@ def sources(model: str) -> Iterator[Step]:
     yield exact("renamed", "text", source="book")
 
 
+def reading(model: str) -> Iterator[Step]:
+    yield exact(model, "search", pattern="the goat", limit=3)
+    yield keys(model, "sketch", word="goat")
+    yield keys(model, "rules")
+    yield keys(model, "senses")
+    yield keys(model, "score", **TEXT)
+    yield keys(model, "generate", count=2)
+
+
 def kept_grammars(model: str) -> Iterator[Step]:
     yield exact(model, "grammars")
     yield exact(model, "watch")
@@ -154,5 +163,6 @@ def errors() -> Iterator[Step]:
 
 def script() -> list[Step]:
     service = [keys("", method) for method in ("devices", "describe", "metrics")]
-    return [*stores(), *shards(), *queries("learned"), *sources("edited"), *teaching("renamed"),
-            *kept_grammars("edited"), *shipped("imported"), *changes("new"), *errors(), *service]
+    return [*stores(), *shards(), *queries("learned"), *reading("edited"), *sources("edited"),
+            *teaching("renamed"), *kept_grammars("edited"), *shipped("imported"),
+            *changes("new"), *errors(), *service]
