@@ -11,7 +11,7 @@
 /* clang-format off */
 static const Format formats[] = {
     {.name = "lg", .unit = "disjuncts", .write = write_link_grammar, .of_classes = true,
-     .tables = "symbol_names sections " LEXICON_TABLES,
+     .tables = "symbol_names sections senses " LEXICON_TABLES,
      .is_directory = true,
      .files = {"4.0.dict", "4.0.affix", "4.0.regex", "left-out.tsv", "4.0.knowledge",
                "4.0.constituent-knowledge"}},

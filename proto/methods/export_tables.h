@@ -14,6 +14,12 @@ typedef struct {
     uint64_t word; /* its place in word_names */
 } FormRow;
 
+/* One of the senses of a word that has several. */
+typedef struct {
+    uint32_t word, class_id;
+    float share; /* of the word's tokens */
+} SenseRow;
+
 typedef struct {
     uint32_t left, right;
     uint64_t count;

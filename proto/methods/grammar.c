@@ -7,7 +7,7 @@
 #define CLUSTER_FIELDS \
     {.name = "classes", .type = FIELD_INTEGER, .fallback = "50", .minimum = 2, .maximum = 2048, \
      .summary = "the most classes to make"}, \
-    {.name = "recipe", .type = FIELD_STRING, .fallback = "exchange", \
+    {.name = "recipe", .type = FIELD_STRING, .fallback = "context", \
      .choices = "context|exchange|cosine", \
      .summary = "classes, links, a context model and senses; the quick one, with classes and " \
                 "links alone; or the plain cosine-and-MI loop"}, \

@@ -6,7 +6,7 @@ import socket
 import pytest
 from harness import RequestError, request
 
-LEARN = {"classes": 4, "rounds": 2}
+LEARN = {"classes": 4, "recipe": "exchange"}
 
 
 def sentences(count, seed=0):

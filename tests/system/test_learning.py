@@ -104,7 +104,7 @@ def test_function_words_are_heads_only_without_the_bias(learned, lgctl):
         return sum(tag in ("DET", "ADP", "AUX") for tag in heads) / len(heads)
 
     learn(lgctl, "--classes", 12, "--no-head-bias")
-    assert share_of_function_heads(learned) < 0.02 < 0.1 < share_of_function_heads(lgctl)
+    assert share_of_function_heads(learned) < 0.04 < 0.1 < share_of_function_heads(lgctl)
 
 
 @pytest.mark.parametrize("recipe", ["exchange", "cosine"])

@@ -13,12 +13,14 @@ import tables  # noqa: E402
 BEST_PEER = {"en-brown": 83.7, "en-ewt": 72.2, "et-edt": 53.8, "fr-sequoia": 75.0, "ja-gsd": 75.8,
              "pt-bosque": 75.2}
 WITH_LINKS = sorted(set(BEST_PEER) - {"en-brown"})
+# The default recipe starts from this one's grammar, and would take minutes: see `make quality`.
+QUICK = ["--recipe=exchange"]
 
 
 @pytest.fixture(scope="module")
 def scores(daemon, shared):
     treebanks = quality.find_treebanks(shared / "data" / "treebanks")
-    return {name: quality.learn_and_score(daemon.lgctl("quality"), treebanks[name])
+    return {name: quality.learn_and_score(daemon.lgctl("quality"), treebanks[name], QUICK)
             for name in BEST_PEER}
 
 
@@ -36,7 +38,7 @@ def test_classes_beat_both_peers_by_five_points(scores, name):
 @pytest.mark.parametrize("name", ["en-ewt", "fr-sequoia"])
 def test_more_classes_are_purer(scores, lgctl, shared, name):
     treebank = quality.find_treebanks(shared / "data" / "treebanks")[name]
-    finer = quality.learn_and_score(lgctl, treebank, ["--classes=200"])
+    finer = quality.learn_and_score(lgctl, treebank, [*QUICK, "--classes=200"])
     assert finer["many_to_one"] > scores[name]["many_to_one"]
 
 

@@ -41,8 +41,9 @@ def test_four_shards_give_the_digest_and_scores_of_one_run(new_lgctl, shard_of, 
     assert (result["shards"], result["tokens"]) == (4, added["tokens"])
     assert figures(merged, COUNTS) == figures(whole, COUNTS)
     assert table(merged, "pairs") == table(whole, "pairs")
+    recipe = "context" if added["tokens"] < 100_000 else "exchange"  # which is quick
     for lgctl in whole, merged:
-        lgctl("learn")
+        lgctl("learn", "--recipe", recipe)
     one, four = whole("eval", treebank), merged("eval", treebank)
     for score in "many_to_one", "v_measure", "links":
         assert four[score] == pytest.approx(one[score], abs=0.5)

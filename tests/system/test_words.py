@@ -139,7 +139,7 @@ def test_queries_answer_while_a_round_runs(lgctl):
                ["cooccur", COMMON], ["class", COMMON], ["sections", COMMON], ["similar", COMMON],
                ["classes"], ["graph", "--size", 10], ["parse", "--text", f"{COMMON} {OTHER}"]]
     before = [lgctl(*query) for query in queries]
-    job = lgctl("learn", "--classes", 2000, "--detach")["job"]
+    job = lgctl("learn", "--classes", 2000, "--recipe", "exchange", "--detach")["job"]
 
     def state():
         return next(each["state"] for each in lgctl("jobs")["jobs"] if each["job"] == job)

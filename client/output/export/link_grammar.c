@@ -1,6 +1,8 @@
 /* Writes a Link Grammar dictionary: a rule of disjuncts for each class, the words that follow each
- * rule, and guesses for unknown words. A word without a class is a class of its own. */
+ * rule, and guesses for unknown words. A word without a class is a class of its own, and one with
+ * several senses has a rule that chooses among their classes. */
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "client/output/export/formats.h"
@@ -62,18 +64,18 @@ static void leave_out_unusable(Export *export, GArray *entries, const bool *has_
     g_array_set_size(entries, kept);
 }
 
-static void flush_pattern(const Dictionary *dictionary, GString *pattern, Code code)
+static void flush_pattern(const Dictionary *dictionary, GString *pattern, const char *rule)
 {
     if (pattern->len > 0)
-        fprintf(dictionary->export->files[REGEX_FILE], RULE_PREFIX "%s>: /^(%s)$/\n", code.text,
+        fprintf(dictionary->export->files[REGEX_FILE], RULE_PREFIX "%s>: /^(%s)$/\n", rule,
                 pattern->str);
     g_string_truncate(pattern, 0);
 }
 
-static void write_class_words(const Dictionary *dictionary, const Entry *entries, guint count)
+static void write_rule_words(const Dictionary *dictionary, const char *rule, const Entry *entries,
+                             guint count)
 {
     FILE *file = dictionary->export->files[DICTIONARY_FILE];
-    Code code = link_code(dictionary->symbol_count, entries->class_id);
     g_autoptr(GString) pattern = g_string_new(NULL);
     size_t column = 0;
     for (const Entry *entry = entries; entry < entries + count; entry++) {
@@ -83,7 +85,7 @@ static void write_class_words(const Dictionary *dictionary, const Entry *entries
             if (entry->count > 0)
                 g_ptr_array_add(dictionary->by_pattern, (char *)entry->spelling);
             if (pattern->len > MOST_PATTERN_BYTES)
-                flush_pattern(dictionary, pattern, code);
+                flush_pattern(dictionary, pattern, rule);
             continue;
         }
         g_autofree char *idiom = link_word_idiom(entry->spelling);
@@ -92,8 +94,8 @@ static void write_class_words(const Dictionary *dictionary, const Entry *entries
         column = (wraps ? 0 : column) + strlen(entry->spelling) + strlen(" \".w\"");
     }
     if (column > 0)
-        fprintf(file, ":\n  " RULE_PREFIX "%s>;\n", code.text);
-    flush_pattern(dictionary, pattern, code);
+        fprintf(file, ":\n  " RULE_PREFIX "%s>;\n", rule);
+    flush_pattern(dictionary, pattern, rule);
 }
 
 static int compare_classes(const void *first, const void *second)
@@ -109,8 +111,49 @@ static void write_words(const Dictionary *dictionary, GArray *entries)
     for (guint first = 0, end = 0; first < entries->len; first = end) {
         while (end < entries->len && sorted[end].class_id == sorted[first].class_id)
             end++;
-        write_class_words(dictionary, sorted + first, end - first);
+        Code code = link_code(dictionary->symbol_count, sorted[first].class_id);
+        write_rule_words(dictionary, code.text, sorted + first, end - first);
     }
+}
+
+/* A sense costs the bits of its share. The first one's class has a rule, or the word would have
+ * been left out. */
+static void write_sense_rule(const Dictionary *dictionary, const char *rule, const SenseRow *first,
+                             const SenseRow *end, const bool *has_rule)
+{
+    FILE *file = dictionary->export->files[DICTIONARY_FILE];
+    fprintf(file, "\n" RULE_PREFIX "%s>:", rule);
+    for (const SenseRow *sense = first; sense < end && sense->word == first->word; sense++)
+        if (has_rule[sense->class_id])
+            fprintf(file, "%s [" RULE_PREFIX "%s>]%.3f", sense > first ? " or" : "",
+                    link_code(dictionary->symbol_count, sense->class_id).text,
+                    log2(1.0 / sense->share));
+    fputs(";", file);
+}
+
+/* Writes the entries of the words with several senses, and returns the others. */
+static GArray *write_words_with_senses(const Dictionary *dictionary, const GArray *entries,
+                                       const bool *has_rule)
+{
+    Snapshot *snapshot = dictionary->export->snapshot;
+    size_t count = snapshot_table_size(snapshot, "senses") / sizeof(SenseRow), at = 0;
+    const SenseRow *senses = snapshot_rows(snapshot, "senses", count, sizeof *senses);
+    const Entry *all = (Entry *)entries->data;
+    GArray *others = g_array_new(false, false, sizeof(Entry));
+    for (guint first = 0, end = 0; first < entries->len && snapshot_ok(snapshot); first = end) {
+        while (end < entries->len && all[end].word == all[first].word)
+            end++;
+        while (at < count && senses[at].word < all[first].word)
+            at++;
+        if (at == count || senses[at].word != all[first].word) {
+            g_array_append_vals(others, all + first, end - first);
+            continue;
+        }
+        g_autofree char *rule = g_strdup_printf("senses-%u", all[first].word);
+        write_sense_rule(dictionary, rule, senses + at, senses + count, has_rule);
+        write_rule_words(dictionary, rule, all + first, end - first);
+    }
+    return others;
 }
 
 /* No guess takes a word that matches `marked`: its marks come off first. */
@@ -212,7 +255,8 @@ void write_link_grammar(Export *export)
         link_rules_write(export->files[DICTIONARY_FILE], names, disjuncts, entries);
     leave_out_unusable(export, entries, has_rule);
     g_autoptr(GArray) guesses = link_word_guesses(entries, names->len);
-    write_words(&dictionary, entries);
+    g_autoptr(GArray) plain = write_words_with_senses(&dictionary, entries, has_rule);
+    write_words(&dictionary, plain);
     g_autofree char *marked = field_bool(export->options, "split_marks")
                                   ? link_word_write_affixes(export->files[AFFIX_FILE], entries)
                                   : g_strdup("");

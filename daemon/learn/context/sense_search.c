@@ -26,7 +26,7 @@ static const uint32_t SAMPLED_TOKENS = 400;
 static const double MOST_COSINE = 0.8;
 /* What mixing must gain: so many bits, and so many more for each token. */
 static const double LEAST_GAIN = 10;
-static const double LEAST_GAIN_A_TOKEN = 0.15;
+static const double LEAST_GAIN_A_TOKEN = 0.08;
 /* No letter case is taken to be less likely in a group than this. */
 static const double LEAST_CASE_SHARE = 0.02;
 /* A sense with less of its word's tokens is dropped. */

@@ -29,6 +29,7 @@ static const TableKind table_kinds[] = {
     {"word_names", table_word_names, false},
     {"word_counts", table_word_counts, false},
     {"word_classes", table_word_classes, false},
+    {"senses", table_senses, false},
     {"form_names", table_form_names, false},
     {"forms", table_forms, false},
     {"class_names", table_class_names, false},

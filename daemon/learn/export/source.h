@@ -21,6 +21,7 @@ typedef struct {
 GBytes *table_word_names(const Source *source);
 GBytes *table_word_counts(const Source *source);
 GBytes *table_word_classes(const Source *source);
+GBytes *table_senses(const Source *source);
 GBytes *table_form_names(const Source *source);
 GBytes *table_forms(const Source *source);
 GBytes *table_class_names(const Source *source);

@@ -45,6 +45,20 @@ GBytes *table_word_classes(const Source *source)
     return g_bytes_new_take(ranked, word_count * sizeof *ranked);
 }
 
+GBytes *table_senses(const Source *source)
+{
+    const Senses *senses = grammar_senses(source->model->grammar);
+    GByteArray *table = g_byte_array_new();
+    for (uint32_t rank = 0; rank < source->vocabulary->word_count; rank++) {
+        const WordSenses *word = senses_of(senses, ranked_word(source, rank)->hash);
+        for (uint32_t i = 0; word && i < sense_count(word); i++) {
+            SenseRow row = {rank, word->senses[i].class_id, word->senses[i].share};
+            g_byte_array_append(table, (const guint8 *)&row, sizeof row);
+        }
+    }
+    return g_byte_array_free_to_bytes(table);
+}
+
 static int compare_forms(const void *first, const void *second, void *ranks)
 {
     const Form *one = *(Form *const *)first, *other = *(Form *const *)second;

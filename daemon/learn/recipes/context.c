@@ -107,15 +107,15 @@ static bool last_training_paid(const ContextHistory *history)
     return history->bits < (1 - LEAST_GAIN) * history->bits_before;
 }
 
-/* The part of a round's steps that the model is due. */
-static double training_due(const Run *run, const ContextModel *model, const Counts *counts)
+static bool is_worse(const ContextHistory *history)
 {
-    if (!model || run->regroups || run->trainings > 0)
-        return 1;
-    const ContextHistory *history = &model->history;
-    if (last_training_paid(history) && history->trainings < run->plan.most_rounds)
-        return 1; /* it was interrupted */
-    double novelty = fabs(1 - (double)history->tokens / (double)counts->token_count);
+    return history->bits > history->bits_before;
+}
+
+/* The part of a round's steps that the new text calls for. */
+static double part_for_new_text(const ContextModel *model, const Counts *counts)
+{
+    double novelty = fabs(1 - (double)model->history.tokens / (double)counts->token_count);
     return MIN(novelty / NOVELTY_OF_A_ROUND, 1);
 }
 
@@ -164,12 +164,14 @@ static void train(Making *making, const TaggedText *text, double part)
     const Plan *plan = &making->run->plan;
     g_autoptr(ContextModel) standing = making->model;
     uint32_t before = standing ? standing->history.trainings : 0;
+    /* A few steps at the full rate would shake the model more than they teach it. */
+    double gentleness = MIN(2 * part, 1);
     Training training = {
         .standing = standing,
         .shape = plan->shape,
         .batch = plan->batch,
         .steps = (uint32_t)ceil(part * plan_steps(plan, text->passage->token_count)),
-        .rate = plan->rate * (float)MAX(pow(RATE_DECAY, before), LEAST_RATE),
+        .rate = (float)(plan->rate * MAX(pow(RATE_DECAY, before), LEAST_RATE) * gentleness),
         .seed = making->learning->settings->seed,
     };
     making->model = context_train(making->task, text, &training);
@@ -252,15 +254,12 @@ static void finish_round(const Making *making, Grammar *draft)
     grammar_set_linker(draft, linker);
 }
 
-static const char *verdict(const Run *run, const ContextModel *model, double due)
+/* Why a round that trained the model for all its steps should be the last, or NULL. */
+static const char *verdict(const Run *run, const ContextHistory *history)
 {
-    if (due == 0)
-        return "there is no new text to learn from";
-    if (due < 1)
-        return "there is too little new text for a further round to pay";
-    if (model->history.bits == 0)
+    if (history->bits == 0)
         return "there is too little text to hold any out, and judge a further round by";
-    if (!last_training_paid(&model->history))
+    if (!last_training_paid(history))
         return "the surprise at held-out sentences fell by less than 2%";
     if (run->trainings == run->plan.most_rounds)
         return run->plan.is_bounded ? "the bound on work for a CPU was reached"
@@ -268,26 +267,57 @@ static const char *verdict(const Run *run, const ContextModel *model, double due
     return NULL;
 }
 
-static void context_round(Making *making)
+static void whole_round(Making *making)
+{
+    train_and_find_senses(making, making->run->regroups ? regroup(making) : 1);
+    if (task_ok(making->task))
+        making->run->reason = verdict(making->run, &making->model->history);
+}
+
+/* With the same text and the same classes, all that is left is to finish a run that was cut short.
+ * If that does not pay, the grammar stays as it is. */
+static void resume(Making *making)
 {
     Run *run = making->run;
-    const Counts *counts = making->learning->model->counts;
-    double due = training_due(run, making->model, counts), part = due;
-    ClassRequest request = request_for(making->learning->settings, run->standing);
-    if (making->learning->done == 0) {
-        if (due == 0 && classes_need_target(counts, &request))
-            due = part = 1; /* other classes are asked for */
-        if (due > 0)
-            change_classes(making, run->regroups
-                                       ? completed_classes(making->task, making->learning->model)
-                                       : classes_learn(making->task, counts, &request));
+    const ContextHistory *history = &making->model->history;
+    if (last_training_paid(history) && history->trainings < run->plan.most_rounds) {
+        g_auto(Making) trial = *making;
+        classes_ref(trial.classes);
+        senses_ref(trial.senses);
+        context_model_ref(trial.model);
+        whole_round(&trial);
+        if (task_ok(making->task) && !is_worse(&trial.model->history)) {
+            Making before = *making;
+            *making = trial;
+            trial = before;
+            return;
+        }
     }
-    if (run->regroups && task_ok(making->task))
-        part = regroup(making);
-    if (due > 0)
-        train_and_find_senses(making, part);
-    if (task_ok(making->task))
-        run->reason = verdict(run, making->model, due);
+    run->reason = "there is no new text to learn from";
+}
+
+/* The first round, where a network stands. */
+static void go_on(Making *making)
+{
+    Task *task = making->task;
+    Model *model = making->learning->model;
+    ClassRequest request = request_for(making->learning->settings, making->run->standing);
+    double part = part_for_new_text(making->model, model->counts);
+    bool has_same_classes = !classes_need_target(model->counts, &request);
+    if (part == 0 && has_same_classes) {
+        resume(making);
+        return;
+    }
+    change_classes(making, making->run->regroups ? completed_classes(task, model)
+                                                 : classes_learn(task, model->counts, &request));
+    if (!task_ok(task))
+        return;
+    if (part == 1 || !has_same_classes) {
+        whole_round(making);
+        return;
+    }
+    train_and_find_senses(making, part);
+    making->run->reason = "there is too little new text for a further round to pay";
 }
 
 static void run_round(Task *task, Learning *learning, Grammar *draft)
@@ -312,8 +342,10 @@ static void run_round(Task *task, Learning *learning, Grammar *draft)
                              keeps_model ? context_model_ref(draft->context) : NULL};
     if (learning->settings->keeps_classes)
         change_classes(&making, completed_classes(task, learning->model));
+    else if (learning->done == 0)
+        go_on(&making);
     else
-        context_round(&making);
+        whole_round(&making);
     finish_round(&making, draft);
 }
 
@@ -329,10 +361,9 @@ static const char *reason_to_stop(const Learning *learning)
 
 static const char *reason_to_reject(const Learning *learning, const Grammar *draft)
 {
-    const ContextHistory *history = &draft->context->history;
-    bool is_worse =
-        ((const Run *)learning->state)->trainings > 1 && history->bits > history->bits_before;
-    return is_worse ? "a further round raised the surprise at held-out sentences" : NULL;
+    return ((const Run *)learning->state)->trainings > 1 && is_worse(&draft->context->history)
+               ? "a further round raised the surprise at held-out sentences"
+               : NULL;
 }
 
 static const char *note(const LearnSettings *settings, const Counts *counts)
