@@ -80,6 +80,7 @@ int main(int count, char **words)
     if (model)
         load_corpus(&task, model, words[1]);
     if (model && task_ok(&task)) {
+        cJSON_AddNumberToObject(report, "tokens", (double)model->counts->token_count);
         bench_ceilings(&task, cJSON_AddObjectToObject(report, "ceilings"));
         bench_counting(&task, model->counts, cJSON_AddObjectToObject(report, "counting"));
         bench_parsers(&task, model, report);

@@ -45,11 +45,14 @@ def peak_memory(daemon: Daemon) -> int:
 
 
 def median_run(runs: int, *commands: Sequence[object], config: Figures | None = None,
-               device: str = DEVICE) -> Figures:
-    """Runs the commands on a fresh daemon each time, and gives the run of median length."""
+               device: str = DEVICE, before: Sequence[Sequence[object]] = ()) -> Figures:
+    """Runs the commands on a fresh daemon each time, and gives the run of median length. Those in
+    `before` come first, and are not timed."""
     results = []
     for _ in range(runs):
         with fresh_daemon(config, device) as daemon:
+            for command in before:
+                daemon.lgctl()(*command)
             start = time.monotonic()
             replies = [daemon.lgctl()(*command) for command in commands]
             results.append({"seconds": time.monotonic() - start, "reply": replies[-1],

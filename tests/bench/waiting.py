@@ -1,23 +1,21 @@
-"""Times how long clients wait for each other, when they submit, query and learn at once.
-
-`make bench` prints these rows too. Alone: waiting.py CORPUS [TINY_SUBMITS]
-"""
+"""The parts that time how long clients wait, when they submit, query and learn at once."""
 
 import contextlib
 import itertools
 import statistics
-import sys
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import service
 from harness import Daemon, Wire, request
+from rows import Bench
 from service import Figures, duration
 
 PACE = 0.02  # seconds between one client's requests
 REPEATS = 30
 BUSY_SECONDS = 10
+TINY_SUBMITS = 20000
 
 
 def seconds_of(wire: Wire, method: str, params: Figures, model: str | None = None) -> float:
@@ -96,24 +94,30 @@ def restart_after(batches: Sequence[str]) -> float:
         return statistics.median(service.restart_seconds(daemon) for _ in range(3))
 
 
-def restarts(lines: Sequence[str]) -> tuple[str, str]:
-    whole, tiny = restart_after(["".join(lines)]), restart_after(lines)
-    return (f"Restart after one submit, and after the same text in {len(lines):,}",
-            f"{duration(whole)}, {duration(tiny)}: {tiny / whole:.1f}x")
-
-
-def rows(corpus: Path, tiny_submits: int = 20000) -> Iterator[tuple[str, str]]:
+def first_lines(corpus: Path, count: int) -> list[str]:
     with corpus.open() as text:
-        lines = list(itertools.islice(text, max(tiny_submits, 100)))
-    line = min(lines[:100], key=lambda line: abs(len(line.split()) - 20)).strip()
+        return list(itertools.islice(text, count))
+
+
+def restarts(bench: Bench) -> None:
+    lines = first_lines(bench.corpus, TINY_SUBMITS)
+    whole, tiny = restart_after(["".join(lines)]), restart_after(lines)
+    bench.measure(f"Restart after one submit, and after the same text in {len(lines):,}",
+                  f"{duration(whole)}, {duration(tiny)}: {tiny / whole:.1f}x")
+
+
+def waiting(bench: Bench) -> None:
+    line = min(first_lines(bench.corpus, 100), key=lambda line: abs(len(line.split()) - 20)).strip()
     with service.fresh_daemon() as daemon:
-        daemon.lgctl()("learn", "--tokenized", corpus)
-        yield from after_a_submit(daemon, line)
-        yield from beside_long_work(daemon, line)
-    if tiny_submits:
-        yield restarts(lines[:tiny_submits])
+        daemon.lgctl()("learn", "--tokenized", bench.corpus)
+        for row in itertools.chain(after_a_submit(daemon, line), beside_long_work(daemon, line)):
+            bench.measure(*row)
 
 
-if __name__ == "__main__":
-    for title, value in rows(Path(sys.argv[1]), *map(int, sys.argv[2:])):
-        print(f"| {title} | {value} |", flush=True)
+def serving(bench: Bench) -> None:
+    figures = service.serving_figures(bench.corpus, bench.runs)
+    bench.time("Restart to first answer", figures["restart"])
+    bench.time(f"`graph` of {figures['graph_nodes']:,} words (one run)", figures["graph"])
+    for title, key in (("at rest", "at_rest"), ("during `learn`", "learning")):
+        bench.measure(f"Single-word query {title}: median, 99th percentile, longest",
+                      spread(figures[key]))

@@ -1,0 +1,65 @@
+"""The part that times the device's stages, by bench-device, with no daemon around them."""
+
+from pathlib import Path
+
+import peers
+from harness import BUILD
+from peers import Figures
+from rows import Bench
+
+
+def print_parsers(bench: Bench, device: Figures, seeds: Figures) -> None:
+    for parser, stage, peer in (("mst", "MST, all lengths", "seed, up to 32 words"),
+                                ("planar", "Planar parse, all lengths", ""),
+                                ("tmfg", "Sentence TMFG, up to 17 words", "seed")):
+        row = device[parser]
+        bench.time(stage, row["seconds"], row["floor"], peer,
+                   row["sentences"] / seeds[parser] if parser in seeds else None,
+                   (row["sentences"], "sentences"))
+
+
+def print_matrices(bench: Bench, device: Figures, seeds: Figures, libraries: Figures) -> None:
+    def best(task: str) -> float | None:
+        times = [figures.get(task) for figures in libraries.values() if isinstance(figures, dict)]
+        return min((time for time in times if isinstance(time, float)), default=None)
+
+    words = f"{device['bitset_words']:,}"
+    # The libraries' bit matrix has one size only.
+    is_full_size = (device["bitset_words"], device["bitset_documents"]) == (10000, 1000000)
+    tasks = (
+        ("cosine", "Cosine, 2,048 x 4,096", "bytes", "seed", seeds.get("cosine")),
+        ("neighbours", f"Top 20 neighbours of {device['neighbour_words']:,} words", "bytes",
+         "best of torch, CuPy", best("neighbours")),
+        ("bitset", f"Bitset matrix, {words} x {words} x {device['bitset_documents']:,}", "bits",
+         "torch fp16", best("bitset") if is_full_size else None),
+    )
+    ceilings = device["ceilings"]
+    for task, stage, cells, peer, peer_seconds in tasks:
+        for path in filter(device.__contains__, ("tensor", "portable")):
+            row = device[path][task]
+            floor = max(row["multiply_adds"] / ceilings[path][cells],
+                        row.get("bytes", 0) / ceilings["bytes"])
+            bench.time(f"{stage} ({path})", row["seconds"], floor, peer, peer_seconds)
+
+
+def print_ceilings(bench: Bench, ceilings: Figures) -> None:
+    bench.measure("Ceiling: device copy", f"{ceilings['bytes'] / 1e9:,.0f} GB/s")
+    for path in filter(ceilings.__contains__, ("tensor", "portable")):
+        bench.measure(f"Ceiling: {path} multiply-adds of bytes, of bits", ", ".join(
+            f"{ceilings[path][cells] / 1e12:,.4g} T/s" for cells in ("bytes", "bits")))
+
+
+def stages(bench: Bench) -> None:
+    named, corpus = bench.named, bench.corpus
+    device = peers.figures_of(BUILD / "bench-device", corpus, bench.scratch)
+    seeds = peers.figures_of(named.seeds, corpus)
+    rate = peers.figures_of(named.atomspace_gpu, corpus).get("counting")
+    counting = device["counting"]
+    bench.time("Counting kernel, into an empty table", counting["seconds"],
+               counting["bytes"] / device["ceilings"]["bytes"], "atomspace-gpu",
+               device["tokens"] / rate if rate else None, (device["tokens"], "tokens"))
+    print_parsers(bench, device, seeds)
+    script = Path(__file__).with_name("torch_baselines.py")
+    libraries = peers.figures_of(named.torch_python, script, bench.scratch)
+    print_matrices(bench, device, seeds, libraries)
+    print_ceilings(bench, device["ceilings"])
