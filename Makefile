@@ -17,8 +17,12 @@ COMMON_LIBS := $(shell pkg-config --libs $(COMMON_PACKAGES)) -lnng -lm -pthread 
 DAEMON_LIBS := $(shell pkg-config --libs $(DAEMON_PACKAGES)) $(COMMON_LIBS)
 CLIENT_LIBS := $(shell pkg-config --libs $(CLIENT_PACKAGES)) -lcsv $(COMMON_LIBS)
 
+# The oldest GLib that we support. A call of anything newer is a warning.
+OLDEST_GLIB := GLIB_VERSION_2_72
+
 # Other people's headers count as system headers, so that our warnings are about our code.
 SOURCE_FLAGS := -std=c11 -I. -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 \
+	-DGLIB_VERSION_MIN_REQUIRED=$(OLDEST_GLIB) -DGLIB_VERSION_MAX_ALLOWED=$(OLDEST_GLIB) \
 	-DLGD_VERSION='"$(VERSION)"' $(patsubst -I%,-isystem %,\
 	$(shell pkg-config --cflags $(COMMON_PACKAGES) $(DAEMON_PACKAGES) $(CLIENT_PACKAGES)))
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)

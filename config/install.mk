@@ -20,17 +20,15 @@ $(addprefix %/package/,$(notdir $(GENERATED))): %/lgd %/lgctl config/README.md \
 
 # Each entry is SOURCE:TARGET.
 into = $(foreach source,$(2),$(source):$(1)/$(notdir $(source)))
+SCRIPTS = $(wildcard config/cluster/*.sh)
 PROGRAM_FILES = $(call into,$(BINDIR),$(BUILD)/lgd $(BUILD)/lgctl) \
-	$(call into,$(DOCDIR)/config/cluster,$(wildcard config/cluster/*.sh))
+	$(call into,$(DOCDIR)/config/cluster,$(SCRIPTS))
 PLAIN_FILES = $(call into,$(LIBDIR),$(BUILD)/$(LIBRARY_SONAME)) \
 	$(call into,$(INCLUDEDIR),client/lib/lgd.h) \
 	$(BUILD)/package/lgctl.bash:$(DATADIR)/bash-completion/completions/lgctl \
 	systemd/sysusers.conf:$(PREFIX)/lib/sysusers.d/lgd.conf \
 	systemd/tmpfiles.conf:$(PREFIX)/lib/tmpfiles.d/lgd.conf \
-	$(foreach page,$(wildcard README.md $(addsuffix /README.md,client client/input client/output/export \
-		client/examples config config/cluster daemon/learn/teach proto systemd)),$(page):$(DOCDIR)/$(page)) \
-	$(foreach file,$(wildcard client/examples/*.c client/examples/*.py client/examples/[a-z]*.md \
-		config/lgd.json),\
+	$(foreach file,$(filter-out $(SCRIPTS),$(shell config/package/documents.sh)),\
 		$(file):$(DOCDIR)/$(file))
 # These name /usr/bin/lg* and /etc/lgd, or have @FIELDS@.
 RELOCATED_FILES = $(call into,$(PREFIX)/lib/systemd/system,$(wildcard systemd/lgd*)) \

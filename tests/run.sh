@@ -21,7 +21,12 @@ status=0
 for stage in "${stages[@]}"; do
     echo "== $stage"
     began=$SECONDS outcome=ok
-    run_make "$stage" || outcome=FAILED status=1
+    if [[ $stage == test-races ]] && ! command -v oclgrind >/dev/null; then
+        echo "Oclgrind is not installed"
+        outcome=skipped
+    else
+        run_make "$stage" || outcome=FAILED status=1
+    fi
     summary+=("$(printf '%-16s %-7s %4d s' "$stage" "$outcome" $((SECONDS - began)))")
 done
 printf '%s\n' "" "${summary[@]}"

@@ -29,6 +29,13 @@ test-unit: $(BUILD)/unit-tests
 test-kernels: $(BUILD)/kernel-tests
 	$< --jobs $(JOBS) $(if $(ONLY),--filter '$(ONLY)')
 
+# A second compiler: Intel's CPU runtime, in the conda environment INTEL_RUNTIME.
+.PHONY: test-intel
+test-intel: $(BUILD)/kernel-tests
+	$(if $(INTEL_RUNTIME),,$(error give INTEL_RUNTIME=DIR: see tests/README.md))
+	OCL_ICD_VENDORS='$(INTEL_RUNTIME)/etc/OpenCL/vendors' LD_LIBRARY_PATH='$(INTEL_RUNTIME)/lib' \
+		LGD_TEST_DEVICE=cpu $< --jobs $(JOBS) $(if $(ONLY),--filter '$(ONLY)')
+
 # Oclgrind exits 0 after finding a fault, so its log is what counts. Each test process reopens
 # the log, so it goes through standard error.
 test-races: $(BUILD)/kernel-tests

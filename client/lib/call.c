@@ -7,6 +7,10 @@
 
 enum { MAX_REQUEST_BYTES = 64 << 20, FIRST_PAUSE_MS = 10, LONGEST_PAUSE_MS = 500 };
 
+/* Each of a call's first outages gets the whole retry time. Later ones share the last, so that a
+ * request that brings the daemon down is not sent for ever. */
+enum { FRESH_OUTAGES = 10 };
+
 struct lgd_pending {
     uint32_t number;
     GBytes *request, *reply;
@@ -16,6 +20,7 @@ struct lgd_pending {
 typedef struct {
     int64_t deadline; /* 0 before the first failure */
     int32_t pause_ms;
+    unsigned outages;
 } Backoff;
 
 static int64_t after_milliseconds(uint32_t milliseconds)
@@ -27,8 +32,10 @@ static int64_t after_milliseconds(uint32_t milliseconds)
  * were turned away together. */
 static bool back_off(const lgd_client *client, Backoff *backoff)
 {
-    if (backoff->deadline == 0)
-        *backoff = (Backoff){after_milliseconds(client->retry_ms), FIRST_PAUSE_MS};
+    if (backoff->deadline == 0) {
+        backoff->deadline = after_milliseconds(client->retry_ms);
+        backoff->pause_ms = FIRST_PAUSE_MS;
+    }
     if (g_get_monotonic_time() >= backoff->deadline)
         return false;
     g_usleep(g_random_int_range(backoff->pause_ms / 2, backoff->pause_ms) *
@@ -64,6 +71,8 @@ static bool reconnect(lgd_client *client, Backoff *backoff)
     g_autofree char *loss = g_strdup_printf("lost the connection to the daemon at %s", client->url);
 
     g_clear_pointer(&client->channel, channel_close);
+    if (++backoff->outages <= FRESH_OUTAGES)
+        backoff->deadline = 0;
     if (client->notice && client->retry_ms > 0 && backoff->deadline == 0) {
         g_autofree char *message =
             g_strdup_printf("%s; trying again for up to %g s", loss, client->retry_ms / 1000.0);
@@ -190,6 +199,9 @@ static lgd_result *receive_result(lgd_client *client, lgd_pending *pending)
 
     while (await_reply(client, pending, &after_loss)) {
         result = decode_reply(client, pending->reply);
+        /* A daemon that stops says `busy` first, and that belongs to the next outage. */
+        if (after_busy.outages != after_loss.outages)
+            after_busy = (Backoff){.outages = after_loss.outages};
         if (client->error.code != ERROR_BUSY || !back_off(client, &after_busy))
             break;
         client_begin(client);

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "proto/wire/address.h"
+#include "proto/wire/pem.h"
 
 enum { NEVER_MS = 1 << 30 };
 
@@ -43,34 +44,25 @@ static void on_disconnected(nng_pipe pipe, nng_pipe_ev event, void *context)
     g_async_queue_push(((Channel *)context)->inbox, &lost_marker);
 }
 
-static char *read_pem(const char *path, Error *error)
-{
-    g_autoptr(GError) failure = NULL;
-    char *text = NULL;
-    if (!g_file_get_contents(path, &text, NULL, &failure))
-        error_set(error, ERROR_BAD_INPUT, "%s", failure->message);
-    return text;
-}
-
 static bool load_credentials(nng_tls_config *config, const TlsSettings *tls, Error *error)
 {
-    g_autofree char *authority = read_pem(tls->ca_file, error);
+    g_autofree char *authority = pem_read(tls->ca_file, ERROR_BAD_INPUT, error);
     if (!authority)
         return false;
     if (nng_tls_config_ca_chain(config, authority, NULL) != 0)
-        return error_set(error, ERROR_BAD_INPUT, "%s holds no PEM certificate", tls->ca_file);
+        return error_set(error, ERROR_BAD_INPUT, "%s holds no usable PEM certificate: %s", tls->ca_file, pem_fault(authority, "it is damaged, or of another kind"));
     if (!tls->certificate_file)
         return true;
 
     const char *key_file = tls->key_file ? tls->key_file : tls->certificate_file;
-    g_autofree char *certificate = read_pem(tls->certificate_file, error);
-    g_autofree char *key = read_pem(key_file, error);
+    g_autofree char *certificate = pem_read(tls->certificate_file, ERROR_BAD_INPUT, error);
+    g_autofree char *key = pem_read(key_file, ERROR_BAD_INPUT, error);
     if (!certificate || !key)
         return false;
     if (nng_tls_config_own_cert(config, certificate, key, NULL) != 0)
         return error_set(error, ERROR_BAD_INPUT,
-                         "%s and %s are not a PEM certificate and its unencrypted key",
-                         tls->certificate_file, key_file);
+                         "%s and %s are not a PEM certificate and its unencrypted key: %s",
+                         tls->certificate_file, key_file, pem_fault(certificate, pem_fault(key, "one is damaged, or of another kind")));
     return true;
 }
 
@@ -149,6 +141,19 @@ static const char *explain(int status, const char *url)
     return nng_strerror(status);
 }
 
+/* What to add when a certificate may have been refused for being an IP address's. */
+static const char *address_hint(int status, const char *url, const TlsSettings *tls)
+{
+    nng_url *parts = NULL;
+    if ((status != NNG_EPEERAUTH && status != NNG_ECRYPTO) || nng_url_parse(&parts, url) != 0)
+        return "";
+    bool is_address = g_hostname_is_ip_address(tls->server_name ? tls->server_name : parts->u_hostname);
+    nng_url_free(parts);
+    return is_address ? ". The server name is an IP address, which older TLS libraries never find in a "
+                        "certificate: give one of its DNS names (lgctl --tls-server-name)"
+                      : "";
+}
+
 static bool dial(Channel *channel, const char *url, const TlsSettings *tls, Error *error)
 {
     nng_dialer dialer;
@@ -165,8 +170,8 @@ static bool dial(Channel *channel, const char *url, const TlsSettings *tls, Erro
         (void)nng_dialer_set_bool(dialer, NNG_OPT_TCP_KEEPALIVE, true);
     status = nng_dialer_start(dialer, 0);
     if (status != 0)
-        return error_set(error, ERROR_UNREACHABLE, "cannot reach the daemon at %s: %s", url,
-                         explain(status, url));
+        return error_set(error, ERROR_UNREACHABLE, "cannot reach the daemon at %s: %s%s", url,
+                         explain(status, url), address_hint(status, url, tls));
     nng_recv_aio(channel->socket, channel->receiver);
     return true;
 }

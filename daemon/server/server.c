@@ -11,6 +11,7 @@
 #include "daemon/server/intake.h"
 #include "daemon/server/lanes.h"
 #include "daemon/server/metrics.h"
+#include "daemon/server/net/endpoint.h"
 #include "daemon/server/notify.h"
 #include "daemon/server/syncs.h"
 #include "daemon/server/upkeep.h"
@@ -80,8 +81,9 @@ static void reload(Server *server)
         notify_reloading();
     Error error = {0};
     g_autoptr(Config) fresh = config_load(server->flags, &error);
-    if (fresh) {
+    if (fresh && endpoints_check(fresh, &error)) {
         config_update(server->config, fresh);
+        listeners_renew(server->listeners);
         set_log_level(server->config->log_level);
         device_set_memory_budget(server->engine->device, server->config->memory_budget);
         log_line(LEVEL_INFO, "reloaded the configuration");
@@ -127,6 +129,7 @@ static void on_tick(uv_timer_t *tick)
 {
     Server *server = tick->data;
     notify_tick(server);
+    listeners_log_refusals(server->listeners);
     if (server->is_ready)
         upkeep_tick(server->upkeep);
 }

@@ -63,8 +63,9 @@ Test(product, portable_kernels_agree_with_plain_loops)
 
 Test(product, tensor_units_agree_with_plain_loops)
 {
-    if (device_info(test_task->device)->nvidia_architecture < 80)
-        cr_skip_test("the device has no tensor units");
+    uint32_t architecture = device_info(test_task->device)->nvidia_architecture;
+    if (architecture < 80 || architecture >= 100)
+        cr_skip_test("the device has no tensor units for both kinds");
     cr_assert(product_uses_tensor_units(test_task, CELLS_BYTES));
     cr_assert(product_uses_tensor_units(test_task, CELLS_BITS));
     check_kind(CELLS_BYTES);

@@ -50,7 +50,7 @@ def shared():
     """The reference data beside the repository."""
     path = ROOT.parent / "shared"
     if not path.is_dir():
-        pytest.skip("../shared is missing")
+        pytest.skip("the public data is missing: see tests/quality/README.md")
     return path
 
 

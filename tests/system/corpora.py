@@ -11,7 +11,7 @@ WINDOW = 6
 
 
 def english():
-    """The words of the English Web Treebank; None without ../shared."""
+    """The words of the English Web Treebank; None without the public data."""
     path = ROOT.parent / "shared/data/treebanks/en-ewt.conllu.xz"
     if not path.exists():
         return None

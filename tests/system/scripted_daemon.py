@@ -19,7 +19,8 @@ def failure(code, message="scripted"):
 
 
 class ScriptedDaemon:
-    """Gives its replies in turn, and the last for ever: results, failures, HANG_UP or SILENCE."""
+    """Gives its replies in turn, and the last for ever: results, failures, HANG_UP or SILENCE.
+    A function is called for its reply."""
 
     def __init__(self, *replies):
         self.replies = list(replies)
@@ -58,6 +59,7 @@ class ScriptedDaemon:
         frame = reader.read(struct.unpack(">Q", header[1:])[0])
         self.requests.append(msgpack.unpackb(frame[4:]))
         reply = self.replies.pop(0) if len(self.replies) > 1 else self.replies[0]
+        reply = reply() if callable(reply) else reply
         if isinstance(reply, dict):
             body = msgpack.packb(reply if "ok" in reply else {"v": 1, "ok": True, "result": reply})
             stream.sendall(b"\x01" + struct.pack(">Q", len(body) + 4) + frame[:4] + body)

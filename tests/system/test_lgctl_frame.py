@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import time
 
 import pytest
 from harness import BUILD, Lgctl, eventually
@@ -102,6 +103,16 @@ def test_a_change_is_sent_again_with_the_same_id():
 def test_waiting_is_bounded(reply, flag, status):
     with ScriptedDaemon(reply) as daemon:
         assert daemon.lgctl.run(flag, 0.2, "status").returncode == status
+
+
+def test_each_outage_gets_the_whole_retry_time():
+    def busy_much_later():
+        time.sleep(1.1)
+        return failure("busy")
+
+    with ScriptedDaemon(failure("busy"), HANG_UP, busy_much_later, HANG_UP,
+                        {"tokens": 1}) as daemon:
+        assert daemon.lgctl("--retry", 1, "status") == {"tokens": 1}
 
 
 def test_a_job_is_asked_for_again_after_a_restart():

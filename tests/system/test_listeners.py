@@ -3,28 +3,34 @@
 import contextlib
 import grp
 import os
+import signal
 import ssl
 import stat
 import subprocess
 
 import pytest
-from harness import Wire, connect, eventually, request
+from harness import Lgctl, Wire, connect, eventually, request
 from sample import batch, free_port, refusal
 
 
-@pytest.fixture(scope="module")
-def keys(tmp_path_factory):
+def certify(folder, name, signer=None, names="DNS:localhost",
+            kind=("ec", "-pkeyopt", "ec_paramgen_curve:P-256")):
+    """Writes NAME.pem and NAME.key. Without a signer, they are an authority's."""
+    use = (["-CA", f"{signer}.pem", "-CAkey", f"{signer}.key", "-addext",
+            "basicConstraints=CA:FALSE", "-addext", f"subjectAltName={names}"] if signer
+           else ["-addext", "keyUsage=critical,keyCertSign"])
+    subprocess.run(["openssl", "req", "-x509", "-newkey", *kind, "-nodes", "-subj", f"/CN={name}",
+                    "-keyout", f"{name}.key", "-out", f"{name}.pem", *use],
+                   cwd=folder, check=True, capture_output=True)
+
+
+@pytest.fixture
+def keys(tmp_path):
     """An authority with a server and a client, and a foreign one with a stranger."""
-    folder = tmp_path_factory.mktemp("keys")
     for name, signer in [("ca", None), ("foreign", None), ("server", "ca"), ("client", "ca"),
                          ("stranger", "foreign")]:
-        signing = ["-CA", f"{signer}.pem", "-CAkey", f"{signer}.key", "-addext",
-                   "basicConstraints=CA:FALSE", "-addext", "subjectAltName=DNS:localhost"]
-        subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
-                        "ec_paramgen_curve:P-256", "-nodes", "-subj", f"/CN={name}", "-keyout",
-                        f"{name}.key", "-out", f"{name}.pem", *(signing if signer else [])],
-                       cwd=folder, check=True, capture_output=True)
-    return folder
+        certify(tmp_path, name, signer)
+    return tmp_path
 
 
 @pytest.fixture
@@ -58,6 +64,44 @@ def test_tls_admits_only_certificates_of_our_authority(remote, keys):
     with Wire(remote.urls["tls"], secured(keys, "client")) as wire:
         wire.call("submit", batch("let in\n"))
     assert remote.call("status")["tokens"] == 2
+    eventually(lambda: "TLS connection" in remote.log())
+
+
+def reload(daemon, outcome):
+    daemon.process.send_signal(signal.SIGHUP)
+    eventually(lambda: outcome in daemon.log())
+
+
+def test_sighup_renews_the_certificates_for_the_very_next_client(remote, keys):
+    with Wire(remote.urls["tls"], secured(keys, "client")) as earlier:
+        for name, signer in [("ca", None), ("server", "ca"), ("client", "ca")]:
+            certify(keys, name, signer)
+        reload(remote, "reloaded")
+        with Wire(remote.urls["tls"], secured(keys, "client")) as later:
+            assert later.call("status")["tokens"] == earlier.call("status")["tokens"] == 0
+
+    (keys / "server.key").write_text("half written")
+    reload(remote, "stays as it was")
+    with Wire(remote.urls["tls"], secured(keys, "client")) as wire:
+        assert wire.call("status")["tokens"] == 0
+
+
+def test_an_ed25519_key_is_named_as_the_cause_at_both_ends(remote, keys):
+    certify(keys, "server", "ca", kind=["ed25519"])
+    assert "Ed25519" in failed_start(remote, "--check")
+    done = Lgctl(remote.urls["tls"], "default").run(
+        "--tls-ca", keys / "ca.pem", "--tls-cert", keys / "server.pem", "--tls-key",
+        keys / "server.key", "status")
+    assert done.returncode != 0 and "Ed25519" in done.stderr
+
+
+def test_a_certificate_for_an_ip_address_works_or_the_message_says_why(remote, keys):
+    certify(keys, "server", "ca", names="IP:127.0.0.1")
+    reload(remote, "reloaded")
+    done = Lgctl(remote.urls["tls"], "default").run(
+        "--tls-ca", keys / "ca.pem", "--tls-cert", keys / "client.pem", "--tls-key",
+        keys / "client.key", "status")
+    assert done.returncode == 0 or "is an IP address" in done.stderr, done.stderr
 
 
 def test_lgctl_over_tls_is_let_in_only_when_both_ends_check_out(remote, keys):

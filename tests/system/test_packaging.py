@@ -63,6 +63,26 @@ def test_an_edited_configuration_survives_install_and_uninstall(tmp_path):
     assert (tmp_path / "etc/lgd/lgd.json").read_text() == "{}"
 
 
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def test_every_link_in_the_installed_manual_leads_somewhere(prefix):
+    manual = prefix / "share/doc/lgd"
+    links = [(page, link) for page in manual.rglob("*.md")
+             for link in re.findall(r"\]\(([^):\s]+)\)", page.read_text())]
+    assert (manual / "README.md", "proto/README.md") in links
+
+    def is_alive(page, link):
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        return target.exists() and (not anchor or anchor in anchors_of(target))
+
+    assert [f"{page.relative_to(manual)}: {link}" for page, link in links
+            if not is_alive(page, link)] == []
+
+
 def words_of_page(prefix, name):
     done = subprocess.run(["groff", "-man", "-Tascii", "-P-cbou", "-ww", "-rHY=0", "-rLL=300n",
                            prefix / "share/man" / name], capture_output=True, text=True)

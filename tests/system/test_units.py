@@ -54,6 +54,22 @@ def test_the_daemons_share_one_sandbox_that_admits_gpus():
     assert not re.search("PrivateDevices|MemoryDenyWriteExecute|ProcSubset", single)
 
 
+def calls_in(group):
+    if not group.startswith("@"):
+        return {group}
+    listing = output_of("systemd-analyze", "syscall-filter", group)
+    _, *members = re.findall(r"^ *([@\w-]+)$", listing, re.MULTILINE)
+    return set().union(*map(calls_in, members))
+
+
+def test_the_filter_lets_the_socket_be_given_to_a_group():
+    allowed = set()
+    for denies, group in re.findall(r"^SystemCallFilter=(~?)(.*)",
+                                    (ROOT / "systemd/lgd.service").read_text(), re.MULTILINE):
+        allowed = allowed - calls_in(group) if denies else allowed | calls_in(group)
+    assert {"chown", "fchownat", "chmod"} <= allowed and "setuid" not in allowed
+
+
 def test_the_user_and_its_groups_can_be_made_on_a_bare_host(tmp_path):
     (tmp_path / "etc").mkdir()
     done = subprocess.run(["systemd-sysusers", "--dry-run", f"--root={tmp_path}",

@@ -2,9 +2,7 @@
 
 #include <string.h>
 
-#include "daemon/base/log.h"
-
-enum { FIRST_TENSOR_ARCHITECTURE = 80, MOST_DEVICES = 64 };
+#include "daemon/device/tensor_path.h"
 
 static const struct {
     const char *names[2]; /* plain, and for a transposed left operand */
@@ -60,25 +58,30 @@ static bool self_test(Task *task, bool is_left_transposed)
     return memcmp(expected, actual, SIZE) == 0;
 }
 
+static bool agrees(Task *task, unsigned variant G_GNUC_UNUSED)
+{
+    return self_test(task, false) && self_test(task, true);
+}
+
+static void trial(Task *task, unsigned variant G_GNUC_UNUSED, bool by_tensor_units)
+{
+    enum { SIDE = 2048, DEPTH = 256 };
+    g_autoptr(Buffer) operand = buffer_zeroed(task, sizeof(float) * SIDE * DEPTH);
+    g_autoptr(Buffer) result = buffer_new(task, sizeof(float) * SIDE * SIDE);
+    matrix_product(task, by_tensor_units ? BY_TENSOR_UNITS : BY_GROUPS,
+                   (Product){.left = {operand, DEPTH},
+                             .right = {operand, SIDE},
+                             .result = {result, SIDE},
+                             .rows = SIDE,
+                             .columns = SIDE,
+                             .depth = DEPTH});
+}
+
 ProductMethod matrix_product_method(Task *task)
 {
-    /* By device index. Only the thread that has a device touches its cell. */
-    static enum { UNTESTED, PASSED, FAILED } verdicts[MOST_DEVICES];
-    const DeviceInfo *info = device_info(task->device);
-    if (!info->is_gpu)
+    const TensorPath path = {
+        .kernel = kernels[BY_TENSOR_UNITS].names[0], .agrees = agrees, .trial = trial};
+    if (!device_info(task->device)->is_gpu)
         return BY_VECTORS;
-    if (info->nvidia_architecture < FIRST_TENSOR_ARCHITECTURE || info->index >= MOST_DEVICES)
-        return BY_GROUPS;
-    if (verdicts[info->index] == UNTESTED) {
-        const char *name = kernels[BY_TENSOR_UNITS].names[0];
-        bool compiles = launch_is_available(task->device, name);
-        bool passed = compiles && self_test(task, false) && self_test(task, true);
-        if (!task_ok(task))
-            return BY_GROUPS;
-        if (!passed)
-            log_line(LEVEL_WARNING, "%s %s on %s: using the slower, portable kernel", name,
-                     compiles ? "failed its self-test" : "does not compile", info->name);
-        verdicts[info->index] = passed ? PASSED : FAILED;
-    }
-    return verdicts[info->index] == PASSED ? BY_TENSOR_UNITS : BY_GROUPS;
+    return tensor_path_is_best(task, &path) ? BY_TENSOR_UNITS : BY_GROUPS;
 }

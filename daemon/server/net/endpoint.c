@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <grp.h>
 #include <nng/protocol/reqrep0/rep.h>
-#include <nng/supplemental/tls/tls.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -104,39 +103,10 @@ bool endpoints_check(const Config *config, Error *error)
     const GStrv lists[] = {config->listen, config->listen_read_only};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         for (GStrv url = lists[i]; *url; url++)
-            if (g_str_has_prefix(*url, "tcp") && !check_plain_tcp(*url, config, error))
+            if ((g_str_has_prefix(*url, "tcp") && !check_plain_tcp(*url, config, error)) ||
+                (g_str_has_prefix(*url, "tls") && !tls_check(config, error)))
                 return error_prefix(error, "cannot listen on %s", *url);
     return true;
-}
-
-static char *read_pem(const char *path, const char *setting, Error *error)
-{
-    char *text = NULL;
-    g_autoptr(GError) failure = NULL;
-    if (!path)
-        error_set(error, ERROR_USAGE, "tls+tcp needs the setting \"%s\"", setting);
-    else if (!g_file_get_contents(path, &text, NULL, &failure))
-        error_set(error, ERROR_USAGE, "\"%s\": %s", setting, failure->message);
-    return text;
-}
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(nng_tls_config, nng_tls_config_free)
-
-static bool prepare_tls(nng_listener listener, const Config *config, Error *error)
-{
-    g_autofree char *certificate = read_pem(config->tls_certificate, "tls_certificate", error);
-    g_autofree char *key = read_pem(config->tls_key, "tls_key", error);
-    g_autofree char *authorities = read_pem(config->tls_client_ca, "tls_client_ca", error);
-    g_autoptr(nng_tls_config) tls = NULL;
-    if (error->code != ERROR_NONE || !check(nng_tls_config_alloc(&tls, NNG_TLS_MODE_SERVER), error))
-        return false;
-    if (!check(nng_tls_config_own_cert(tls, certificate, key, NULL), error))
-        return error_prefix(error, "\"tls_certificate\" or \"tls_key\" is not usable");
-    if (!check(nng_tls_config_ca_chain(tls, authorities, NULL), error))
-        return error_prefix(error, "\"tls_client_ca\" is not usable");
-    /* Without this mode, nng lets in clients that show no certificate. */
-    return check(nng_tls_config_auth_mode(tls, NNG_TLS_AUTH_MODE_REQUIRED), error) &&
-           check(nng_listener_set_ptr(listener, NNG_OPT_TLS_CONFIG, tls), error);
 }
 
 static bool listen_on(Endpoint *endpoint, const char *url, const Config *config, Error *error)
@@ -154,7 +124,7 @@ static bool listen_on(Endpoint *endpoint, const char *url, const Config *config,
         !check(nng_listener_create(&listener, endpoint->socket, url), error))
         return false;
     bool prepared = path ? prepare_ipc(endpoint, listener, url, config, error)
-                         : !g_str_has_prefix(url, "tls") || prepare_tls(listener, config, error);
+                         : !g_str_has_prefix(url, "tls") || tls_prepare(&endpoint->tls, listener, config, error);
     return prepared && check(nng_listener_start(listener, 0), error) &&
            (!path || !config->socket_group || give_to_group(path, config, error));
 }
@@ -170,6 +140,7 @@ void endpoint_close(Endpoint *endpoint)
 {
     if (endpoint->is_open)
         nng_close(endpoint->socket);
+    tls_clear(&endpoint->tls);
     if (endpoint->lock >= 0)
         close(endpoint->lock);
     *endpoint = (Endpoint){.lock = -1};

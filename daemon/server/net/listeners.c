@@ -221,6 +221,20 @@ void listeners_start(Listeners *listeners, uv_loop_t *loop, Receiver receive, vo
         await_request(&listeners->items[i]);
 }
 
+void listeners_renew(Listeners *listeners)
+{
+    Error error = {0};
+    for (unsigned i = 0; i < listeners->count && error.code == ERROR_NONE; i++)
+        if (!tls_renew(&listeners->items[i].endpoint.tls, listeners->config, &error))
+            log_line(LEVEL_ERROR, "the certificates stay as they were: %s", error.message);
+}
+
+void listeners_log_refusals(Listeners *listeners)
+{
+    for (unsigned i = 0; i < listeners->count; i++)
+        tls_log_refusals(&listeners->items[i].endpoint.tls);
+}
+
 void listeners_close(Listeners *listeners)
 {
     /* Freeing an exchange waits for its callback, so none is left to wake a closed handle. */

@@ -19,6 +19,10 @@ typedef void (*Receiver)(void *context, Exchange *exchange, GBytes *request, boo
 Listeners *listeners_open(const Config *config, Error *error);
 void listeners_start(Listeners *listeners, uv_loop_t *loop, Receiver receive, void *context);
 
+/* Reads the TLS files again, for the connections to come. */
+void listeners_renew(Listeners *listeners);
+void listeners_log_refusals(Listeners *listeners);
+
 /* Hangs up on all clients. Free the listeners once the loop has ended. */
 void listeners_close(Listeners *listeners);
 void listeners_free(Listeners *listeners);
