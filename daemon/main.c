@@ -16,7 +16,9 @@ static char *describe_settings(void)
     for (const Setting *setting = config_settings; setting->name; setting++)
         g_string_append_printf(text, "  %-26s%s\n", setting->name,
                                setting->fallback ? setting->fallback : "");
-    g_string_append(text, "\nSIGHUP reloads the file and the certificates. SIGTERM stops the daemon cleanly.\n");
+    g_string_append(
+        text,
+        "\nSIGHUP reloads the file and the certificates. SIGTERM stops the daemon cleanly.\n");
     return g_string_free(text, FALSE);
 }
 

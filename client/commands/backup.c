@@ -7,6 +7,7 @@
 #include "client/cli/upload.h"
 #include "client/output/output_file.h"
 #include "client/output/terminal.h"
+#include "proto/wire/counted.h"
 
 static Message *fetch_page(Invocation *invocation, const char *snapshot, uint64_t offset)
 {
@@ -37,7 +38,7 @@ static bool download(Invocation *invocation, FILE *stream, uint64_t *offset)
 
 static void print_backup(const Value *result)
 {
-    terminal_print("Wrote %" PRIu64 " bytes to %s.\n", field_uint(result, "bytes"),
+    terminal_print("Wrote %s to %s.\n", counted(field_uint(result, "bytes"), "byte"),
                    field_string(result, "file"));
 }
 
@@ -70,9 +71,9 @@ static bool run_backup(Invocation *invocation)
 
 static void print_restored(const Value *result)
 {
-    terminal_print("Model %s is restored: %" PRIu64 " tokens, %" PRIu64 " classes, digest %s.\n",
-                   field_string(result, "model"), field_uint(result, "tokens"),
-                   field_uint(result, "classes"), field_string(result, "digest"));
+    terminal_print("Model %s is restored: %s, %s, digest %s.\n", field_string(result, "model"),
+                   counted(field_uint(result, "tokens"), "token"),
+                   counted(field_uint(result, "classes"), "class"), field_string(result, "digest"));
 }
 
 static bool run_restore(Invocation *invocation)

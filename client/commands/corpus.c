@@ -6,22 +6,17 @@
 #include "client/commands/spool.h"
 #include "client/input/corpus_input.h"
 #include "client/output/terminal.h"
-
-static const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
+#include "proto/wire/counted.h"
 
 void print_submitted(const Value *totals)
 {
     uint64_t sentences = field_uint(totals, "sentences"), tokens = field_uint(totals, "tokens");
     uint64_t files = field_uint(totals, "files") - field_uint(totals, "skipped_files");
-    terminal_print("added %" PRIu64 " sentence%s, %" PRIu64 " token%s, from %" PRIu64 " file%s\n",
-                   sentences, plural(sentences), tokens, plural(tokens), files, plural(files));
+    terminal_print("added %s, %s, from %s\n", counted(sentences, "sentence"),
+                   counted(tokens, "token"), counted(files, "file"));
     uint64_t replaced = field_uint(totals, "replaced_tokens");
     if (field_uint(totals, "replaced_sources") > 0)
-        terminal_print("the old text of %" PRIu64 " token%s is forgotten\n", replaced,
-                       plural(replaced));
+        terminal_print("the old text of %s is forgotten\n", counted(replaced, "token"));
 }
 
 static bool run_submit(Invocation *invocation)

@@ -6,6 +6,7 @@
 #include "client/commands/scores.h"
 #include "client/output/parses/sentence.h"
 #include "client/output/terminal.h"
+#include "proto/wire/counted.h"
 
 enum { BATCH_BYTES = 1 << 20 };
 
@@ -38,8 +39,8 @@ static bool check_length(Evaluation *evaluation, const TreebankSentence *gold, u
     if (gold->words->len == predicted)
         return true;
     return error_set(&evaluation->invocation->error, ERROR_BAD_INPUT,
-                     "%s: sentence %" PRIu64 " has %u words, but its parse has %u",
-                     evaluation->path, evaluation->done, gold->words->len, predicted);
+                     "%s: sentence %" PRIu64 " has %s, but its parse has %u", evaluation->path,
+                     evaluation->done, counted(gold->words->len, "word"), predicted);
 }
 
 /* The tree in `heads` counts, and not a TMFG's further links, which would buy recall. */
@@ -98,9 +99,9 @@ static bool score_file(Evaluation *evaluation, const char *path)
         if (!gold && !predicted)
             break;
         if (!gold || !predicted)
-            return error_set(
-                error, ERROR_BAD_INPUT, "%s ends after %" PRIu64 " sentences, and %s does not",
-                gold ? path : evaluation->path, evaluation->done, gold ? evaluation->path : path);
+            return error_set(error, ERROR_BAD_INPUT, "%s ends after %s, and %s does not",
+                             gold ? path : evaluation->path, counted(evaluation->done, "sentence"),
+                             gold ? evaluation->path : path);
         if (!check_length(evaluation, gold, predicted->words->len))
             return false;
         evaluation->overlinked += predicted->links->len >= predicted->words->len;
@@ -122,10 +123,10 @@ static void print_scores(const Value *result)
         {"las", "have the right head and relation"},
     };
 
-    terminal_print("%" PRIu64 " sentences, %" PRIu64 " tokens", field_uint(result, "sentences"),
-                   field_uint(result, "tokens"));
+    terminal_print("%s, %s", counted(field_uint(result, "sentences"), "sentence"),
+                   counted(field_uint(result, "tokens"), "token"));
     if (value_field(result, "classes"))
-        terminal_print(", %" PRIu64 " classes", field_uint(result, "classes"));
+        terminal_print(", %s", counted(field_uint(result, "classes"), "class"));
     terminal_print("\n");
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
         if (value_field(result, rows[i][0]))

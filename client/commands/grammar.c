@@ -7,6 +7,7 @@
 #include "client/commands/sentences.h"
 #include "client/input/model_rules.h"
 #include "client/output/terminal.h"
+#include "proto/wire/counted.h"
 
 static Message *with_submitted(const Value *result, const Message *submitted)
 {
@@ -53,9 +54,9 @@ static void print_rounds(const Value *result)
 static void print_proposal(const Value *result)
 {
     terminal_table(result, "proposal", "class size words");
-    terminal_print("Proposed %" PRIu64 " classes, moving %" PRIu64
-                   " words; `lgctl substitute` applies them.\n",
-                   field_uint(result, "classes"), field_uint(result, "words_moved"));
+    terminal_print("Proposed %s, moving %s; `lgctl substitute` applies them.\n",
+                   counted(field_uint(result, "classes"), "class"),
+                   counted(field_uint(result, "words_moved"), "word"));
 }
 
 static bool run_cluster(Invocation *invocation)
@@ -67,8 +68,9 @@ static bool run_cluster(Invocation *invocation)
 
 static void print_substituted(const Value *result)
 {
-    terminal_print("Applied %" PRIu64 " classes; %" PRIu64 " words changed class.\n",
-                   field_uint(result, "classes"), field_uint(result, "words_changed"));
+    terminal_print("Applied %s; %s changed class.\n",
+                   counted(field_uint(result, "classes"), "class"),
+                   counted(field_uint(result, "words_changed"), "word"));
     terminal_print("pairs     %" PRIu64 " -> %" PRIu64 " (%" PRIu64 " merged), total %" PRIu64 "\n",
                    field_uint(result, "pairs_before"), field_uint(result, "pairs_after"),
                    field_uint(result, "pairs_merged"), field_uint(result, "pair_total"));

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "client/output/terminal.h"
+#include "proto/wire/counted.h"
 
 void print_round(const Value *round)
 {
@@ -28,10 +29,9 @@ void print_round(const Value *round)
 
 void print_learned(const Value *result)
 {
-    terminal_print("Learned %" PRIu64 " classes; %" PRIu64 " word sections became %" PRIu64
-                   " class sections.\n",
-                   field_uint(result, "classes"), field_uint(result, "sections"),
-                   field_uint(result, "class_sections"));
+    terminal_print("Learned %s; %s became %s.\n", counted(field_uint(result, "classes"), "class"),
+                   counted(field_uint(result, "sections"), "word section"),
+                   counted(field_uint(result, "class_sections"), "class section"));
     if (field_string(result, "stopped"))
         terminal_print("Stopped: %s\n", field_string(result, "stopped"));
 }
@@ -45,9 +45,9 @@ void print_job(const Value *result)
 void warn_of_pruning(uint64_t pairs, uint64_t below)
 {
     if (pairs > 0)
-        terminal_warn("the memory budget is full: dropped %" PRIu64 " rare pairs, each seen fewer "
-                      "than %" PRIu64 " times when it was dropped",
-                      pairs, below);
+        terminal_warn("the memory budget is full: dropped %s, each seen fewer than %" PRIu64
+                      " times when it was dropped",
+                      counted(pairs, "rare pair"), below);
 }
 
 void warn_of_notes(const Value *result)

@@ -5,6 +5,7 @@
 #include "client/cli/command.h"
 #include "client/output/rule_text.h"
 #include "client/output/terminal.h"
+#include "proto/wire/counted.h"
 
 enum {
     WIDEST_PART = 60,     /* one huge word must not push every line apart */
@@ -117,7 +118,7 @@ static size_t print_class_rules(const Value *class, const Value *rules, size_t f
 {
     const char *name = field_string(class, "class"), *last_heading = NULL;
     const Value *words = value_field(class, "words");
-    terminal_print("%s (%" PRIu64 " tokens):", name, field_uint(class, "count"));
+    terminal_print("%s (%s):", name, counted(field_uint(class, "count"), "token"));
     for (size_t i = 0; i < value_length(words); i++)
         terminal_print(" %s", value_string(value_item(words, i)));
     terminal_print("\n");
@@ -171,8 +172,8 @@ static void print_sketch(const Value *result)
     size_t width = 0;
     for (size_t i = 0; i < value_length(rows); i++)
         width = widened(width, field_string(value_item(rows, i), "word"));
-    terminal_print("%s (%" PRIu64 " tokens): its links, with counts and logDice\n", word,
-                   field_uint(result, "count"));
+    terminal_print("%s (%s): its links, with counts and logDice\n", word,
+                   counted(field_uint(result, "count"), "token"));
     for (size_t i = 0; i < value_length(rows); i++) {
         const Value *row = value_item(rows, i);
         const char *collocate = field_string(row, "word");

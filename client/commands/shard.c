@@ -7,6 +7,7 @@
 #include "client/cli/upload.h"
 #include "client/commands/learning.h"
 #include "client/output/terminal.h"
+#include "proto/wire/counted.h"
 
 typedef struct {
     uint64_t shards, skipped_shards, sentences, tokens, parsed_sentences, pruned_pairs,
@@ -53,13 +54,14 @@ static bool is_the_files_fault(ErrorCode code)
 static void print_totals(const Value *totals)
 {
     uint64_t shards = field_uint(totals, "shards");
-    terminal_print("merged %" PRIu64 " shard%s\n", shards, shards == 1 ? "" : "s");
+    terminal_print("merged %s\n", counted(shards, "shard"));
     if (field_uint(totals, "sentences") > 0)
-        terminal_print("added the counts of %" PRIu64 " sentences, %" PRIu64 " tokens\n",
-                       field_uint(totals, "sentences"), field_uint(totals, "tokens"));
+        terminal_print("added the counts of %s, %s\n",
+                       counted(field_uint(totals, "sentences"), "sentence"),
+                       counted(field_uint(totals, "tokens"), "token"));
     if (field_uint(totals, "parsed_sentences") > 0)
-        terminal_print("added the sections of %" PRIu64 " sentences\n",
-                       field_uint(totals, "parsed_sentences"));
+        terminal_print("added the sections of %s\n",
+                       counted(field_uint(totals, "parsed_sentences"), "sentence"));
 }
 
 static void report(const Invocation *invocation, const Totals *totals)
@@ -104,9 +106,9 @@ static bool run_merge(Invocation *invocation)
     if (totals.shards == 0)
         return error_set(&invocation->error, failure.code, "%s", failure.message);
     return error_set(&invocation->error, failure.code,
-                     "%s. This run merged %" PRIu64 " of the %u shards; with --resume the same "
-                     "command adds only what is missing",
-                     failure.message, totals.shards, count);
+                     "%s. This run merged %" PRIu64
+                     " of the %s; with --resume the same command adds only what is missing",
+                     failure.message, totals.shards, counted(count, "shard"));
 }
 
 Message *import_grammar(Invocation *invocation, const char *path)

@@ -9,11 +9,7 @@
 #include "client/input/source_names.h"
 #include "client/output/output_file.h"
 #include "client/output/terminal.h"
-
-static const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
+#include "proto/wire/counted.h"
 
 static void print_sources(const Value *result)
 {
@@ -29,8 +25,8 @@ static void print_forgotten(const Value *result)
 {
     uint64_t sources = field_uint(result, "sources"), tokens = field_uint(result, "tokens");
     uint64_t sentences = field_uint(result, "sentences");
-    terminal_print("forgot %" PRIu64 " source%s: %" PRIu64 " sentence%s, %" PRIu64 " token%s\n",
-                   sources, plural(sources), sentences, plural(sentences), tokens, plural(tokens));
+    terminal_print("forgot %s: %s, %s\n", counted(sources, "source"),
+                   counted(sentences, "sentence"), counted(tokens, "token"));
 }
 
 static bool run_forget(Invocation *invocation)
@@ -110,8 +106,7 @@ static bool write_sources(Invocation *invocation, FILE *file, uint64_t *sentence
 
 static void print_exported(const Value *result)
 {
-    terminal_print("wrote %" PRIu64 " sentence%s to %s\n", field_uint(result, "rows"),
-                   plural(field_uint(result, "rows")),
+    terminal_print("wrote %s to %s\n", counted(field_uint(result, "rows"), "sentence"),
                    value_string(value_item(value_field(result, "files"), 0)));
 }
 

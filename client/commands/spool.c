@@ -15,6 +15,7 @@
 
 #include "client/input/corpus_input.h"
 #include "client/output/terminal.h"
+#include "proto/wire/counted.h"
 
 const Field spool_flags[] = {
     {.name = "directory",
@@ -132,7 +133,7 @@ static void submit_file(Spool *spool, char *path, Error *error)
     spool->sentences += field_uint(totals, "sentences");
     spool->tokens += field_uint(totals, "tokens");
     if (!apart.json)
-        terminal_print("%s: %" PRIu64 " tokens\n", path, field_uint(totals, "tokens"));
+        terminal_print("%s: %s\n", path, counted(field_uint(totals, "tokens"), "token"));
 }
 
 static void postpone(Spool *spool, const Error *error)

@@ -8,6 +8,7 @@
 #include "client/commands/learning.h"
 #include "client/input/model_rules.h"
 #include "client/output/terminal.h"
+#include "proto/wire/counted.h"
 
 /* Routine notices about further files are summed up. */
 enum { MOST_NOTICES = 5 };
@@ -137,8 +138,8 @@ Message *ledger_report(const Ledger *ledger, const Value *replaced)
             terminal_warn("%s: %s", name_of(ledger, input), notice_for(account));
     }
     if (notices > MOST_NOTICES)
-        terminal_warn("%u more files are empty, or were in the model already",
-                      notices - MOST_NOTICES);
+        terminal_warn("and %s: empty, or in the model already",
+                      counted(notices - MOST_NOTICES, "more file"));
     report_long_sentences(ledger);
     warn_of_pruning(ledger->pruned_pairs, ledger->pruned_below);
 
@@ -215,9 +216,9 @@ bool ledger_report_failure(const Ledger *ledger, bool can_resume, Error *error)
     report_long_sentences(ledger);
     warn_of_pruning(ledger->pruned_pairs, ledger->pruned_below);
     report_files(ledger);
-    error_set(error, cause.code,
-              "%s. This run added %" PRIu64 " sentences of %" PRIu64 " tokens%s; %s", cause.message,
-              sum.sentences, sum.tokens, sum.bytes[FATE_UNKNOWN] > 0 ? ", and perhaps more" : "",
+    error_set(error, cause.code, "%s. This run added %s of %s%s; %s", cause.message,
+              counted(sum.sentences, "sentence"), counted(sum.tokens, "token"),
+              sum.bytes[FATE_UNKNOWN] > 0 ? ", and perhaps more" : "",
               can_resume ? "the same command again adds only what is missing"
                          : "a rerun would count them again, since lgctl cannot write to "
                            "$XDG_STATE_HOME/lgd (by default in ~/.local/state)");

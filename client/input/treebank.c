@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "proto/prose.h"
+#include "proto/wire/counted.h"
 
 enum { ID, FORM, UPOS, XPOS, HEAD, DEPREL, COLUMN_COUNT };
 static const char *const COLUMN_NAMES[COLUMN_COUNT] = {"ID",   "FORM", "UPOS",
@@ -223,8 +224,8 @@ static bool split_columns(Treebank *treebank, char *text, uint64_t line, char **
         treebank->field_count = count == SHORT_FIELDS ? SHORT_FIELDS : CONLLU_FIELDS;
     return (filled <= treebank->field_count && treebank->field_count <= count) ||
            text_file_refuse(treebank->file, line, error,
-                            "CoNLL-U has %u fields separated by tabs, and this line has %u",
-                            treebank->field_count, count);
+                            "CoNLL-U has %s separated by tabs, and this line has %u",
+                            counted(treebank->field_count, "field"), count);
 }
 
 static bool is_word_line(const char *line)
@@ -258,8 +259,8 @@ static bool read_conllu_line(Treebank *treebank, char *text, uint64_t line, uint
     if (given_head && *given_head && strcmp(given_head, TREEBANK_BLANK) != 0 &&
         (!read_number(given_head, length, &head) || head == id))
         return text_file_refuse(treebank->file, line, error,
-                                "the HEAD `%s` is not 0 or another of the sentence's %u words",
-                                given_head, length);
+                                "the HEAD `%s` is not 0 or another of the sentence's %s",
+                                given_head, counted(length, "word"));
     /* spaCy writes a run of spaces as a word. */
     const char *form = stripped(values[FORM]);
     g_autofree char *word = with_white_space_as(*form ? form : " ", '_');

@@ -50,7 +50,8 @@ static bool load_credentials(nng_tls_config *config, const TlsSettings *tls, Err
     if (!authority)
         return false;
     if (nng_tls_config_ca_chain(config, authority, NULL) != 0)
-        return error_set(error, ERROR_BAD_INPUT, "%s holds no usable PEM certificate: %s", tls->ca_file, pem_fault(authority, "it is damaged, or of another kind"));
+        return error_set(error, ERROR_BAD_INPUT, "%s holds no usable PEM certificate: %s",
+                         tls->ca_file, pem_fault(authority, "it is damaged, or of another kind"));
     if (!tls->certificate_file)
         return true;
 
@@ -60,9 +61,11 @@ static bool load_credentials(nng_tls_config *config, const TlsSettings *tls, Err
     if (!certificate || !key)
         return false;
     if (nng_tls_config_own_cert(config, certificate, key, NULL) != 0)
-        return error_set(error, ERROR_BAD_INPUT,
-                         "%s and %s are not a PEM certificate and its unencrypted key: %s",
-                         tls->certificate_file, key_file, pem_fault(certificate, pem_fault(key, "one is damaged, or of another kind")));
+        return error_set(
+            error, ERROR_BAD_INPUT,
+            "%s and %s are not a PEM certificate and its unencrypted key: %s",
+            tls->certificate_file, key_file,
+            pem_fault(certificate, pem_fault(key, "one is damaged, or of another kind")));
     return true;
 }
 
@@ -147,11 +150,13 @@ static const char *address_hint(int status, const char *url, const TlsSettings *
     nng_url *parts = NULL;
     if ((status != NNG_EPEERAUTH && status != NNG_ECRYPTO) || nng_url_parse(&parts, url) != 0)
         return "";
-    bool is_address = g_hostname_is_ip_address(tls->server_name ? tls->server_name : parts->u_hostname);
+    bool is_address =
+        g_hostname_is_ip_address(tls->server_name ? tls->server_name : parts->u_hostname);
     nng_url_free(parts);
-    return is_address ? ". The server name is an IP address, which older TLS libraries never find in a "
-                        "certificate: give one of its DNS names (lgctl --tls-server-name)"
-                      : "";
+    return is_address
+               ? ". The server name is an IP address, which older TLS libraries never find in a "
+                 "certificate: give one of its DNS names (lgctl --tls-server-name)"
+               : "";
 }
 
 static bool dial(Channel *channel, const char *url, const TlsSettings *tls, Error *error)

@@ -8,6 +8,7 @@
 #include "daemon/base/log.h"
 #include "daemon/engine/compaction.h"
 #include "daemon/engine/replay.h"
+#include "proto/wire/counted.h"
 
 static int compare_names(const void *first, const void *second, void *context G_GNUC_UNUSED)
 {
@@ -142,8 +143,8 @@ static void load(Engine *engine, NamedModel *named, bool *is_compiled)
     }
     if (named->model) {
         named_model_publish(named);
-        log_line(LEVEL_INFO, "loaded the model %s: %" PRIu64 " tokens in %.2f s", named->name,
-                 named->model->counts->token_count,
+        log_line(LEVEL_INFO, "loaded the model %s: %s in %.2f s", named->name,
+                 counted(named->model->counts->token_count, "token"),
                  (double)(g_get_monotonic_time() - began_at) / G_USEC_PER_SEC);
         return;
     }

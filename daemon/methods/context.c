@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "daemon/methods/common.h"
+#include "proto/wire/counted.h"
 
 static const ContextModel *context_of(Call *call)
 {
@@ -88,10 +89,9 @@ static void handle_generate(Call *call)
     for (guint i = 0; i < sentences->len; i++)
         pack_drawn(call->result, sentences->pdata[i]);
     pack_end(call->result);
-    g_autofree char *note =
-        g_strdup_printf("only %u sentences were drawn, since nearly all ran past %u words: raise "
-                        "--max-words or --temperature",
-                        sentences->len, drawing.most_words);
+    g_autofree char *note = g_strdup_printf("only %u sentences were drawn, since nearly all ran "
+                                            "past %s: raise --max-words or --temperature",
+                                            sentences->len, counted(drawing.most_words, "word"));
     call_note(call, sentences->len < drawing.count ? note : NULL);
 }
 

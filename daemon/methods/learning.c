@@ -5,6 +5,7 @@
 #include "daemon/methods/class_list.h"
 #include "daemon/methods/common.h"
 #include "daemon/methods/teach.h"
+#include "proto/wire/counted.h"
 
 enum { PROPOSAL_WORDS = 10 };
 
@@ -34,8 +35,8 @@ static bool read_settings(Call *call, LearnSettings *settings)
                   "this model has only one distinct word, and classes need at least two");
 
     g_autofree char *note = g_strdup_printf(
-        "%u classes were asked for, but the model has only %u words: there are at most %u classes",
-        asked, words, words);
+        "%u classes were asked for, but the model has only %s: that allows at most %s", asked,
+        counted(words, "word"), counted(words, "class"));
     call_note(call, asked > words && !settings->keeps_classes ? note : NULL);
     return task_ok(call->task);
 }
@@ -45,8 +46,8 @@ static void note_few_classes(Call *call, const LearnSettings *settings, const Cl
 {
     if (settings->keeps_classes || 10 * classes->class_count >= 9 * settings->class_count)
         return;
-    g_autofree char *note = g_strdup_printf(
-        "the text supports only %u classes: for more, submit more text", classes->class_count);
+    g_autofree char *note = g_strdup_printf("the text supports only %s: for more, submit more text",
+                                            counted(classes->class_count, "class"));
     call_note(call, note);
 }
 

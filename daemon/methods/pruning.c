@@ -3,6 +3,7 @@
 #include "daemon/base/log.h"
 #include "daemon/learn/counts/pruning.h"
 #include "daemon/learn/derived.h"
+#include "proto/wire/counted.h"
 
 /* The pruning is journalled, so that a restart drops the same pairs whatever its budget. */
 static void prune(Call *call, const Pruning *pruning)
@@ -13,8 +14,8 @@ static void prune(Call *call, const Pruning *pruning)
         return;
     uint32_t dropped = pruning_apply(call->task, call->model->counts, pruning);
     model_changed(call->model);
-    log_line(LEVEL_WARNING, "the memory budget is full: dropped %u pairs seen fewer than %lu times",
-             dropped, pruning->minimum_count);
+    log_line(LEVEL_WARNING, "the memory budget is full: dropped %s seen fewer than %lu times",
+             counted(dropped, "pair"), pruning->minimum_count);
     pack_uint(call->result, "pruned_pairs", dropped);
     pack_uint(call->result, "pruned_below", pruning->minimum_count);
 }

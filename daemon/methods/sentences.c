@@ -5,6 +5,7 @@
 
 #include "daemon/methods/common.h"
 #include "daemon/methods/teach.h"
+#include "proto/wire/counted.h"
 
 enum { MAX_REQUEST_SENTENCES = 1 << 21 };
 
@@ -65,8 +66,8 @@ static bool check_size(Call *call)
 {
     if (call->batch->sentence_count > MAX_REQUEST_SENTENCES)
         task_fail(call->task, ERROR_BAD_INPUT,
-                  "the text has %u sentences, and one request takes at most %d: send it in parts",
-                  call->batch->sentence_count, MAX_REQUEST_SENTENCES);
+                  "the text has %s, and one request takes at most %d: send it in parts",
+                  counted(call->batch->sentence_count, "sentence"), MAX_REQUEST_SENTENCES);
     return task_ok(call->task);
 }
 

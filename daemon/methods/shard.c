@@ -7,6 +7,7 @@
 #include "daemon/methods/backup.h"
 #include "daemon/methods/common.h"
 #include "daemon/methods/pruning.h"
+#include "proto/wire/counted.h"
 
 static bool freezes(const Call *call, const Shard *shard)
 {
@@ -75,8 +76,8 @@ static void describe(Call *call, const Shard *shard, bool is_merged)
     pack_uint(call->result, "sentences", shard->sentence_count);
     pack_uint(call->result, "tokens", shard->token_count);
     pack_bool(call->result, "merged", is_merged);
-    g_autofree char *note = g_strdup_printf(
-        "the shard lacks %lu rare pairs, which were pruned where it was made", shard->pruned_pairs);
+    g_autofree char *note = g_strdup_printf("the shard lacks %s, pruned where it was made",
+                                            counted(shard->pruned_pairs, "rare pair"));
     call_note(call, is_merged && shard->pruned_pairs > 0 ? note : NULL);
 }
 

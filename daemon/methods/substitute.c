@@ -6,6 +6,7 @@
 #include "daemon/methods/learning.h"
 #include "daemon/methods/teach.h"
 #include "daemon/text/text.h"
+#include "proto/wire/counted.h"
 
 enum { UNKNOWN_SHOWN = 20 };
 
@@ -78,8 +79,8 @@ static void report_given(Call *call, const GivenClasses *given)
         pack_string(call->result, NULL, given->unknown->pdata[i]);
     pack_end(call->result);
     g_autofree char *conflicts = g_strdup_printf(
-        "%u entries give a word a second class; the class of its usual spelling was taken",
-        given->conflicts);
+        "a word has a second class in %s; the class of its usual spelling was taken",
+        counted(given->conflicts, "place"));
     g_autofree char *namesakes = g_strdup_printf(
         "words that are not listed, but have a class's name, and joined it: %u", given->namesakes);
     call_note(call, given->conflicts ? conflicts : NULL);
@@ -91,8 +92,8 @@ static Classes *given_classes(Call *call, const Counts *counts, const Value *wor
 {
     const Vocabulary *vocabulary = counts->vocabulary;
     if (value_length(words) != value_length(names))
-        task_fail(call->task, ERROR_USAGE, "there are %zu words but %zu names", value_length(words),
-                  value_length(names));
+        task_fail(call->task, ERROR_USAGE, "the request has %s but %s",
+                  counted(value_length(words), "word"), counted(value_length(names), "name"));
     for (size_t i = 0; i < value_length(names); i++)
         if (!is_class_name(value_string(value_item(names, i))))
             task_fail(call->task, ERROR_BAD_INPUT,

@@ -5,6 +5,7 @@
 #include "daemon/learn/explore/examples.h"
 #include "daemon/methods/common.h"
 #include "daemon/text/text.h"
+#include "proto/wire/counted.h"
 
 enum { MOST_EXAMPLE_WORDS = 1000 };
 
@@ -123,8 +124,8 @@ static void handle_pairs(Call *call)
     const PairPool *pool = call->model->counts->pairs;
     uint32_t count = value_length(lefts);
     if (count != value_length(rights)) {
-        task_fail(call->task, ERROR_USAGE, "there are %u left words but %zu right ones", count,
-                  value_length(rights));
+        task_fail(call->task, ERROR_USAGE, "the request has %s but %s", counted(count, "left word"),
+                  counted(value_length(rights), "right word"));
         return;
     }
     g_autofree uint64_t *keys = g_new(uint64_t, count);

@@ -4,6 +4,7 @@
 #include <systemd/sd-daemon.h>
 
 #include "daemon/server/jobs.h"
+#include "proto/wire/counted.h"
 
 enum { TICK_MILLISECONDS = 500 };
 
@@ -26,9 +27,8 @@ static char *status_text(const Server *server)
         tokens += status.summary.tokens;
     }
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "%s: %u model%s, %" PRIu64 " tokens",
-                    device_info(server->engine->device)->name, models, models == 1 ? "" : "s",
-                    tokens);
+    g_string_printf(text, "%s: %s, %s", device_info(server->engine->device)->name,
+                    counted(models, "model"), counted(tokens, "token"));
     if (failed > 0)
         g_string_append_printf(text, "; %u out of service", failed);
     for (const GList *item = jobs_all(server->jobs)->head; item; item = item->next) {

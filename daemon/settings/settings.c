@@ -24,7 +24,8 @@ const Setting config_settings[] = {
      .summary = "Allows `tcp` beyond loopback, where anyone who reaches the port is let in"},
     {SETTING(tls_certificate, STRING), PATH, .reloads = true,
      .summary = "The daemon's certificate chain for `tls+tcp`, a PEM file"},
-    {SETTING(tls_key, STRING), PATH, .reloads = true, .summary = "That certificate's private key, a PEM file"},
+    {SETTING(tls_key, STRING), PATH, .reloads = true,
+     .summary = "That certificate's private key, a PEM file"},
     {SETTING(tls_client_ca, STRING), PATH, .reloads = true,
      .summary = "The authorities that sign clients' certificates, a PEM file. No other client is "
                 "let in"},

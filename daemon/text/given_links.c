@@ -4,6 +4,7 @@
 
 #include "daemon/text/split.h"
 #include "kernels/base/abi.h"
+#include "proto/wire/counted.h"
 
 /* A word's number from 1 to `length`, or 0. */
 static uint32_t take_place(const char **at, const char *end, uint32_t length)
@@ -63,22 +64,22 @@ bool text_read_links(Batch *batch, const char *links, size_t size, Error *error)
     size_t offset = 0;
     for (uint32_t sentence = 0; sentence < batch->sentence_count; sentence++) {
         if (offset >= size)
-            return error_set(error, ERROR_BAD_INPUT, "links has %u lines for %u sentences",
-                             sentence, batch->sentence_count);
+            return error_set(error, ERROR_BAD_INPUT, "links has %s for %s",
+                             counted(sentence, "line"), counted(batch->sentence_count, "sentence"));
         const char *end = memchr(links + offset, '\n', size - offset);
         end = end ? end : links + size;
         uint32_t length = batch->sentence_starts[sentence + 1] - batch->sentence_starts[sentence];
         if (!take_line(found, links + offset, end, length))
-            return error_set(error, ERROR_BAD_INPUT,
-                             "links, line %u: expected links such as 1-2, each between two of the "
-                             "sentence's %u words",
-                             sentence + 1, length);
+            return error_set(
+                error, ERROR_BAD_INPUT,
+                "links, line %u: expected links such as 1-2, each between two of the sentence's %s",
+                sentence + 1, counted(length, "word"));
         starts[sentence + 1] = found->len;
         offset = end - links + 1;
     }
     if (offset < size)
-        return error_set(error, ERROR_BAD_INPUT, "links has more lines than the %u sentences",
-                         batch->sentence_count);
+        return error_set(error, ERROR_BAD_INPUT, "links has more lines than the %s",
+                         counted(batch->sentence_count, "sentence"));
     batch->link_starts = g_steal_pointer(&starts);
     batch->links = g_array_steal(found, NULL);
     return true;

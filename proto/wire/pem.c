@@ -36,6 +36,7 @@ const char *pem_fault(const char *text, const char *otherwise)
     if (strstr(text, "ENCRYPTED"))
         return "the key is encrypted";
     if (uses_edwards_curve(text))
-        return "the TLS library takes no Ed25519 or Ed448 key or signature; use ECDSA (P-256) or RSA";
+        return "the TLS library takes no Ed25519 or Ed448 key or signature; use ECDSA (P-256) or "
+               "RSA";
     return otherwise;
 }

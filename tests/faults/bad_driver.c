@@ -1,5 +1,5 @@
-/* A library for LD_PRELOAD that gives OpenCL devices the flaw named by $LGD_DRIVER_FLAW: those whose
- * names match the regular expression $LGD_FLAWED_DEVICE, or else all. See test_devices.py. */
+/* A library for LD_PRELOAD that gives OpenCL devices the flaw named by $LGD_DRIVER_FLAW: those
+ * whose names match the regular expression $LGD_FLAWED_DEVICE, or else all. See test_devices.py. */
 #include <CL/cl.h>
 #include <dlfcn.h>
 #include <regex.h>

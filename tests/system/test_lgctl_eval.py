@@ -65,7 +65,7 @@ def test_ull_leaves_out_the_wall_and_punctuation(score_files):
 
 
 @pytest.mark.parametrize("predicted, message", [
-    ([GOLD], "ends after 1 sentences"), ([GOLD, [("a", "X", 0)]], "sentence 2 has 5 words")])
+    ([GOLD], "ends after 1 sentence,"), ([GOLD, [("a", "X", 0)]], "sentence 2 has 5 words")])
 def test_files_that_do_not_match_are_refused(score_files, predicted, message):
     done = score_files(as_conllu([GOLD, GOLD]), as_conllu(predicted))
     assert done.returncode == 3 and message in done.stderr

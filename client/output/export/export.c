@@ -9,6 +9,7 @@
 #include "client/cli/signals.h"
 #include "client/output/export/destination.h"
 #include "client/output/terminal.h"
+#include "proto/wire/counted.h"
 
 enum { MOST_WORDS_SHOWN = 20 };
 
@@ -112,7 +113,7 @@ static void warn_of_left_out(const GArray *left_out)
         terminal_warn("left out %s: %s", g_array_index(left_out, LeftOut, i).word,
                       g_array_index(left_out, LeftOut, i).reason);
     if (left_out->len > MOST_WORDS_SHOWN)
-        terminal_warn("left out %u words in all; --json lists them", left_out->len);
+        terminal_warn("left out %s in all; --json lists them", counted(left_out->len, "word"));
 }
 
 static void print_report(Invocation *invocation, Export *export, const Format *format,

@@ -7,6 +7,7 @@
 
 #include "daemon/learn/graph/tmfg.h"
 #include "daemon/learn/similar/vectors.h"
+#include "proto/wire/counted.h"
 
 enum { ONE_BIT = 65536 };
 
@@ -175,7 +176,7 @@ Graph *graph_new(Task *task, Model *model, GraphNodes nodes, GraphWeight weight,
             task, of_words ? model_word_vectors(task, model) : model_class_vectors(task, model),
             graph);
     if (task->error.code == ERROR_MEMORY)
-        error_prefix(&task->error, "a graph of %u nodes", graph->node_count);
+        error_prefix(&task->error, "a graph of %s", counted(graph->node_count, "node"));
     return task_ok(task) ? g_steal_pointer(&graph) : NULL;
 }
 

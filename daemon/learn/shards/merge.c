@@ -1,6 +1,7 @@
 #include "daemon/learn/shards/merge.h"
 
 #include "daemon/learn/shards/merged_sections.h"
+#include "proto/wire/counted.h"
 
 enum { STAGING_ROWS = 1 << 22 };
 
@@ -78,9 +79,9 @@ void merge_check(Task *task, const Model *model, const Shard *shard, bool frozen
     const Counts *counts = model->counts;
     if (shard->window != counts->window)
         task_fail(task, ERROR_CONFLICT,
-                  "the shard was made with other settings: its window is %u words, and the model's "
-                  "is %u; `lgctl create NAME --window %u` makes a model for it",
-                  shard->window, counts->window, shard->window);
+                  "the shard was made with other settings: its window is %s, and the model's is "
+                  "%u; `lgctl create NAME --window %u` makes a model for it",
+                  counted(shard->window, "word"), counts->window, shard->window);
     check_rules(task, model, shard);
     if (shard->kind == SHARD_OF_SECTIONS)
         check_sections(task, model, shard);

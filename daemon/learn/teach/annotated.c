@@ -5,6 +5,7 @@
 #include <xxhash.h>
 
 #include "daemon/learn/teach/guidelines.h"
+#include "proto/wire/counted.h"
 
 #define BLANK "_"
 
@@ -59,8 +60,8 @@ static GStrv split_column(const char *const *columns, unsigned column, uint32_t 
     if (length > 0 && g_strv_length(values) == length &&
         !g_strv_contains((const char *const *)values, ""))
         return g_steal_pointer(&values);
-    error_set(error, ERROR_BAD_INPUT, "it has %u words, but `%s` is not as many values", length,
-              COLUMN_KEYS[column]);
+    error_set(error, ERROR_BAD_INPUT, "it has %s, but `%s` is not as many values",
+              counted(length, "word"), COLUMN_KEYS[column]);
     return NULL;
 }
 

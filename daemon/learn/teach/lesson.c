@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "daemon/learn/teach/annotated.h"
+#include "proto/wire/counted.h"
 
 enum { STORED_FORMAT = 1 };
 
@@ -198,8 +199,9 @@ Lesson *lesson_read(Task *task, const Lesson *earlier, const Batch *batch, const
     for (unsigned column = COLUMN_UPOS; column < COLUMN_COUNT; column++) {
         const Value *strings = value_field(labels, COLUMN_KEYS[column]);
         if (strings && value_length(strings) != batch->sentence_count)
-            task_fail(task, ERROR_USAGE, "the text has %u sentences, but `%s` has %zu",
-                      batch->sentence_count, COLUMN_KEYS[column], value_length(strings));
+            task_fail(task, ERROR_USAGE, "the text has %s, but `%s` has %zu",
+                      counted(batch->sentence_count, "sentence"), COLUMN_KEYS[column],
+                      value_length(strings));
     }
     g_autoptr(Lesson) lesson = lesson_new();
     for (uint32_t i = 0; i < batch->sentence_count && task_ok(task); i++)

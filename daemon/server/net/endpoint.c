@@ -124,7 +124,8 @@ static bool listen_on(Endpoint *endpoint, const char *url, const Config *config,
         !check(nng_listener_create(&listener, endpoint->socket, url), error))
         return false;
     bool prepared = path ? prepare_ipc(endpoint, listener, url, config, error)
-                         : !g_str_has_prefix(url, "tls") || tls_prepare(&endpoint->tls, listener, config, error);
+                         : !g_str_has_prefix(url, "tls") ||
+                               tls_prepare(&endpoint->tls, listener, config, error);
     return prepared && check(nng_listener_start(listener, 0), error) &&
            (!path || !config->socket_group || give_to_group(path, config, error));
 }

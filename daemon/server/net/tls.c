@@ -88,7 +88,8 @@ static void use_up_prepared_connection(nng_listener listener)
     bool is_old = own.s_family == NNG_AF_INET;
     int stream = socket(is_old ? AF_INET : AF_INET6, SOCK_STREAM | SOCK_CLOEXEC, 0);
     const struct timeval patience = {.tv_sec = 1};
-    if (stream < 0 || setsockopt(stream, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience) != 0 ||
+    if (stream < 0 ||
+        setsockopt(stream, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience) != 0 ||
         connect(stream, is_old ? (struct sockaddr *)&old : (struct sockaddr *)&modern,
                 is_old ? sizeof old : sizeof modern) != 0)
         log_line(LEVEL_WARNING, "one more TLS client will meet the old certificates");
@@ -106,7 +107,8 @@ bool tls_renew(Tls *tls, const Config *config, Error *error)
     return true;
 }
 
-/* nng tells of failed handshakes only by a counter, with neither the client's address nor a cause. */
+/* nng tells of failed handshakes only by a counter, with neither the client's address nor a cause.
+ */
 void tls_log_refusals(Tls *tls)
 {
     nng_stat *all = NULL;
