@@ -82,7 +82,8 @@ static int run(Flags *flags, int argc, char **argv)
         return EXIT_SUCCESS;
     }
     g_autoptr(Config) config = is_parsed ? config_load(flags, &error) : NULL;
-    if (!config || !endpoints_check(config, &error)) {
+    if (!config || !endpoints_check(config, &error) ||
+        (only_checks && !tls_check(config, &error))) {
         log_line(LEVEL_ERROR, "%s", error.message);
         return EXIT_USAGE;
     }

@@ -89,9 +89,10 @@ static void handle_generate(Call *call)
     for (guint i = 0; i < sentences->len; i++)
         pack_drawn(call->result, sentences->pdata[i]);
     pack_end(call->result);
-    g_autofree char *note = g_strdup_printf("only %u sentences were drawn, since nearly all ran "
-                                            "past %s: raise --max-words or --temperature",
-                                            sentences->len, counted(drawing.most_words, "word"));
+    g_autofree char *note =
+        g_strdup_printf("drew only %s, since nearly all ran "
+                        "past %s: raise --max-words or --temperature",
+                        counted(sentences->len, "sentence"), counted(drawing.most_words, "word"));
     call_note(call, sentences->len < drawing.count ? note : NULL);
 }
 

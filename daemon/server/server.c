@@ -11,7 +11,7 @@
 #include "daemon/server/intake.h"
 #include "daemon/server/lanes.h"
 #include "daemon/server/metrics.h"
-#include "daemon/server/net/endpoint.h"
+#include "daemon/server/net/tls.h"
 #include "daemon/server/notify.h"
 #include "daemon/server/syncs.h"
 #include "daemon/server/upkeep.h"
@@ -81,7 +81,7 @@ static void reload(Server *server)
         notify_reloading();
     Error error = {0};
     g_autoptr(Config) fresh = config_load(server->flags, &error);
-    if (fresh && endpoints_check(fresh, &error)) {
+    if (fresh && tls_check(fresh, &error)) {
         config_update(server->config, fresh);
         listeners_renew(server->listeners);
         set_log_level(server->config->log_level);

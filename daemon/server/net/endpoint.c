@@ -103,8 +103,7 @@ bool endpoints_check(const Config *config, Error *error)
     const GStrv lists[] = {config->listen, config->listen_read_only};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         for (GStrv url = lists[i]; *url; url++)
-            if ((g_str_has_prefix(*url, "tcp") && !check_plain_tcp(*url, config, error)) ||
-                (g_str_has_prefix(*url, "tls") && !tls_check(config, error)))
+            if (g_str_has_prefix(*url, "tcp") && !check_plain_tcp(*url, config, error))
                 return error_prefix(error, "cannot listen on %s", *url);
     return true;
 }

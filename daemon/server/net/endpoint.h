@@ -10,8 +10,7 @@ typedef struct {
     bool is_open;
 } Endpoint;
 
-/* Refuses plain tcp beyond loopback, unless the configuration allows it, and TLS files that cannot
- * be used. Binds nothing. */
+/* Refuses plain tcp beyond loopback, unless the configuration allows it. Binds nothing. */
 bool endpoints_check(const Config *config, Error *error);
 
 /* For an address of a configuration that passed that check. Close it even after a failure. */

@@ -50,8 +50,17 @@ static nng_tls_config *load_credentials(const Config *config, Error *error)
     return error->code == ERROR_NONE ? g_steal_pointer(&credentials) : NULL;
 }
 
+static bool has_tls_address(GStrv urls)
+{
+    while (*urls && !g_str_has_prefix(*urls, "tls"))
+        urls++;
+    return *urls != NULL;
+}
+
 bool tls_check(const Config *config, Error *error)
 {
+    if (!has_tls_address(config->listen) && !has_tls_address(config->listen_read_only))
+        return true;
     g_autoptr(nng_tls_config) credentials = load_credentials(config, error);
     return credentials != NULL;
 }
@@ -107,6 +116,24 @@ bool tls_renew(Tls *tls, const Config *config, Error *error)
     return true;
 }
 
+/* The casts here and below are for later releases of nng, which add `const`. */
+static uint64_t value_named(nng_stat *scope, const char *name)
+{
+    nng_stat *stat = (nng_stat *)nng_stat_find(scope, name);
+    return stat ? nng_stat_value(stat) : 0;
+}
+
+/* nng_stat_find_listener would give the first listener, whichever is asked for. */
+static uint64_t failed_handshakes(nng_stat *all, nng_listener listener)
+{
+    for (nng_stat *scope = (nng_stat *)nng_stat_child(all); scope;
+         scope = (nng_stat *)nng_stat_next(scope))
+        if (strcmp(nng_stat_name(scope), "listener") == 0 &&
+            value_named(scope, "id") == (uint64_t)nng_listener_id(listener))
+            return value_named(scope, "auth");
+    return 0;
+}
+
 /* nng tells of failed handshakes only by a counter, with neither the client's address nor a cause.
  */
 void tls_log_refusals(Tls *tls)
@@ -114,9 +141,7 @@ void tls_log_refusals(Tls *tls)
     nng_stat *all = NULL;
     if (!tls->current || nng_stats_get(&all) != 0)
         return;
-    nng_stat *own = nng_stat_find_listener(all, tls->listener);
-    nng_stat *counter = own ? nng_stat_find(own, "auth") : NULL;
-    uint64_t refusals = counter ? nng_stat_value(counter) : tls->refusals;
+    uint64_t refusals = failed_handshakes(all, tls->listener);
     if (refusals > tls->refusals)
         log_line(LEVEL_WARNING,
                  "refused %s: a client needs a certificate that \"tls_client_ca\" signed, and must "

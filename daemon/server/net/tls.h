@@ -14,7 +14,8 @@ typedef struct {
     uint64_t refusals; /* that have been logged */
 } Tls;
 
-/* Whether the configuration's TLS files can be read and used. */
+/* Whether the TLS files can be read and used, if an address needs them. It starts nng's threads, so
+ * a daemon must have blocked its signals before. */
 bool tls_check(const Config *config, Error *error);
 
 /* Before the listener starts. Clear it even after a failure. */
