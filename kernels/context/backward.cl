@@ -91,6 +91,7 @@ blame_cells(__global const uint *cells, __global const Symbol *symbols, uint wid
 static inline float8 sum_of_parts(__global const float *parts, uint part_count, uint size, uint at)
 {
     float8 sum = 0.0f;
+#pragma unroll 4
     for (uint part = 0; part < part_count; part++)
         sum += CHUNK_AT(parts, part * size + at);
     return sum;
@@ -107,43 +108,49 @@ blame_candidates(__global const uint *candidates, uint count, __global const Sym
                       sum_of_parts(errors, part_count, count * width, at));
 }
 
-/* A step of Adam, which returns the new weights. `moments` holds each chunk's means, then its
- * squares. Neither decays into denormal numbers, which are slow on a CPU. */
+/* A step of Adam, which returns the new weights. They also shrink by `rate` times `decay`.
+ * `moments` holds each chunk's means, then its squares. Neither fades into denormal numbers, which
+ * are slow on a CPU. */
 static inline float8 step_chunk(__global float *weights, __global float *moments, uint at,
-                                float8 gradient, float rate)
+                                float8 gradient, float rate, float decay)
 {
     const float TINY = 1e-20f;
     float8 mean = MEAN_DECAY * CHUNK_AT(moments, 2 * at) + (1 - MEAN_DECAY) * gradient + TINY;
     float8 square = SQUARE_DECAY * CHUNK_AT(moments, 2 * at + CHUNK) +
                     (1 - SQUARE_DECAY) * gradient * gradient + TINY;
+    float8 before = CHUNK_AT(weights, at);
     CHUNK_AT(moments, 2 * at) = mean;
     CHUNK_AT(moments, 2 * at + CHUNK) = square;
-    return CHUNK_AT(weights, at) -= rate * mean / (sqrt(square) + LEAST_GRADIENT);
+    return CHUNK_AT(weights, at) =
+               before - rate * (mean / (sqrt(square) + LEAST_GRADIENT) + decay * before);
 }
 
 /* It leaves the gradients 0. A work-item a chunk. */
 KERNEL(GROUP)
 step_table(__global float *table, uint size, uint width, __global int *gradients,
-           __global float *moments, float rate)
+           __global float *moments, float rate, float decay)
 {
     uint at = get_global_id(0) * CHUNK;
     if (at >= size)
         return;
     int numbers[CHUNK];
 #pragma unroll
-    for (uint i = 0; i < CHUNK; i++) {
-        __global int *cell = gradients + gradient_cell(width, at / width, at % width, i);
-        numbers[i] = *cell;
-        *cell = 0;
-    }
-    step_chunk(table, moments, at, convert_float8(vload8(0, numbers)) * (1 / GRADIENT_UNIT), rate);
+    for (uint i = 0; i < CHUNK; i++)
+        numbers[i] = gradients[gradient_cell(width, at / width, at % width, i)];
+    float8 gradient = convert_float8(vload8(0, numbers)) * (1 / GRADIENT_UNIT);
+    step_chunk(table, moments, at, gradient, rate, decay);
+#pragma unroll
+    for (uint i = 0; i < CHUNK; i++)
+        if (numbers[i])
+            gradients[gradient_cell(width, at / width, at % width, i)] = 0;
 }
 
 /* It also keeps the transposed weights, by which errors pass back. A work-item a chunk, and
  * neighbours take the chunks of one column. */
 KERNEL(GROUP)
 step_layer(__global float *weights, uint rows, uint columns, __global const float *gradients,
-           uint part_count, __global float *moments, float rate, __global float *transposed)
+           uint part_count, __global float *moments, float rate, float decay,
+           __global float *transposed)
 {
     uint row = get_global_id(0) % rows, column = get_global_id(0) / rows * CHUNK;
     if (column >= columns)
@@ -151,7 +158,7 @@ step_layer(__global float *weights, uint rows, uint columns, __global const floa
     uint at = row * columns + column;
     float8 gradient = sum_of_parts(gradients, part_count, rows * columns, at);
     float numbers[CHUNK];
-    vstore8(step_chunk(weights, moments, at, gradient, rate), 0, numbers);
+    vstore8(step_chunk(weights, moments, at, gradient, rate, decay), 0, numbers);
 #pragma unroll
     for (uint i = 0; i < CHUNK; i++)
         transposed[(column + i) * rows + row] = numbers[i];

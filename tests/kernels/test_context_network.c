@@ -191,7 +191,7 @@ Test(context_network, gradients_agree_with_differences)
 
 Test(context_network, steps_agree_with_the_reference)
 {
-    const float RATE = 0.01F;
+    const float RATE = 0.01F, DECAY = 2;
     g_auto(ContextFixture) fixture = context_fixture_new(8);
     const Network *network = &fixture.context->network;
     size_t size = network_size(network);
@@ -200,9 +200,10 @@ Test(context_network, steps_agree_with_the_reference)
     double *expected = fixture.reference.weights;
     for (uint32_t step = 0; step < 2; step++) { /* the second finds the table's gradients 0 */
         g_autofree double *found = download_gradients(gradients);
-        gradients_step(test_task, gradients, RATE);
+        gradients_step(test_task, gradients, RATE, DECAY);
         for (size_t i = 0; i < size; i++)
-            expected[i] += reference_adam_step(found[i], RATE, &means[i], &squares[i]);
+            expected[i] += reference_adam_step(found[i], RATE, &means[i], &squares[i]) -
+                           RATE * DECAY * expected[i];
     }
     g_autofree Weight *weights = g_new(Weight, size);
     network_download(test_task, network, weights);

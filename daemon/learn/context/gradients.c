@@ -4,14 +4,15 @@ enum { PART_ROWS = 512 };
 /* Rows that hide their right side teach the network to go from left to right. */
 static const uint32_t HIDING_CHANCE = ALWAYS / 5;
 
-static void step_layer(Task *task, Gradients *gradients, uint32_t layer, float rate)
+static void step_layer(Task *task, Gradients *gradients, uint32_t layer, float rate, float decay)
 {
     const Network *network = gradients->network;
     uint32_t rows = shape_side(&network->shape, layer);
     uint32_t columns = shape_side(&network->shape, layer + 1);
     launch(task, "context/backward.step_layer", (size_t)rows * columns / CHUNK,
            network->layers[layer], rows, columns, gradients->layer_gradients[layer],
-           gradients->parts, gradients->layer_moments[layer], rate, gradients->transposed[layer]);
+           gradients->parts, gradients->layer_moments[layer], rate, decay,
+           gradients->transposed[layer]);
 }
 
 static void add_layer(Task *task, Gradients *gradients, uint32_t layer)
@@ -21,7 +22,7 @@ static void add_layer(Task *task, Gradients *gradients, uint32_t layer)
     gradients->layer_gradients[layer] = buffer_zeroed(task, gradients->parts * size);
     gradients->layer_moments[layer] = buffer_zeroed(task, 2 * size);
     gradients->transposed[layer] = buffer_new(task, size);
-    step_layer(task, gradients, layer, 0); /* which transposes */
+    step_layer(task, gradients, layer, 0, 0); /* which transposes */
 }
 
 Gradients *gradients_new(Task *task, Network *network, uint32_t count)
@@ -147,12 +148,12 @@ void gradients_find(Task *task, Gradients *gradients, const ContextWords *words,
     back_through_windows(task, gradients, stream, start);
 }
 
-void gradients_step(Task *task, Gradients *gradients, float rate)
+void gradients_step(Task *task, Gradients *gradients, float rate, float decay)
 {
     const Network *network = gradients->network;
     uint32_t size = network->table_rows * network->shape.width;
     for (uint32_t layer = 0; layer < network->shape.layers; layer++)
-        step_layer(task, gradients, layer, rate);
+        step_layer(task, gradients, layer, rate, decay);
     launch(task, "context/backward.step_table", size / CHUNK, network->table, size,
-           network->shape.width, gradients->table_gradients, gradients->table_moments, rate);
+           network->shape.width, gradients->table_gradients, gradients->table_moments, rate, decay);
 }

@@ -25,5 +25,6 @@ void gradients_find(Task *task, Gradients *gradients, const ContextWords *words,
                     const Stream *stream, const Buffer *token_groups, uint32_t start,
                     uint32_t seed);
 
-/* Moves each weight by about `rate` against its recent gradients. */
-void gradients_step(Task *task, Gradients *gradients, float rate);
+/* Moves each weight by about `rate` against its recent gradients, and by `rate` times `decay` of
+ * itself toward 0. */
+void gradients_step(Task *task, Gradients *gradients, float rate, float decay);

@@ -184,19 +184,19 @@ void pass_weigh_words(Task *task, Pass *pass, const Stream *stream, const Buffer
 }
 
 void network_add_bits(Task *task, const Network *network, const ContextWords *words,
-                      const Stream *stream, uint32_t count, uint32_t hiding_chance, float *bits)
+                      const Stream *stream, Reading reading, float *bits)
 {
-    uint32_t capacity = pass_good_capacity(task, network, count);
+    uint32_t count = reading.count, capacity = pass_good_capacity(task, network, count);
     g_autoptr(Pass) pass = pass_new(task, network, capacity, network->shape.candidates);
     g_autoptr(Buffer) places = buffer_new(task, capacity * sizeof(uint32_t));
     g_autofree float *found = g_new(float, capacity);
     if (!task_ok(task))
         return;
-    pass_draw_candidates(task, pass, words, CANDIDATE_UNIT / 2);
+    pass_draw_candidates(task, pass, words, reading.offset);
     for (uint32_t first = 0; first < count && task_step(task, "surprise", first, count);
          first += capacity) {
         uint32_t size = MIN(capacity, count - first);
-        stream_list_run(task, stream, 1 + first, size, hiding_chance, 0, places);
+        stream_list_run(task, stream, 1 + first, size, reading.hides_right ? ALWAYS : 0, 0, places);
         pass_run(task, pass, stream, places, 0, size);
         pass_weigh_words(task, pass, stream, places);
         buffer_read(task, pass->bits, 0, size * sizeof *found, found);

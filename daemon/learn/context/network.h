@@ -82,7 +82,12 @@ void pass_score_candidates(Task *task, Pass *pass);
 /* Turns them into shares, and fills `bits`. The run's places started the list. */
 void pass_weigh_words(Task *task, Pass *pass, const Stream *stream, const Buffer *places);
 
-/* Adds to `bits` the surprise at each of `count` places, from the stream's second on. The chance to
- * hide the right side is 0, which leaves the boundaries out, or ALWAYS. */
+typedef struct {
+    uint32_t count;   /* of places, from the stream's second on */
+    bool hides_right; /* if not, the boundaries are left out */
+    uint32_t offset;  /* to draw the candidates at */
+} Reading;
+
+/* Adds the surprise at each place to `bits`. */
 void network_add_bits(Task *task, const Network *network, const ContextWords *words,
-                      const Stream *stream, uint32_t count, uint32_t hiding_chance, float *bits);
+                      const Stream *stream, Reading reading, float *bits);

@@ -12,7 +12,7 @@
 enum { LOOK_PUNCTUATION, LOOK_DIGITS, LOOK_LOWER_CASE, LOOK_CAPITALISED, LOOK_COUNT };
 
 static const double LOOK_WEIGHT = 0.5;
-static const double MASS_EXPONENT = 0.3;
+static const double MASS_EXPONENT = 0.25;
 /* Marks of punctuation differ in context, and are one kind of token all the same. */
 static const double PUNCTUATION_FACTOR = 0.15;
 

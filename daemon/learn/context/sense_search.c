@@ -42,6 +42,9 @@ static const double LEAST_PARTED_SHARE = 0.1;
  */
 static const double LEAST_LIKENESS = 0.95;
 static const double MOST_LIKENESS_TO_REST = 0.75;
+/* A small text's profiles are so noisy that only the plainest partings can be trusted. */
+static const uint32_t SMALL_TEXT_TOKENS = 150000;
+static const double MOST_LIKENESS_IN_SMALL_TEXT = 0.4;
 
 typedef struct {
     Task *task;
@@ -219,9 +222,11 @@ static double parting_worth(const Search *search, const Parting *partings, uint3
         rest[i] = partings[home].roots[i] - parted[i];
     }
     double root = parted[group] / partings[group].count;
+    bool is_small = search->text->passage->token_count < SMALL_TEXT_TOKENS;
+    double most_likeness = is_small ? MOST_LIKENESS_IN_SMALL_TEXT : MOST_LIKENESS_TO_REST;
     bool passes = root * root >= LEAST_PARTED_SHARE &&
                   profile_cosine(parted, search->groups[group].profile, home) >= LEAST_LIKENESS &&
-                  profile_cosine(parted, rest, home) <= MOST_LIKENESS_TO_REST;
+                  profile_cosine(parted, rest, home) <= most_likeness;
     return passes ? part * root * root : 0;
 }
 

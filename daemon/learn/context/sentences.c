@@ -12,9 +12,9 @@ float *context_surprises(Task *task, const ContextModel *model, const Counts *co
         return NULL;
     uint32_t count = stream->length - 1, views = sides == SIDES_BOTH ? 2 : 1;
     g_autofree float *bits = g_new0(float, count + 1);
-    network_add_bits(task, &model->network, model->words, stream, count, ALWAYS, bits);
-    if (sides == SIDES_BOTH)
-        network_add_bits(task, &model->network, model->words, stream, count, 0, bits);
+    for (uint32_t view = 0; view < views; view++)
+        network_add_bits(task, &model->network, model->words, stream,
+                         (Reading){count, .hides_right = view == 0, CANDIDATE_UNIT / 2}, bits);
 
     /* From places to tokens, in the same array. */
     const uint32_t *starts = passage->host_starts;

@@ -12,11 +12,15 @@ enum {
     HELD_OUT_PART = 50, /* one place in so many */
     FEWEST_HELD_OUT = 200,
     MOST_HELD_OUT = 1 << 16,
+    HELD_OUT_DRAWS = 4, /* of the candidates: one alone could hide what a round has gained */
     /* Adam's estimates start at 0, so the rate rises over the first steps. */
     RISING_STEPS = 20,
     STEPS_A_WAIT = 16,
 };
+/* The table's first weights are within this of 0. */
 static const float TABLE_SPREAD = 0.1F;
+/* Weights that no gradient holds up fade, so that the network learns less of its text by heart. */
+static const float WEIGHT_DECAY = 0.1F;
 
 static void fill_at_random(Weight *weights, size_t first, size_t end, float spread, uint32_t seed)
 {
@@ -135,11 +139,13 @@ static double mean_bits(Task *task, const ContextModel *model, const Stream *str
         return 0;
     uint32_t count = stream_place(passage, sentences) - 1;
     g_autofree float *bits = g_new0(float, count);
-    network_add_bits(task, &model->network, model->words, stream, count, 0, bits);
+    for (uint32_t draw = 0; draw < HELD_OUT_DRAWS; draw++)
+        network_add_bits(task, &model->network, model->words, stream,
+                         (Reading){count, .offset = CANDIDATE_UNIT / HELD_OUT_DRAWS * draw}, bits);
     double sum = 0;
     for (uint32_t i = 0; i < count; i++)
         sum += bits[i];
-    return sum / passage->host_starts[sentences];
+    return sum / HELD_OUT_DRAWS / passage->host_starts[sentences];
 }
 
 static void descend(Task *task, ContextModel *model, const TaggedText *text, const Stream *stream,
@@ -155,7 +161,7 @@ static void descend(Task *task, ContextModel *model, const TaggedText *text, con
         float fall = 1 - (float)step / (float)training->steps;
         gradients_find(task, gradients, model->words, stream, groups, first + start,
                        (uint32_t)mix64(PAIR_KEY(seed, step)));
-        gradients_step(task, gradients, training->rate * MIN(rise, fall));
+        gradients_step(task, gradients, training->rate * MIN(rise, fall), WEIGHT_DECAY);
         if (step % STEPS_A_WAIT == STEPS_A_WAIT - 1 && task_finish(task))
             task_step(task, "context model", step, training->steps);
     }
