@@ -10,6 +10,10 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
+#ifdef RACE_CHECKER
+#define restrict /* Oclgrind cannot run it in an inlined function */
+#endif
+
 #define PRODUCT_PARAMETERS                                                                       \
     __global const float *restrict left, uint left_stride, __global const float *restrict right, \
         uint right_stride, uint rows, uint columns, uint depth, uint finish,                     \

@@ -122,7 +122,7 @@ def daemon_seeds(daemon: Daemon) -> dict[str, list[bytes]]:
     shards.append(file.read_bytes())
 
     lgctl.text("substitute", "-", input="cat\tN\ndog\tN\nsat\tV\n")
-    lgctl.text("learn", "--classes", 2, "--rounds", 1)
+    lgctl.text("learn", "--classes", 2, "--rounds", 2)
     lgctl.text("teach", "-", input="1\ta\t_\tDET\t_\t_\t2\tdet\n2\tdog\t_\tNOUN\t_\t_\t0\troot\n")
     lgctl.text("backup", daemon.directory / "backup")
     return {"frame": requests(daemon.call("describe")["methods"]), "shard": shards,

@@ -102,6 +102,16 @@ static bool unpack_weights(const Value *map, ContextModel *model)
     return is_sound;
 }
 
+static bool unpack_history(const Value *map, ContextHistory *history)
+{
+    *history = (ContextHistory){.first_tokens = field_uint(map, "first_tokens"),
+                                .tokens = field_uint(map, "tokens"),
+                                .trainings = (uint32_t)field_uint(map, "trainings"),
+                                .bits_before = field_double(map, "bits_before"),
+                                .bits = field_double(map, "bits")};
+    return isfinite(history->bits_before) && isfinite(history->bits);
+}
+
 ContextModel *context_model_unpack(Task *task, const Value *map)
 {
     if (!task_ok(task))
@@ -117,15 +127,10 @@ ContextModel *context_model_unpack(Task *task, const Value *map)
     Shape *shape = &model->network.shape;
     if (format == STORED_FORMAT && unpack_shape(map, shape))
         model->words = context_words_unpack(task, map, shape->buckets, shape->candidates);
-    if (!model->words || !unpack_weights(map, model)) {
+    if (!model->words || !unpack_weights(map, model) || !unpack_history(map, &model->history)) {
         task_fail(task, ERROR_STORE, "the stored context model is damaged");
         return NULL;
     }
-    model->history = (ContextHistory){.first_tokens = field_uint(map, "first_tokens"),
-                                      .tokens = field_uint(map, "tokens"),
-                                      .trainings = (uint32_t)field_uint(map, "trainings"),
-                                      .bits_before = field_double(map, "bits_before"),
-                                      .bits = field_double(map, "bits")};
     network_upload(task, &model->network, model->weights);
     return task_ok(task) ? g_steal_pointer(&model) : NULL;
 }

@@ -30,6 +30,8 @@ void measure_places(Task *task, Pass *pass, const Stream *stream, const Buffer *
         pass_run(task, pass, stream, places, first + done, size);
         launch(task, "context/senses.measure", size, stream->cells, places, first + done, size,
                pass_outputs(pass), pass->network->shape.width, factors, done, fits, profiles);
+        if (size == pass->capacity && task_finish(task)) /* so more may follow */
+            task_step(task, "senses", 0, 0);
     }
 }
 

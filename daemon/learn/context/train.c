@@ -15,7 +15,7 @@ enum {
     HELD_OUT_DRAWS = 4, /* of the candidates: one alone could hide what a round has gained */
     /* Adam's estimates start at 0, so the rate rises over the first steps. */
     RISING_STEPS = 20,
-    STEPS_A_WAIT = 16,
+    GPU_STEPS_A_WAIT = 16, /* a CPU lets other requests in after each */
 };
 /* The table's first weights are within this of 0. */
 static const float TABLE_SPREAD = 0.1F;
@@ -153,6 +153,7 @@ static void descend(Task *task, ContextModel *model, const TaggedText *text, con
 {
     uint32_t length = stream->length - first, batch = MIN(training->batch, length);
     uint32_t seed = (uint32_t)mix64(PAIR_KEY(training->seed, model->history.trainings));
+    uint32_t steps_a_wait = device_info(task->device)->is_gpu ? GPU_STEPS_A_WAIT : 1;
     g_autoptr(Buffer) groups = tagged_text_groups(task, text);
     g_autoptr(Gradients) gradients = gradients_new(task, &model->network, batch);
     for (uint32_t step = 0; step < training->steps && task_ok(task); step++) {
@@ -162,7 +163,7 @@ static void descend(Task *task, ContextModel *model, const TaggedText *text, con
         gradients_find(task, gradients, model->words, stream, groups, first + start,
                        (uint32_t)mix64(PAIR_KEY(seed, step)));
         gradients_step(task, gradients, training->rate * MIN(rise, fall), WEIGHT_DECAY);
-        if (step % STEPS_A_WAIT == STEPS_A_WAIT - 1 && task_finish(task))
+        if ((step + 1) % steps_a_wait == 0 && task_finish(task))
             task_step(task, "context model", step, training->steps);
     }
 }
