@@ -1,5 +1,5 @@
 /* Products of float matrices, on any device. Each sum runs through the depth in order, so a row's
- * result does not depend on the rows beside it. The kernels that end in `_transposed` read the left
+ * result does not depend on the rows beside it. The kernels named `transposed_*` read the left
  * operand by columns. */
 #define TILE_DEPTH 16
 #include "kernels/context/product_tiles.h"
@@ -50,7 +50,7 @@ KERNEL(1) by_vectors(PRODUCT_PARAMETERS)
     multiply_by_vectors(PRODUCT_ARGUMENTS, false);
 }
 
-KERNEL(1) by_vectors_transposed(PRODUCT_PARAMETERS)
+KERNEL(1) transposed_by_vectors(PRODUCT_PARAMETERS)
 {
     multiply_by_vectors(PRODUCT_ARGUMENTS, true);
 }
@@ -133,7 +133,7 @@ KERNEL(GROUP) by_groups(PRODUCT_PARAMETERS)
     multiply_by_groups(PRODUCT_ARGUMENTS, false, (__local float *)lefts, (__local float *)rights);
 }
 
-KERNEL(GROUP) by_groups_transposed(PRODUCT_PARAMETERS)
+KERNEL(GROUP) transposed_by_groups(PRODUCT_PARAMETERS)
 {
     __local float4 lefts[TILE_DEPTH * LINE / 4], rights[TILE_DEPTH * LINE / 4];
     multiply_by_groups(PRODUCT_ARGUMENTS, true, (__local float *)lefts, (__local float *)rights);

@@ -120,7 +120,7 @@ KERNEL(GROUP) by_tensor_units(PRODUCT_PARAMETERS)
     multiply(PRODUCT_ARGUMENTS, false, (__local ushort *)stages);
 }
 
-KERNEL(GROUP) by_tensor_units_transposed(PRODUCT_PARAMETERS)
+KERNEL(GROUP) transposed_by_tensor_units(PRODUCT_PARAMETERS)
 {
     __local uint4 stages[2 * STAGE_CELLS / 8];
     multiply(PRODUCT_ARGUMENTS, true, (__local ushort *)stages);

@@ -7,6 +7,12 @@
 
 DEVICE_SUITE(context_network);
 
+static void skip_race_check(void)
+{
+    if (!test_size(1, 0))
+        cr_skip_test("the tests of gradients and steps run the same kernels");
+}
+
 /* The reference gets the pass's candidates. The caller frees the result, which holds them. */
 static GPtrArray *follow_candidates(ContextFixture *fixture, const Pass *pass)
 {
@@ -21,7 +27,8 @@ static GPtrArray *follow_candidates(ContextFixture *fixture, const Pass *pass)
 
 Test(context_network, a_stream_holds_the_text_with_strangers_by_their_spelling)
 {
-    g_auto(ContextFixture) fixture = context_fixture_new(test_size(40, 12));
+    skip_race_check();
+    g_auto(ContextFixture) fixture = context_fixture_new(40);
     const ContextWords *words = fixture.context->words;
     const Counts *counts = fixture.model->counts;
     g_autofree char *lines = g_strdup_printf("%s Zqing zqing\nzq\n", words->list[1].folded);
@@ -54,11 +61,12 @@ Test(context_network, a_stream_holds_the_text_with_strangers_by_their_spelling)
 /* Over all offsets, the drawn words' odds must sum to the counts of all words. */
 Test(context_network, candidates_stand_for_all_words)
 {
-    g_auto(ContextFixture) fixture = context_fixture_new(test_size(200, 12));
+    skip_race_check();
+    g_auto(ContextFixture) fixture = context_fixture_new(200);
     const ContextWords *words = fixture.context->words;
     g_autoptr(Pass) pass = pass_new(test_task, &fixture.context->network, 1, 32);
     cr_assert_gt(words->count, 32);
-    uint32_t draws = test_size(200, 4);
+    uint32_t draws = 200;
     double drawn = 0, all = 0;
     for (uint32_t draw = 0; draw < draws; draw++) {
         pass_draw_candidates(test_task, pass, words, CANDIDATE_UNIT / draws * draw);
@@ -76,7 +84,8 @@ Test(context_network, candidates_stand_for_all_words)
 
 Test(context_network, surprises_agree_with_the_reference)
 {
-    g_auto(ContextFixture) fixture = context_fixture_new(test_size(60, 3));
+    skip_race_check();
+    g_auto(ContextFixture) fixture = context_fixture_new(60);
     const ContextModel *context = fixture.context;
     const Passage *passage = fixture.passage;
     g_autoptr(Pass) pass = pass_new(test_task, &context->network, 1, 32);
@@ -233,8 +242,7 @@ static GBytes *trained(const ContextFixture *fixture, uint32_t seed)
 
 Test(context_network, one_seed_gives_the_same_bits)
 {
-    if (!test_size(1, 0))
-        cr_skip_test("the other tests run these kernels");
+    skip_race_check();
     g_auto(ContextFixture) fixture = context_fixture_new(400);
     g_autoptr(GBytes) first = trained(&fixture, 1), again = trained(&fixture, 1);
     g_autoptr(GBytes) other = trained(&fixture, 2);
@@ -250,6 +258,7 @@ static ContextModel *unpacked(GBytes *stored)
 
 Test(context_network, the_stored_form_comes_back_whole_or_is_refused)
 {
+    skip_race_check();
     g_auto(ContextFixture) fixture = context_fixture_new(8);
     g_autoptr(GBytes) stored = stored_form(fixture.context);
     g_autoptr(ContextModel) copy = unpacked(stored);

@@ -8,14 +8,14 @@ static const struct {
     const char *names[2]; /* plain, and for a transposed left operand */
     uint32_t tile, work_items;
 } kernels[] = {
-    [BY_VECTORS] = {{"context/product.by_vectors", "context/product.by_vectors_transposed"},
+    [BY_VECTORS] = {{"context/product.by_vectors", "context/product.transposed_by_vectors"},
                     VECTOR_TILE,
                     1},
-    [BY_GROUPS] = {{"context/product.by_groups", "context/product.by_groups_transposed"},
+    [BY_GROUPS] = {{"context/product.by_groups", "context/product.transposed_by_groups"},
                    GROUP_TILE,
                    256},
     [BY_TENSOR_UNITS] = {{"context/product_ptx.by_tensor_units",
-                          "context/product_ptx.by_tensor_units_transposed"},
+                          "context/product_ptx.transposed_by_tensor_units"},
                          GROUP_TILE,
                          256},
 };
