@@ -77,8 +77,11 @@ $(BUILD)/tidy/%.ok: %.c .clang-tidy
 .PHONY: lint-format lint-tidy lint-python lint-shell
 lint: lint-format lint-python lint-shell lint-tidy
 
+# Other releases lay some lines out differently, and no text would satisfy them all.
 lint-format:
-	@$(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
+	@if $(CLANG_FORMAT) --version | grep -q 'version 14\.'; \
+		then $(CLANG_FORMAT) --dry-run --Werror $(C_FILES); \
+		else echo "The layout is not checked: that takes clang-format 14"; fi
 
 lint-tidy: $(TIDY_STAMPS)
 

@@ -136,6 +136,9 @@ bool device_self_test(Device *device, const char *cache, Error *error)
     if (g_file_test(pass, G_FILE_TEST_EXISTS))
         return true;
 
+    /* A GPU compiles every file at its start anyway, and that is quicker all at once. */
+    if (info->is_gpu)
+        device_compile_all(device);
     Task task = {.device = device};
     for (size_t i = 0; i < G_N_ELEMENTS(checks) && task_ok(&task); i++)
         if (!checks[i].is_right(&task))

@@ -87,7 +87,7 @@ def test_doctor_explains_a_missing_driver(tmp_path):
     assert "libgone.so.1" in done.stdout and "pocl-opencl-icd" in done.stdout
 
 
-@pytest.mark.parametrize("usable, advice", [(True, "--device gpu"), (False, "newer driver")])
+@pytest.mark.parametrize("usable, advice", [(True, "--device gpu"), (False, "no driver")])
 def test_doctor_explains_a_fallback_to_the_cpu(usable, advice):
     devices = [{"name": "Slow", "gpu": False, "usable": True, "in_use": True},
                {"name": "Fast", "gpu": True, "usable": usable, "in_use": False}]

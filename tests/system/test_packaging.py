@@ -41,7 +41,7 @@ def test_a_clone_installs_a_copy_that_outlives_it(tmp_path):
 
 
 def test_a_staged_install_names_neither_the_stage_nor_the_checkout(tmp_path):
-    stage = tmp_path / "a stage"
+    stage = tmp_path / "spaced stage"
     make("install", f"DESTDIR={stage}", "PREFIX=/opt/lgd")
     unit = (stage / "opt/lgd/lib/systemd/system/lgd.service").read_text()
     assert "ExecStart=/opt/lgd/bin/lgd --config /opt/lgd/etc/lgd/lgd.json\n" in unit
@@ -49,7 +49,7 @@ def test_a_staged_install_names_neither_the_stage_nor_the_checkout(tmp_path):
         assert name.startswith("opt/lgd/")
         content = (stage / name).read_bytes()
         if not content.startswith(b"\x7fELF"):
-            assert not re.search(rb"@[A-Z]+@|a stage", content), name
+            assert not re.search(rb"@[A-Z]+@|spaced stage", content), name
     make("uninstall", f"DESTDIR={stage}", "PREFIX=/opt/lgd")
     assert files_under(stage) == set()
 
