@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import applying
 import exporting
 import ingesting
 import stages
@@ -18,13 +19,16 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "large": ingesting.large,
     "cpu": ingesting.on_the_cpu,
     "export": exporting.export,
+    "apply": applying.apply,
+    "cpu-tag": applying.tag_on_the_cpu,
+    "sentences": applying.sentences,
     "stages": stages.stages,
     "serving": waiting.serving,
     "waiting": waiting.waiting,
     "restarts": waiting.restarts,
 }
 PROGRAMS = ("glove", "clustercat", "word2vec", "gensim-python", "seeds", "atomspace-gpu",
-            "torch-python")
+            "torch-python", "udpipe")
 
 
 def existing_path(name: str) -> Path | None:
@@ -34,7 +38,7 @@ def existing_path(name: str) -> Path | None:
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, epilog="See tests/bench/README.md.")
-    for name in ("corpus", "--large-corpus", "--small-corpus"):
+    for name in ("corpus", "--large-corpus", "--small-corpus", "--treebank"):
         parser.add_argument(name, type=lambda text: existing_path(text) or
                             parser.error(f"there is no file {text}"))
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
