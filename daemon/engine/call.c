@@ -44,6 +44,8 @@ void call_free(Call *call)
         engine_release(call->engine, call->named);
     if (call->target)
         engine_release(call->engine, call->target);
+    if (call->late_answer.data)
+        call->late_answer.free(call->late_answer.data);
     g_clear_pointer(&call->batch, batch_free);
     text_rules_unref(call->split_by);
     g_clear_pointer(&call->notes, g_ptr_array_unref);
@@ -139,7 +141,8 @@ static void take_locks(Call *call)
 {
     NamedModel *named = call->named, *target = call->target;
     bool is_target_first = target && strcmp(target->name, named->name) < 0;
-    fair_lock_take(is_target_first ? &target->lock : &named->lock);
+    fair_lock_take_as(is_target_first ? &target->lock : &named->lock,
+                      call_has(call, HANDLER_SHARES_LOCK));
     if (target)
         fair_lock_take(is_target_first ? &named->lock : &target->lock);
     fair_lock_take(&call->engine->device_lock);
@@ -410,6 +413,9 @@ void call_run(Call *call)
         store_remove(NULL, call->spent_upload, &(Error){0});
         transfers_end(call->engine->transfers, call->spent_upload);
     }
-    if (task_ok(call->task))
-        call_answer(call);
+    if (!task_ok(call->task))
+        return;
+    if (call->late_answer.data && !call->is_party)
+        call->late_answer.pack(call->late_answer.data, call, 0);
+    call_answer(call);
 }

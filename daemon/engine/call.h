@@ -26,15 +26,24 @@ typedef struct {
     void (*on_news)(void *context);
 } Host;
 
+/* The rest of a query's result, to be packed once the locks are given up. `pack` is told where the
+ * call's sentences start among those that the handler saw. */
+typedef struct {
+    void *data; /* refers to no model and no device memory */
+    void (*pack)(void *data, Call *call, uint32_t first_sentence);
+    GDestroyNotify free;
+} LateAnswer;
+
 struct Call {
     /* For the handler. */
     Task *task;
     Model *model; /* for a query a snapshot, by the grammar that the parameter `grammar` pins */
-    const Value *params; /* validated against the method table, with the defaults filled in */
-    Batch *batch;        /* the split text, for a method that takes text */
-    GBytes *entry;       /* for a change or job that takes text: the batch, encoded */
-    Packer *result;      /* an open map; discarded if the task fails */
-    const Piece *piece;  /* set it to record a piece with the final commit */
+    const Value *params;    /* validated against the method table, with the defaults filled in */
+    Batch *batch;           /* the split text, for a method that takes text */
+    GBytes *entry;          /* for a change or job that takes text: the batch, encoded */
+    Packer *result;         /* an open map; discarded if the task fails */
+    LateAnswer late_answer; /* may be left empty */
+    const Piece *piece;     /* set it to record a piece with the final commit */
     CallSettings settings;
     Engine *engine;
     NamedModel *named, *target;
@@ -60,6 +69,7 @@ struct Call {
     const TextRules *split_by; /* the rules that made `batch` */
     GPtrArray *notes;
     GBytes *answer;          /* the result, once it is complete */
+    bool is_party;           /* it runs for several calls, which pack its late answer */
     bool has_entry;          /* one was committed */
     bool is_final;           /* the final commit is made */
     Grammar *grammar_before; /* a change's or job's, while it runs */

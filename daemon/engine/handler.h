@@ -39,6 +39,12 @@ enum {
     HANDLER_ADDS_TEXT = 1 << 10,
     /* It needs only the words and the grammar. A model from a grammar file refuses any other. */
     HANDLER_GRAMMAR_ALONE = 1 << 11,
+    /* A query that holds its model's lock together with others like it. It touches the model only
+     * while it has the device, and in task_aside, where they work side by side. */
+    HANDLER_SHARES_LOCK = 1 << 12,
+    /* A query that takes text, treats each sentence by itself, and gives a LateAnswer. Short ones
+     * that wait at the same time are run as one (gathering.h). */
+    HANDLER_GATHERS = 1 << 13,
 };
 
 typedef struct {

@@ -148,6 +148,6 @@ const Handler class_handlers[] = {
     {"classes", handle_classes, LANE_QUERY, HANDLER_GRAMMAR_ALONE},
     {"class", handle_class, LANE_QUERY, HANDLER_GRAMMAR_ALONE},
     {"senses", handle_senses, LANE_QUERY, HANDLER_GRAMMAR_ALONE},
-    {"tag", handle_tag, LANE_QUERY, HANDLER_GRAMMAR_ALONE},
+    {"tag", handle_tag, LANE_QUERY, HANDLER_GRAMMAR_ALONE | HANDLER_SHARES_LOCK | HANDLER_GATHERS},
     {0},
 };

@@ -1,8 +1,8 @@
 /* The context topic's handlers. */
-#include <math.h>
 #include <string.h>
 
 #include "daemon/methods/common.h"
+#include "daemon/methods/findings.h"
 #include "proto/wire/counted.h"
 
 static const ContextModel *context_of(Call *call)
@@ -16,24 +16,6 @@ static const ContextModel *context_of(Call *call)
     return grammar->context;
 }
 
-/* Further digits would be noise. */
-static double thousandths(double bits)
-{
-    return round(bits * 1000) / 1000;
-}
-
-static void pack_surprises(Packer *result, const float *surprises, uint32_t count)
-{
-    double bits = 0;
-    pack_array(result, "surprises");
-    for (uint32_t i = 0; i < count; i++) {
-        pack_double(result, NULL, thousandths(surprises[i]));
-        bits += thousandths(surprises[i]);
-    }
-    pack_end(result);
-    pack_double(result, "bits", thousandths(bits));
-}
-
 static void handle_score(Call *call)
 {
     const ContextModel *context = context_of(call);
@@ -44,19 +26,9 @@ static void handle_score(Call *call)
     Sides sides = strcmp(field_string(call->params, "sides"), "left") ? SIDES_BOTH : SIDES_LEFT;
     g_autoptr(Passage) passage =
         passage_from_batch(call->task, counts, batch, 0, batch->sentence_count);
-    g_autofree float *surprises = context_surprises(call->task, context, counts, passage, sides);
-    if (!surprises)
-        return;
-    pack_array(call->result, "sentences");
-    for (uint32_t i = 0; i < batch->sentence_count; i++) {
-        pack_map(call->result, NULL);
-        call_pack_sentence(call, i);
-        pack_surprises(call->result, surprises + passage->host_starts[i],
-                       passage_length(passage, i));
-        pack_end(call->result);
-    }
-    pack_end(call->result);
-    pack_uint(call->result, "cut_sentences", batch->cut_sentences);
+    if (passage)
+        call_start_findings(call)->surprises =
+            context_surprises(call->task, context, counts, passage, sides);
 }
 
 static void pack_drawn(Packer *result, const GPtrArray *sentence)
@@ -97,7 +69,8 @@ static void handle_generate(Call *call)
 }
 
 const Handler context_handlers[] = {
-    {"score", handle_score, LANE_QUERY, HANDLER_ON_SNAPSHOT | HANDLER_GRAMMAR_ALONE},
+    {"score", handle_score, LANE_QUERY,
+     HANDLER_ON_SNAPSHOT | HANDLER_GRAMMAR_ALONE | HANDLER_GATHERS},
     {"generate", handle_generate, LANE_HEAVY, HANDLER_ON_SNAPSHOT | HANDLER_GRAMMAR_ALONE},
     {0},
 };

@@ -122,6 +122,7 @@ const Handler grammar_handlers[] = {
     {"substitute", handle_substitute, LANE_JOB, HANDLER_ON_SNAPSHOT},
     {"pair", handle_pair, LANE_QUERY, 0},
     {"sections", handle_sections, LANE_QUERY, HANDLER_READS_SECTIONS | HANDLER_ON_SNAPSHOT},
-    {"parse", handle_parse, LANE_QUERY, HANDLER_GRAMMAR_ALONE},
+    {"parse", handle_parse, LANE_QUERY,
+     HANDLER_GRAMMAR_ALONE | HANDLER_SHARES_LOCK | HANDLER_GATHERS},
     {0},
 };

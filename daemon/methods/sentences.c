@@ -1,20 +1,19 @@
+/* `tag` and `parse`, as far as they need the device. findings.c makes their replies. */
 #include "daemon/methods/sentences.h"
 
-#include <stdlib.h>
-#include <string.h>
-
+#include "daemon/learn/teach/guidelines.h"
 #include "daemon/methods/common.h"
+#include "daemon/methods/findings.h"
 #include "daemon/methods/teach.h"
 #include "proto/wire/counted.h"
 
 enum { MAX_REQUEST_SENTENCES = 1 << 21 };
 
-/* A stretch of the request's sentences, with all that the grammar says of their tokens. */
+/* Some of the request's sentences, on the device. */
 typedef struct {
-    uint32_t first; /* sentence */
+    uint32_t first_sentence, first_token;
     Passage *passage;
-    uint32_t *classes;      /* NULL without any */
-    Annotation *annotation; /* NULL unless the model was taught, and that is wanted */
+    Buffer *classes; /* NULL without any */
 } Stretch;
 
 static bool uses_teaching(const Call *call)
@@ -22,43 +21,73 @@ static bool uses_teaching(const Call *call)
     return call->model->grammar->annotator && !field_bool(call->params, "untaught");
 }
 
-/* `wanted` is for model_annotate. */
-static Stretch stretch_new(Call *call, uint32_t first, uint32_t count, unsigned wanted)
+/* With room for the classes, and for the tags if they were taught. */
+static Findings *start_labels(Call *call)
 {
-    Task *task = call->task;
-    Passage *passage = passage_from_batch(task, call->model->counts, call->batch, first, count);
-    Stretch stretch = {.first = first, .passage = passage};
-    g_autoptr(Buffer) classes = model_tag_if_classed(task, call->model, passage);
-    if (classes)
-        stretch.classes = buffer_download(task, classes, passage->token_count * sizeof(uint32_t));
+    const Classes *classes = call->model->grammar->classes;
+    uint32_t count = call->batch->token_count;
+    Findings *findings = call_start_findings(call);
+    findings->classes = labels_new(classes ? (const char *const *)classes->names : NULL,
+                                   classes ? classes->class_count : 0, count);
+    const char *tags[UPOS_COUNT];
+    for (uint8_t tag = 0; tag < UPOS_COUNT; tag++)
+        tags[tag] = upos_name(tag);
     if (uses_teaching(call))
-        stretch.annotation = model_annotate(task, call->model, passage, classes, wanted);
-    return stretch;
+        findings->tags = labels_new(tags, UPOS_COUNT, count);
+    return findings;
+}
+
+static Stretch stretch_new(Call *call, uint32_t first, uint32_t count)
+{
+    Passage *passage =
+        passage_from_batch(call->task, call->model->counts, call->batch, first, count);
+    return (Stretch){first, call->batch->sentence_starts[first], passage,
+                     model_tag_if_classed(call->task, call->model, passage)};
 }
 
 static void stretch_clear(Stretch *stretch)
 {
     passage_free(stretch->passage);
-    g_free(stretch->classes);
-    annotation_free(stretch->annotation);
+    buffer_free(stretch->classes);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Stretch, stretch_clear)
 
-/* `sentence` counts from the stretch's first. */
-static void pack_words(Call *call, const Stretch *stretch, uint32_t sentence)
+static void keep_taught_trees(Findings *findings, const Stretch *stretch,
+                              const Annotation *annotation)
 {
-    uint32_t start = stretch->passage->host_starts[sentence];
-    uint32_t length = passage_length(stretch->passage, sentence);
-    call_pack_sentence(call, stretch->first + sentence);
-    pack_array(call->result, "classes");
-    for (uint32_t i = 0; i < length; i++) {
-        uint32_t class_id = stretch->classes ? stretch->classes[start + i] : NO_ID;
-        pack_string(call->result, NULL,
-                    class_id != NO_ID ? call->model->grammar->classes->names[class_id] : NULL);
+    Labels *relations = &findings->relations;
+    if (relations->names->len == 0) {
+        g_ptr_array_add(relations->names, g_strdup("root"));
+        for (const char *const *name = annotation->relation_names; *name; name++)
+            g_ptr_array_add(relations->names, g_strdup(*name));
     }
-    pack_end(call->result);
-    if (stretch->annotation)
-        annotation_pack_tags(stretch->annotation, start, length, call->result);
+    for (uint32_t i = 0; i < stretch->passage->token_count; i++) {
+        uint32_t head = annotation->heads[i], token = stretch->first_token + i;
+        if (head == NO_HEAD)
+            continue;
+        findings->heads[token] = head;
+        relations->numbers[token] = head == 0 ? 0 : 1 + annotation->relations[i].best;
+    }
+}
+
+/* Fills in those of the labels that the findings have room for. */
+static void find_labels(Call *call, const Stretch *stretch, Findings *findings)
+{
+    if (!task_ok(call->task))
+        return;
+    uint32_t count = stretch->passage->token_count;
+    if (stretch->classes)
+        buffer_read(call->task, stretch->classes, 0, count * sizeof(uint32_t),
+                    findings->classes.numbers + stretch->first_token);
+    if (!findings->tags.numbers)
+        return;
+    g_autoptr(Annotation) annotation =
+        model_annotate(call->task, call->model, stretch->passage, stretch->classes,
+                       findings->relations.numbers ? ANNOTATE_TREES : 0);
+    for (uint32_t i = 0; annotation && i < count; i++)
+        findings->tags.numbers[stretch->first_token + i] = annotation->tags[i].best;
+    if (annotation && annotation->heads)
+        keep_taught_trees(findings, stretch, annotation);
 }
 
 /* The reply has some 60 bytes for each sentence, however short that is. */
@@ -82,140 +111,52 @@ static uint32_t next_stretch(Call *call, const char *stage, uint32_t first)
                                     batch->sentence_count - first);
 }
 
-static void tag_stretch(Call *call, uint32_t first, uint32_t count)
-{
-    g_auto(Stretch) stretch = stretch_new(call, first, count, 0);
-    for (uint32_t i = 0; i < count && task_ok(call->task); i++) {
-        pack_map(call->result, NULL);
-        pack_words(call, &stretch, i);
-        pack_end(call->result);
-    }
-}
-
 void handle_tag(Call *call)
 {
     if (!(uses_teaching(call) || model_needs_classes(call->task, call->model)) || !check_size(call))
         return;
-    pack_array(call->result, "sentences");
-    for (uint32_t first = 0, count; (count = next_stretch(call, "tagging", first)); first += count)
-        tag_stretch(call, first, count);
-    pack_end(call->result);
-    pack_uint(call->result, "cut_sentences", call->batch->cut_sentences);
-}
-
-static int in_sentence_order(const void *a, const void *b)
-{
-    uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
-    return (first > second) - (first < second);
-}
-
-/* Points the links away from the root. Of a graph with cycles, this takes a spanning tree. */
-static void pack_heads(Packer *result, const uint32_t *links, uint32_t link_count, uint32_t length,
-                       uint32_t root)
-{
-    uint32_t heads[MAX_PARSE_WORDS], queue[MAX_PARSE_WORDS] = {root}, queued = 1;
-    memset(heads, 0xff, sizeof heads);
-    heads[root] = 0;
-    for (uint32_t next = 0; next < queued; next++) {
-        for (uint32_t i = 0; i < link_count; i++) {
-            uint32_t left = LINK_LEFT(links[i]), right = LINK_RIGHT(links[i]), head = queue[next];
-            uint32_t other = left == head ? right : right == head ? left : head;
-            if (heads[other] == NO_ID) {
-                heads[other] = head + 1;
-                queue[queued++] = other;
-            }
-        }
+    Findings *findings = start_labels(call);
+    for (uint32_t first = 0, count; (count = next_stretch(call, "tagging", first));
+         first += count) {
+        g_auto(Stretch) stretch = stretch_new(call, first, count);
+        find_labels(call, &stretch, findings);
     }
-    pack_array(result, "heads");
-    for (uint32_t i = 0; i < length; i++)
-        pack_uint(result, NULL, heads[i]);
-    pack_end(result);
 }
 
-static void pack_links(Packer *result, uint32_t *links, uint32_t count)
+/* By the grammar of `parsing`, which has the stretch's classes if it has any. */
+static void find_links(Task *task, Model *parsing, Parser parser, const Stretch *stretch,
+                       Findings *findings)
 {
-    qsort(links, count, sizeof *links, in_sentence_order);
-    pack_array(result, "links");
-    for (uint32_t i = 0; i < count; i++) {
-        pack_array(result, NULL);
-        pack_uint(result, NULL, LINK_LEFT(links[i]) + 1);
-        pack_uint(result, NULL, LINK_RIGHT(links[i]) + 1);
-        pack_end(result);
-    }
-    pack_end(result);
-}
-
-static void pack_taught_tree(Packer *result, const Stretch *stretch, uint32_t sentence)
-{
-    uint32_t start = stretch->passage->host_starts[sentence], links[MAX_PARSE_WORDS], count = 0;
-    uint32_t length = passage_length(stretch->passage, sentence);
-    const uint16_t *heads = stretch->annotation->heads + start;
-    for (uint32_t i = 0; i < length; i++)
-        if (heads[i] != 0 && heads[i] != NO_HEAD)
-            links[count++] = LINK(MIN(i, heads[i] - 1u), MAX(i, heads[i] - 1u));
-    pack_links(result, links, count);
-    annotation_pack_tree(stretch->annotation, start, length, result);
-}
-
-/* Parses, on the host. */
-typedef struct {
-    Parses *parses;
-    uint32_t *roots, *links;
-} Found;
-
-static Found find_links(Task *task, Model *parsing, const Passage *passage, Parser parser)
-{
-    Parses *parses = model_parse(task, parsing, passage, parser);
+    g_autoptr(Parses) parses =
+        model_parse_tagged(task, parsing, stretch->passage, stretch->classes, parser);
     if (!parses)
-        return (Found){0};
-    return (Found){parses,
-                   buffer_download(task, parses->roots, passage->sentence_count * sizeof(uint32_t)),
-                   buffer_download(task, parses->links, parses->link_count * sizeof(uint32_t))};
+        return;
+    uint32_t count = stretch->passage->sentence_count, before = findings->links->len;
+    for (uint32_t i = 1; i <= count; i++)
+        findings->link_starts[stretch->first_sentence + i] = before + parses->host_link_starts[i];
+    g_array_set_size(findings->links, before + parses->link_count);
+    if (parses->link_count > 0)
+        buffer_read(task, parses->links, 0, parses->link_count * sizeof(uint32_t),
+                    &g_array_index(findings->links, uint32_t, before));
+    buffer_read(task, parses->roots, 0, count * sizeof(uint32_t),
+                findings->roots + stretch->first_sentence);
 }
 
-static void found_clear(Found *found)
+static Findings *start_parses(Call *call, const Model *parsing, Parser parser)
 {
-    parses_free(found->parses);
-    g_free(found->roots);
-    g_free(found->links);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Found, found_clear)
-
-static void pack_found_links(Packer *result, const Found *found, uint32_t sentence, uint32_t length)
-{
-    const uint32_t *bounds = found->parses->host_link_starts + sentence;
-    uint32_t *links = found->links + bounds[0], count = bounds[1] - bounds[0];
-    pack_links(result, links, count);
-    if (found->roots[sentence] == NO_ID)
-        pack_nil(result, "heads");
-    else
-        pack_heads(result, links, count, length, found->roots[sentence]);
-}
-
-/* The links are by the grammar of `parsing`. Returns how many of the sentences were too long. */
-static uint32_t parse_stretch(Call *call, Model *parsing, Parser parser, uint32_t first,
-                              uint32_t count)
-{
-    bool is_taught = uses_teaching(call) && parser == PARSER_PLANAR &&
-                     annotator_has_trees(parsing->grammar->annotator);
-    g_auto(Stretch) stretch = stretch_new(call, first, count, is_taught ? ANNOTATE_TREES : 0);
-    g_auto(Found) found =
-        is_taught ? (Found){0} : find_links(call->task, parsing, stretch.passage, parser);
-
-    uint32_t too_long = 0;
-    for (uint32_t i = 0; i < count && task_ok(call->task); i++) {
-        uint32_t length = passage_length(stretch.passage, i);
-        pack_map(call->result, NULL);
-        pack_words(call, &stretch, i);
-        if (is_taught)
-            pack_taught_tree(call->result, &stretch, i);
-        else
-            pack_found_links(call->result, &found, i, length);
-        pack_bool(call->result, "too_long", length > MAX_PARSE_WORDS);
-        pack_end(call->result);
-        too_long += length > MAX_PARSE_WORDS;
+    const Batch *batch = call->batch;
+    Findings *findings = start_labels(call);
+    findings->heads = g_new0(uint32_t, batch->token_count + 1);
+    if (uses_teaching(call) && parser == PARSER_PLANAR &&
+        annotator_has_trees(parsing->grammar->annotator)) {
+        findings->relations = labels_new(NULL, 0, batch->token_count);
+        return findings;
     }
-    return too_long;
+    findings->roots = g_new(uint32_t, batch->sentence_count + 1);
+    findings->link_starts = g_new0(uint32_t, batch->sentence_count + 1);
+    findings->links = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    findings->is_graph = parser == PARSER_TMFG;
+    return findings;
 }
 
 /* A distance weight asks for mutual information between words, whatever the model has learned. */
@@ -236,12 +177,12 @@ void handle_parse(Call *call)
     if (!call_needs_text(call) || !check_size(call))
         return;
     g_autoptr(Model) parsing = model_to_parse_by(call);
-
-    uint32_t too_long = 0;
-    pack_array(call->result, "sentences");
-    for (uint32_t first = 0, count; (count = next_stretch(call, "parsing", first)); first += count)
-        too_long += parse_stretch(call, parsing, parser, first, count);
-    pack_end(call->result);
-    pack_uint(call->result, "too_long", too_long);
-    pack_uint(call->result, "cut_sentences", call->batch->cut_sentences);
+    Findings *findings = start_parses(call, parsing, parser);
+    for (uint32_t first = 0, count; (count = next_stretch(call, "parsing", first));
+         first += count) {
+        g_auto(Stretch) stretch = stretch_new(call, first, count);
+        if (findings->links)
+            find_links(call->task, parsing, parser, &stretch, findings);
+        find_labels(call, &stretch, findings);
+    }
 }

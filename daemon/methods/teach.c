@@ -17,28 +17,26 @@ void call_teach_again(Call *call, Grammar *draft)
     grammar_teach(call->task, call->model, draft);
 }
 
-void annotation_pack_tags(const Annotation *annotation, uint32_t first, uint32_t length,
-                          Packer *packer)
+static void pack_tags(const Annotation *annotation, uint32_t length, Packer *packer)
 {
     pack_array(packer, "upos");
-    for (uint32_t token = first; token < first + length; token++)
+    for (uint32_t token = 0; token < length; token++)
         pack_string(packer, NULL, annotation ? upos_name(annotation->tags[token].best) : NULL);
     pack_end(packer);
 }
 
-void annotation_pack_tree(const Annotation *annotation, uint32_t first, uint32_t length,
-                          Packer *packer)
+static void pack_tree(const Annotation *annotation, uint32_t length, Packer *packer)
 {
-    if (annotation->heads[first] == NO_HEAD) {
+    if (annotation->heads[0] == NO_HEAD) {
         pack_nil(packer, "heads");
         return;
     }
     pack_array(packer, "heads");
-    for (uint32_t token = first; token < first + length; token++)
+    for (uint32_t token = 0; token < length; token++)
         pack_uint(packer, NULL, annotation->heads[token]);
     pack_end(packer);
     pack_array(packer, "relations");
-    for (uint32_t token = first; token < first + length; token++)
+    for (uint32_t token = 0; token < length; token++)
         pack_string(packer, NULL,
                     annotation->heads[token] == 0
                         ? "root"
@@ -134,9 +132,9 @@ static void pack_suggestion(Call *call, uint32_t sentence)
     for (uint32_t place = 0; place < length; place++)
         pack_string(call->result, NULL, model->counts->vocabulary->forms[forms[place]].spelling);
     pack_end(call->result);
-    annotation_pack_tags(annotation, 0, length, call->result);
+    pack_tags(annotation, length, call->result);
     if (annotation && annotation->heads)
-        annotation_pack_tree(annotation, 0, length, call->result);
+        pack_tree(annotation, length, call->result);
     pack_end(call->result);
 }
 

@@ -1,10 +1,13 @@
 #include "daemon/server/lanes.h"
 
 #include "daemon/base/log.h"
+#include "daemon/engine/gathering.h"
 #include "daemon/server/syncs.h"
 
 /* After giving way so often, a background job runs to its end, so that it does not starve. */
 enum { MOST_WAYS_GIVEN = 3 };
+/* While one has the device, the other splits its texts or packs its replies. */
+enum { GATHERINGS_A_MODEL = 2 };
 
 static const struct {
     const char *requests;
@@ -165,9 +168,26 @@ static void conclude(Lanes *lanes, Request *request)
 
 static void advance(Lanes *lanes);
 
-static void run(void *request)
+static void run(void *data)
 {
-    call_run(((Request *)request)->call);
+    const Request *request = data;
+    if (!request->gathered) {
+        call_run(request->call);
+        return;
+    }
+    g_autoptr(GPtrArray) calls = g_ptr_array_new();
+    g_ptr_array_add(calls, request->call);
+    for (guint i = 0; i < request->gathered->len; i++)
+        g_ptr_array_add(calls, ((Request *)request->gathered->pdata[i])->call);
+    calls_run_together(calls);
+}
+
+static void end_gathering(Lanes *lanes, Request *request)
+{
+    g_autoptr(GPtrArray) others = g_steal_pointer(&request->gathered);
+    lanes_queue(lanes, request->call->named)->gatherings--;
+    for (guint i = 0; i < others->len; i++)
+        conclude(lanes, others->pdata[i]);
 }
 
 static void on_run(void *data)
@@ -177,6 +197,8 @@ static void on_run(void *data)
     Lanes *lanes = server->lanes;
     lanes->running[lane_of(request)]--;
     lanes_queue(lanes, request->call->named)->running[lane_of(request)]--;
+    if (request->gathered)
+        end_gathering(lanes, request);
     if (device_is_lost(server->engine->device) && server->failure.code == ERROR_NONE) {
         server->failure = request->call->task->error;
         error_set(&server->failure, ERROR_DEVICE, "an OpenCL call failed");
@@ -217,6 +239,8 @@ static Request *next_reader(const Lanes *lanes, const ModelQueue *queue)
 {
     for (const GList *item = queue->readers.head; item; item = item->next) {
         Request *reader = item->data;
+        if (reader->may_gather && queue->gatherings == GATHERINGS_A_MODEL)
+            continue;
         if (reader->stage != REQUEST_RUNNING && has_thread(lanes, queue, lane_of(reader)) &&
             !(call_has(reader->call, HANDLER_AFTER_CHANGES) && has_change_before(queue, reader)))
             return reader;
@@ -264,6 +288,20 @@ static void note_company(const Lanes *lanes, Request *newcomer)
     }
 }
 
+static void gather(ModelQueue *queue, Request *request)
+{
+    queue->gatherings++;
+    request->gathered = g_ptr_array_new();
+    for (const GList *item = queue->readers.head; item; item = item->next) {
+        Request *other = item->data;
+        if (other->may_gather && other->stage != REQUEST_RUNNING && !other->call->cancelled &&
+            calls_ask_alike(request->call, other->call)) {
+            other->stage = REQUEST_RUNNING;
+            g_ptr_array_add(request->gathered, other);
+        }
+    }
+}
+
 static void start(Lanes *lanes, ModelQueue *queue, Request *request)
 {
     if (request->job) {
@@ -271,6 +309,8 @@ static void start(Lanes *lanes, ModelQueue *queue, Request *request)
         job_start(request->job);
     }
     request->stage = REQUEST_RUNNING;
+    if (request->may_gather)
+        gather(queue, request);
     lanes->running[lane_of(request)]++;
     queue->running[lane_of(request)]++;
     pool_run(lanes->server, run, on_run, request);
@@ -366,6 +406,7 @@ void lanes_admit(Request *request)
         (is_job && !jobs_add(server->jobs, request)))
         return;
     lanes->unfinished[lane_of(request)]++;
+    request->may_gather = call_may_gather(call);
     join(lanes, call->named, request);
     if (call->target)
         join(lanes, call->target, request);

@@ -3,7 +3,9 @@
  *
  * A model's writers, which are its changes and jobs, run one at a time in the order in which they
  * came, except that new text passes the jobs that work on a snapshot. Its readers wait for no
- * writer. The engine's locks keep those that run at once apart.
+ * writer. The engine's locks keep those that run at once apart. Short queries that can be gathered
+ * get few threads, and each that starts takes along all that wait and ask the same. So none waits
+ * for company, and the longer the queue, the larger the launch.
  *
  * Every limit on what may wait is a model's own, so a model that is held up makes no other busy. */
 #pragma once
@@ -15,6 +17,7 @@ typedef struct {
     NamedModel *named;
     GQueue readers, writers; /* Request, by arrival; running ones too */
     unsigned unfinished[LANE_COUNT], running[LANE_COUNT];
+    unsigned gatherings; /* running */
     uint64_t held_bytes;
     int64_t changed_at;
     guint logged_text; /* a hash of the last log line about added text */

@@ -16,6 +16,8 @@ typedef struct {
     enum { REQUEST_RAW, REQUEST_PREPARING, REQUEST_PREPARED, REQUEST_RUNNING } stage;
     struct Job *job;
     bool runs_alone; /* a job's second try */
+    bool may_gather;
+    GPtrArray *gathered; /* Request: the others that run with it, on its thread; or NULL */
 } Request;
 
 Request *request_new(Server *server);

@@ -69,29 +69,55 @@ typedef struct {
     bool is_filled;
 } FormFacts;
 
+typedef struct {
+    Passage *passage;
+    const Vocabulary *vocabulary;
+    const Batch *batch;
+    const uint32_t *tokens; /* the passage's, in the batch */
+    uint32_t *words;
+    uint8_t *marks;
+} LookUp;
+
 /* A large batch is taken in many passages, so each looks up only the forms that it has. */
+static void look_up_tokens(void *data)
+{
+    const LookUp work = *(const LookUp *)data;
+    g_autoptr(GHashTable) new_ids = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autofree FormFacts *table = g_new0(FormFacts, work.batch->form_count);
+    for (size_t i = 0, count = work.passage->token_count; i < count; i++) {
+        FormFacts *facts = &table[work.tokens[i]];
+        if (!facts->is_filled) {
+            const BatchForm *form = &work.batch->forms[work.tokens[i]];
+            uint32_t word = vocabulary_find(work.vocabulary, form->folded);
+            word = word != NO_ID ? word : new_word_id(work.passage, new_ids, form->folded);
+            *facts = (FormFacts){word, spelling_marks(form->spelling), true};
+        }
+        work.words[i] = facts->word;
+        work.marks[i] = facts->marks;
+    }
+}
+
+void passage_aside(Task *task, const Passage *passage, void (*work)(void *data), void *data)
+{
+    enum { FEWEST_TOKENS = 1 << 12 };
+    if (passage->token_count < FEWEST_TOKENS)
+        work(data);
+    else
+        task_aside(task, "looking up words", work, data);
+}
+
 Passage *passage_from_batch(Task *task, const Counts *counts, const Batch *batch,
                             uint32_t first_sentence, uint32_t sentence_count)
 {
     const uint32_t *starts = batch->sentence_starts + first_sentence;
     g_autoptr(Passage) passage =
         passage_new(task, counts, offsets_from_zero(starts, sentence_count), sentence_count);
-    g_autoptr(GHashTable) new_ids = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autofree FormFacts *table = g_new0(FormFacts, batch->form_count);
     size_t count = passage->token_count;
     g_autofree uint32_t *words = g_new(uint32_t, count);
     g_autofree uint8_t *marks = g_new(uint8_t, count);
-    for (size_t i = 0; i < count; i++) {
-        const BatchForm *form = &batch->forms[batch->tokens[starts[0] + i]];
-        FormFacts *facts = &table[form - batch->forms];
-        if (!facts->is_filled) {
-            uint32_t word = vocabulary_find(counts->vocabulary, form->folded);
-            *facts = (FormFacts){word != NO_ID ? word : new_word_id(passage, new_ids, form->folded),
-                                 spelling_marks(form->spelling), true};
-        }
-        words[i] = facts->word;
-        marks[i] = facts->marks;
-    }
+    passage_aside(
+        task, passage, look_up_tokens,
+        &(LookUp){passage, counts->vocabulary, batch, batch->tokens + starts[0], words, marks});
     buffer_write(task, passage->words, 0, count * sizeof *words, words);
     buffer_write(task, passage->marks, 0, count, marks);
     launch(task, "counts/corpus.mark_first_words", sentence_count, passage->starts, 0u,

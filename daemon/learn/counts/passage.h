@@ -43,6 +43,10 @@ Passage *passage_distinct(Task *task, const Counts *counts, uint32_t wanted);
 /* The sample's sentences, as uint32_t places in the corpus. */
 GArray *sample_sentences(Task *task, const Counts *counts, uint32_t wanted);
 
+/* Does host work on each of a passage's tokens: as task_aside does, unless it is so short that
+ * getting the device back would take longer. */
+void passage_aside(Task *task, const Passage *passage, void (*work)(void *data), void *data);
+
 static inline uint32_t passage_length(const Passage *passage, uint32_t sentence)
 {
     return passage->host_starts[sentence + 1] - passage->host_starts[sentence];

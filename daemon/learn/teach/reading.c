@@ -87,6 +87,21 @@ static void read_tokens(Reading *reading, const uint8_t *marks, const uint32_t *
     }
 }
 
+typedef struct {
+    Reading *reading;
+    const Vocabulary *vocabulary;
+    const ClassCuts *cuts;
+    const uint32_t *ids, *classes;
+    const uint8_t *marks;
+} Perusal;
+
+static void read_passage(void *data)
+{
+    const Perusal *work = data;
+    read_tokens(work->reading, work->marks, work->classes, work->cuts);
+    read_words(work->reading, work->vocabulary, work->ids);
+}
+
 Reading *reading_new(Task *task, const Vocabulary *vocabulary, const Passage *passage,
                      const Buffer *classes, const ClassCuts *cuts)
 {
@@ -102,8 +117,8 @@ Reading *reading_new(Task *task, const Vocabulary *vocabulary, const Passage *pa
     g_autoptr(Reading) reading = g_new(Reading, 1);
     *reading =
         (Reading){.passage = passage, .token_count = count, .tokens = g_new(TeachToken, count + 1)};
-    read_tokens(reading, marks, class_ids, cuts);
-    read_words(reading, vocabulary, ids);
+    passage_aside(task, passage, read_passage,
+                  &(Perusal){reading, vocabulary, cuts, ids, class_ids, marks});
     reading->device_tokens = buffer_from(task, reading->tokens, count * sizeof(TeachToken));
     return task_ok(task) ? g_steal_pointer(&reading) : NULL;
 }
@@ -119,8 +134,15 @@ void reading_free(Reading *reading)
     g_free(reading);
 }
 
-void reading_look_up(Task *task, Reading *reading, const Dictionary *dictionary)
+typedef struct {
+    Reading *reading;
+    const Dictionary *dictionary;
+} LookUp;
+
+static void look_up_words(void *data)
 {
+    Reading *reading = ((const LookUp *)data)->reading;
+    const Dictionary *dictionary = ((const LookUp *)data)->dictionary;
     for (uint32_t i = 0; i < reading->word_count; i++) {
         TeachWord *word = &reading->words[i];
         word->entry = dictionary_find(dictionary, word->hash);
@@ -128,6 +150,11 @@ void reading_look_up(Task *task, Reading *reading, const Dictionary *dictionary)
         word->usual_tag = entry ? entry->usual_tag : UPOS_NONE;
         word->is_common = entry && entry->is_common;
     }
+}
+
+void reading_look_up(Task *task, Reading *reading, const Dictionary *dictionary)
+{
+    passage_aside(task, reading->passage, look_up_words, &(LookUp){reading, dictionary});
     buffer_free(reading->device_words);
     reading->device_words =
         buffer_from(task, reading->words, reading->word_count * sizeof *reading->words);
