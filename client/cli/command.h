@@ -35,7 +35,7 @@ typedef struct {
 
 /* One list a topic, each in commands/TOPIC.c. */
 extern const Command service_commands[], corpus_commands[], grammar_commands[], grammars_commands[],
-    class_commands[], context_commands[], similarity_commands[], word_commands[],
+    class_commands[], edits_commands[], context_commands[], similarity_commands[], word_commands[],
     reading_commands[], graph_commands[], report_commands[], export_commands[], shard_commands[],
     backup_commands[], teach_commands[], sources_commands[], copies_commands[];
 

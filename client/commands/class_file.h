@@ -7,3 +7,7 @@
 
 /* Packs the parallel lists `words` and `names`. Fails with ERROR_BAD_INPUT, naming the line. */
 bool class_file_pack(const char *path, const char *encoding, Packer *params, Error *error);
+/* The same file, as `words` and `classes`. */
+bool move_file_pack(const char *path, const char *encoding, Packer *params, Error *error);
+/* A file of `class TAB name`, as `classes` and `names`. */
+bool name_file_pack(const char *path, const char *encoding, Packer *params, Error *error);

@@ -19,6 +19,7 @@ Grammar *grammar_copy(const Grammar *grammar)
     context_model_ref(copy->context);
     classes_ref(copy->classes);
     classes_ref(copy->proposal);
+    edits_ref(copy->edits);
     lesson_ref(copy->lesson);
     annotator_ref(copy->annotator);
     copy->rounds = g_array_copy(grammar->rounds);
@@ -36,6 +37,7 @@ static void grammar_clear(void *data)
     context_model_unref(grammar->context);
     classes_unref(grammar->classes);
     classes_unref(grammar->proposal);
+    edits_unref(grammar->edits);
     lesson_unref(grammar->lesson);
     annotator_unref(grammar->annotator);
     g_array_unref(grammar->rounds);
@@ -86,6 +88,13 @@ void grammar_set_context(Grammar *draft, ContextModel *context)
     context_model_ref(context);
     context_model_unref(draft->context);
     draft->context = context;
+}
+
+void grammar_set_edits(Grammar *draft, Edits *edits)
+{
+    edits_ref(edits);
+    edits_unref(draft->edits);
+    draft->edits = edits;
 }
 
 bool grammar_tags_alike(const Grammar *one, const Grammar *other)

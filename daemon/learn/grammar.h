@@ -6,6 +6,7 @@
 #pragma once
 
 #include "daemon/learn/context/senses.h"
+#include "daemon/learn/edits/edits.h"
 #include "daemon/learn/links/link_model.h"
 #include "daemon/learn/parse/parser.h"
 #include "daemon/learn/teach/taught.h"
@@ -41,6 +42,7 @@ typedef struct {
     ContextModel *context; /* or NULL */
     Classes *classes;      /* substituted; NULL before any */
     Classes *proposal;     /* from `cluster`; NULL if there is none */
+    Edits *edits;          /* the user's, which `classes` show; or NULL */
     Lesson *lesson;        /* the annotated sentences of `teach`; or NULL */
     Annotator *annotator;  /* what they taught, on top of `classes`; or NULL */
     GArray *rounds;        /* Round: the last `learn` */
@@ -62,6 +64,7 @@ void grammar_set_classes(Grammar *draft, Classes *classes);
 void grammar_set_proposal(Grammar *draft, Classes *classes);
 void grammar_set_linker(Grammar *draft, Linker linker);
 void grammar_set_context(Grammar *draft, ContextModel *context);
+void grammar_set_edits(Grammar *draft, Edits *edits);
 
 /* Whether two grammars give every token the same class; every sentence the same links; or both.
  * Derived data is shared on their word, so a part that bears on the result is compared here. */

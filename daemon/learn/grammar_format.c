@@ -71,6 +71,11 @@ GBytes *grammar_encode(const Grammar *grammar)
     pack_classes(packer, "proposal", grammar->proposal);
     pack_context(packer, grammar);
     pack_taught(packer, grammar);
+    if (grammar->edits) {
+        pack_map(packer, "edits");
+        edits_pack(grammar->edits, packer);
+        pack_end(packer);
+    }
     if (grammar->settings)
         pack_binary(packer, "settings", g_bytes_get_data(grammar->settings, NULL),
                     g_bytes_get_size(grammar->settings));
@@ -151,6 +156,21 @@ static void unpack_taught(Task *task, const Value *map, Grammar *grammar)
     grammar->annotator = annotator ? annotator_unpack(task, annotator) : NULL;
 }
 
+/* Senses are stored whole, so that undoing a move can bring a word's back. */
+static void unpack_edits(Task *task, const Value *edits, Grammar *grammar)
+{
+    if (!edits || !task_ok(task))
+        return;
+    if (!grammar->classes)
+        task_fail(task, ERROR_STORE, "the stored grammar has edits, but no classes");
+    grammar->edits = edits_unpack(task, edits);
+    if (!grammar_senses(grammar))
+        return;
+    g_autoptr(GArray) moved = edits_moved_hashes(grammar->edits);
+    g_autoptr(Senses) whole = grammar->linker.senses;
+    grammar->linker.senses = senses_silencing(task, whole, moved);
+}
+
 Grammar *grammar_decode(Task *task, const Counts *counts, GBytes *encoded)
 {
     Error error = {0};
@@ -176,6 +196,7 @@ Grammar *grammar_decode(Task *task, const Counts *counts, GBytes *encoded)
     unpack_rounds(value_field(map, "rounds"), grammar);
     unpack_linker(task, counts, value_field(map, "linker"), grammar);
     unpack_context(task, map, grammar);
+    unpack_edits(task, value_field(map, "edits"), grammar);
     /* Format 1 does not say, but only `substitute` left the linker with other classes. */
     const Value *given = value_field(map, "given_classes");
     grammar->has_given_classes =

@@ -1,10 +1,11 @@
 /* It works on the msgpack form, and copies all that it does not know: every other part of a grammar
- * names words by a hash, or holds only what a user has given it. */
+ * names words by a hash, or holds only the sentences that a user has taught. */
 #include "daemon/learn/grammar_words.h"
 
 #include <string.h>
 
 #include "daemon/learn/context/words.h"
+#include "daemon/learn/edits/edits.h"
 #include "proto/wire/pack.h"
 #include "proto/wire/unpack.h"
 
@@ -67,6 +68,27 @@ static void pack_context_words(Packer *packer, const Value *map, const WordRemov
     pack_binary(packer, "counts", counts, counts_size);
 }
 
+/* The move of a word that goes is dropped. A name stays, without the word that it was given by. */
+static void copy_edits(Packer *packer, const Value *map, const WordRemoval *removal)
+{
+    g_autoptr(Edits) all = edits_unpack(&(Task){0}, map);
+    if (!all) {
+        pack_object(packer, "edits", map);
+        return;
+    }
+    g_autoptr(Edits) staying = edits_new(all->last_number, all->first_opened);
+    for (guint i = 0; i < edits_count(all); i++) {
+        Edit edit = *edits_at(all, i);
+        if (edit.word && vocabulary_find(removal->staying, edit.word) == NO_ID)
+            edit.word = NULL;
+        if (edit.word || !edit_is_move(&edit))
+            edits_add(staying, edit);
+    }
+    pack_map(packer, "edits");
+    edits_pack(staying, packer);
+    pack_end(packer);
+}
+
 /* Copies a map's fields into the open one. Returns false if some classes lose all their words. */
 static bool copy_fields(Packer *packer, const Value *map, const WordRemoval *removal, bool is_root)
 {
@@ -86,6 +108,8 @@ static bool copy_fields(Packer *packer, const Value *map, const WordRemoval *rem
             pack_binary(packer, key, classes->data, classes->len * sizeof(uint32_t));
         } else if (is_root && strcmp(key, "tokens") == 0) {
             pack_uint(packer, key, removal->tokens_staying(value_uint(value), removal->context));
+        } else if (is_root && strcmp(key, "edits") == 0) {
+            copy_edits(packer, value, removal);
         } else if (classes && strcmp(key, "history") == 0 && value->type == MSGPACK_OBJECT_MAP) {
             copy_history(packer, value, removal);
         } else if (value->type == MSGPACK_OBJECT_MAP) {

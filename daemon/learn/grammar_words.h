@@ -1,5 +1,5 @@
 /* A stored grammar must follow when words leave the model: its classes name words by id, and its
- * context model spells them. */
+ * context model and its edits spell them. */
 #pragma once
 
 #include <stdbool.h>

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "daemon/learn/edits/editor.h"
 #include "daemon/learn/substitution.h"
 
 /* The bits that a token needs, on average, to tell its word once its class is known. */
@@ -57,6 +58,7 @@ static Grammar *run_round(Task *task, Learning *learning)
     if (learning->settings->is_fresh && !learning->settings->keeps_classes && !learning->done)
         grammar_set_context(draft, NULL);
     learning->settings->recipe->run_round(task, learning, draft);
+    grammar_keep_edits(task, learning->model->counts->vocabulary, learning->model->grammar, draft);
     if (task_ok(task))
         measure(task, learning, draft, start);
     return task_ok(task) ? g_steal_pointer(&draft) : NULL;
@@ -89,10 +91,33 @@ static void free_state(const Learning *learning)
         learning->settings->recipe->free_state(learning->state);
 }
 
+/* A fresh run would lose the classes that edits name. So with edits it goes on from those, as
+ * classes with no claim to be kept but their names and their pinned words. */
+static Model *starting_point(Task *task, const Model *snapshot, LearnSettings *settings)
+{
+    const Classes *classes = snapshot->grammar->classes;
+    if (!settings->is_pinned || !settings->is_fresh || settings->keeps_classes)
+        return model_snapshot(snapshot, NULL, true);
+    uint32_t *map = g_memdup2(classes->word_classes, classes->word_count * sizeof *map);
+    g_autoptr(Classes) superseded = classes_with_map(task, classes, map, classes->word_count);
+    if (!superseded)
+        return model_snapshot(snapshot, NULL, true);
+    superseded->history.annealed_tokens = 0;
+    g_autoptr(Grammar) grammar = grammar_copy(snapshot->grammar);
+    grammar_set_classes(grammar, superseded);
+    grammar_set_linker(grammar, linker_for(settings, NULL, NULL));
+    grammar_set_context(grammar, NULL);
+    settings->is_fresh = false;
+    return model_snapshot(snapshot, grammar, true);
+}
+
 const char *rounds_run(Task *task, const Model *snapshot, const LearnSettings *settings,
                        PublishRound *publish, void *context)
 {
-    Learning learning = {.settings = settings, .model = model_snapshot(snapshot, NULL, true)};
+    g_autofree bool *pins = grammar_pins(snapshot->grammar, snapshot->counts->vocabulary);
+    LearnSettings pinned = *settings;
+    pinned.is_pinned = pins;
+    Learning learning = {.settings = &pinned, .model = starting_point(task, snapshot, &pinned)};
     const char *reason = NULL;
     while (!reason && task_ok(task))
         reason = advance(task, &learning, publish, context);
@@ -103,7 +128,11 @@ const char *rounds_run(Task *task, const Model *snapshot, const LearnSettings *s
 
 Grammar *round_propose(Task *task, Model *snapshot, const LearnSettings *settings)
 {
-    Learning learning = {.settings = settings, .model = snapshot};
+    g_autofree bool *pins = grammar_pins(snapshot->grammar, snapshot->counts->vocabulary);
+    LearnSettings pinned = *settings;
+    pinned.is_pinned = pins;
+    g_autoptr(Model) start = starting_point(task, snapshot, &pinned);
+    Learning learning = {.settings = &pinned, .model = start};
     g_autoptr(Grammar) draft = grammar_copy(snapshot->grammar);
     settings->recipe->propose(task, &learning, draft);
     free_state(&learning);

@@ -4,6 +4,7 @@
 #include "daemon/learn/substitution.h"
 #include "daemon/methods/class_list.h"
 #include "daemon/methods/common.h"
+#include "daemon/methods/edits.h"
 #include "daemon/methods/teach.h"
 #include "proto/wire/counted.h"
 
@@ -107,6 +108,9 @@ void handle_learn(Call *call)
         return;
     const Grammar *grammar = call->model->grammar;
     note_few_classes(call, &settings, grammar->classes);
+    call_note_lost_edits(call, snapshot->grammar, grammar);
+    if (!settings.keeps_classes)
+        call_note_kept_classes(call, grammar, settings.class_count);
     classes_prepare_guessing(call->task, snapshot->counts, grammar->classes);
     handle_rounds(call);
     pack_uint(call->result, "classes", grammar->classes->class_count);

@@ -1,8 +1,10 @@
 /* The `substitute` method: applies the proposed classes, or a user's. */
 #include <string.h>
 
+#include "daemon/learn/edits/editor.h"
 #include "daemon/learn/substitution.h"
 #include "daemon/methods/common.h"
+#include "daemon/methods/edits.h"
 #include "daemon/methods/learning.h"
 #include "daemon/methods/teach.h"
 #include "daemon/text/text.h"
@@ -63,14 +65,6 @@ static void join_namesakes(GivenClasses *given, const Vocabulary *vocabulary, co
     }
 }
 
-static bool is_class_name(const char *name)
-{
-    for (const char *at = name; *at; at = g_utf8_next_char(at))
-        if (g_unichar_isspace(g_utf8_get_char(at)) || g_unichar_iscntrl(g_utf8_get_char(at)))
-            return false;
-    return *name != '\0';
-}
-
 static void report_given(Call *call, const GivenClasses *given)
 {
     pack_uint(call->result, "unknown_words", given->unknown->len);
@@ -85,6 +79,22 @@ static void report_given(Call *call, const GivenClasses *given)
         "words that are not listed, but have a class's name, and joined it: %u", given->namesakes);
     call_note(call, given->conflicts ? conflicts : NULL);
     call_note(call, given->namesakes ? namesakes : NULL);
+}
+
+/* A file that lists under half of the classed words is more likely meant as a correction. */
+static void note_replacement(Call *call, const Classes *standing, uint32_t listed)
+{
+    uint32_t classed = 0;
+    for (uint32_t word = 0; standing && word < standing->word_count; word++)
+        classed += standing->word_classes[word] != NO_ID;
+    if (!standing || 2 * (uint64_t)listed >= classed)
+        return;
+    g_autofree char *note = g_strdup_printf(
+        "the file covers only %u of the %u words that have a class, yet it replaces all the "
+        "classes (%u). To correct some words and keep the rest, run `substitute --undo`, and then "
+        "`move --file FILE`",
+        listed, classed, standing->class_count);
+    call_note(call, note);
 }
 
 static Classes *given_classes(Call *call, const Counts *counts, const Value *words,
@@ -126,6 +136,7 @@ static Classes *given_classes(Call *call, const Counts *counts, const Value *wor
             *entry = class_named(&given, value_string(value_item(names, *entry)));
     }
     report_given(call, &given);
+    note_replacement(call, call->model->grammar->classes, given.listed);
     complete |= given.listed + given.namesakes == vocabulary->word_count;
     return classes_from_map(call->task, counts, word_classes, class_names->len,
                             (const char *const *)class_names->pdata, complete);
@@ -157,6 +168,10 @@ void handle_substitute(Call *call)
     g_autoptr(Grammar) grammar = grammar_copy(before->grammar);
     grammar_set_classes(grammar, classes);
     grammar_set_proposal(grammar, NULL);
+    if (value_field(call->params, "words"))
+        grammar_set_edits(grammar, NULL);
+    grammar_keep_edits(task, before->counts->vocabulary, before->grammar, grammar);
+    call_note_lost_edits(call, before->grammar, grammar);
     grammar->has_given_classes = true;
     grammar->section_count = of_words->count;
     call_teach_again(call, grammar);
@@ -168,9 +183,9 @@ void handle_substitute(Call *call)
 
     uint32_t word_pairs = before->counts->pairs->table.distinct;
     uint64_t word_sections = of_words->count;
-    pack_uint(call->result, "classes", classes->class_count);
+    pack_uint(call->result, "classes", grammar->classes->class_count);
     pack_uint(call->result, "words_changed",
-              classes_words_moved(before->grammar->classes, classes));
+              classes_words_moved(before->grammar->classes, grammar->classes));
     pack_uint(call->result, "pairs_before", word_pairs);
     pack_uint(call->result, "pairs_after", pairs->table.distinct);
     pack_uint(call->result, "pairs_merged", word_pairs - pairs->table.distinct);

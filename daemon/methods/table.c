@@ -11,6 +11,7 @@
     X(copies) \
     X(context) \
     X(corpus) \
+    X(edits) \
     X(export) \
     X(grammar) \
     X(grammars) \

@@ -27,6 +27,16 @@ look_up(__global const uint *words, uint token_count, __global const uint *word_
         tags[at] = words[at] < known_words ? word_classes[words[at]] : NO_ID;
 }
 
+/* Unseen words keep the tags that they have. */
+KERNEL(GROUP)
+overrule(__global const uint *words, uint token_count, __global const uint *word_classes,
+         uint known_words, __global uint *tags)
+{
+    size_t at = get_global_id(0);
+    if (at < token_count && words[at] < known_words)
+        tags[at] = word_classes[words[at]];
+}
+
 static inline float16 add_neighbour(float16 gains, __global const uint *contexts, uint class_count,
                                     uint first, uint is_right, uint neighbour)
 {

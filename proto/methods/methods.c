@@ -3,9 +3,10 @@
 #include <string.h>
 
 static const Method *const topics[] = {
-    service_methods, corpus_methods,  grammar_methods,    teach_methods,   grammars_methods,
-    class_methods,   context_methods, similarity_methods, word_methods,    reading_methods,
-    graph_methods,   export_methods,  shard_methods,      sources_methods, NULL,
+    service_methods,    corpus_methods, grammar_methods, teach_methods,
+    grammars_methods,   class_methods,  edits_methods,   context_methods,
+    similarity_methods, word_methods,   reading_methods, graph_methods,
+    export_methods,     shard_methods,  sources_methods, NULL,
 };
 
 const Method *method_at(size_t index)

@@ -92,7 +92,8 @@ typedef struct {
 /* One list a topic, each in proto/methods/TOPIC.c. */
 extern const Method service_methods[], corpus_methods[], grammar_methods[], grammars_methods[],
     class_methods[], similarity_methods[], word_methods[], reading_methods[], graph_methods[],
-    export_methods[], shard_methods[], sources_methods[], teach_methods[], context_methods[];
+    export_methods[], shard_methods[], sources_methods[], teach_methods[], context_methods[],
+    edits_methods[];
 
 /* Every method in turn, then NULL. */
 const Method *method_at(size_t index);

@@ -159,6 +159,7 @@ Classes *classes_with_map(Task *task, const Classes *classes, uint32_t *word_cla
     copy->tagger->contexts =
         g_memdup2(tagger->contexts, tagger_context_cells(count) * sizeof(uint32_t));
     copy->tagger->cases = g_memdup2(tagger->cases, 2 * count * sizeof(uint32_t));
+    copy->tagger->unedited = classes_ref(tagger->unedited);
     set_map(task, copy, word_classes);
     return task_ok(task) ? g_steal_pointer(&copy) : NULL;
 }

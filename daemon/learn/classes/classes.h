@@ -69,6 +69,16 @@ Classes *classes_extend(Task *task, const Counts *counts, Classes *classes);
 Classes *classes_with_map(Task *task, const Classes *classes, uint32_t *word_classes,
                           uint32_t word_count);
 
+typedef struct {
+    uint32_t class_count; /* classes keep their numbers: only the last ones come or go */
+    const char *const *names;
+    const uint32_t *origins; /* for a new class, the old one that it stands beside in the tree */
+    const uint32_t *word_classes;
+} ClassChange;
+
+/* The classes as a user has changed them. Unseen words get the class that they got before. */
+Classes *classes_edited(Task *task, Classes *classes, const ClassChange *change);
+
 /* A class for each token, as uints; unseen words included. NO_ID only from a partial map. The
  * classes cover the vocabulary. */
 Buffer *classes_tag(Task *task, const Counts *counts, const Classes *classes,

@@ -32,6 +32,12 @@ void classes_pack(const Classes *classes, Packer *packer)
         pack_binary(packer, "merges", tagger->merges, (count - 1) * sizeof(Merge));
     if (classes->is_partial)
         return;
+    if (tagger->unedited) {
+        pack_map(packer, "unedited");
+        classes_pack(tagger->unedited, packer);
+        pack_end(packer);
+        return;
+    }
     pack_binary(packer, "contexts", tagger->contexts,
                 tagger_context_cells(count) * sizeof(uint32_t));
     pack_binary(packer, "cases", tagger->cases, 2 * count * sizeof(uint32_t));
@@ -108,6 +114,15 @@ static bool unpack_tables(Classes *classes, const Value *map)
     return tagger->contexts && tagger->cases;
 }
 
+static bool unpack_unedited(Task *task, const Counts *counts, Classes *classes, const Value *map)
+{
+    Classes *unedited = value_field(map, "unedited") ? NULL : classes_unpack(task, counts, map);
+    classes->tagger->unedited = unedited;
+    return unedited && !unedited->is_partial && !classes->is_partial &&
+           unedited->class_count <= classes->class_count &&
+           unedited->word_count <= classes->word_count;
+}
+
 Classes *classes_unpack(Task *task, const Counts *counts, const Value *map)
 {
     const Value *names = value_field(map, "names");
@@ -123,10 +138,12 @@ Classes *classes_unpack(Task *task, const Counts *counts, const Value *map)
 
     g_autoptr(Classes) classes = classes_allocate(value_length(names), word_count);
     classes->is_partial = field_bool(map, "partial");
-    const Value *history = value_field(map, "history");
+    const Value *history = value_field(map, "history"), *unedited = value_field(map, "unedited");
     classes->history = history ? unpack_history(history) : guess_history(counts, classes);
     if (!unpack_names(classes, names) || !unpack_map(classes, map) ||
-        !unpack_merges(classes, map) || !unpack_tables(classes, map))
+        !unpack_merges(classes, map) ||
+        !(unedited ? unpack_unedited(task, counts, classes, unedited)
+                   : unpack_tables(classes, map)))
         task_fail(task, ERROR_STORE, "the stored classes are damaged");
     classes->device_word_classes =
         buffer_from(task, classes->word_classes, word_count * sizeof(uint32_t));

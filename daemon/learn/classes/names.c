@@ -89,8 +89,7 @@ char *class_name_new(uint32_t number)
     return g_strdup_printf(NAME_PREFIX "%u", number);
 }
 
-/* A number above those of all the names that the classes have or are known to have had. */
-static uint32_t first_unused_number(const Classes *classes)
+uint32_t classes_first_unused_number(const Classes *classes)
 {
     uint32_t unused = MIN(classes->history.next_name, HIGHEST_COUNTED_NAME);
     for (char **name = classes->names; *name; name++) {
@@ -114,7 +113,7 @@ static char *unused_name(const Classes *standing, uint32_t *number)
 
 void classes_inherit_names(Classes *classes, const Classes *standing, const uint32_t *namesakes)
 {
-    uint32_t number = first_unused_number(standing);
+    uint32_t number = classes_first_unused_number(standing);
     for (uint32_t id = 0; id < classes->class_count; id++) {
         g_free(classes->names[id]);
         classes->names[id] = namesakes[id] == NO_ID ? unused_name(standing, &number)

@@ -19,3 +19,6 @@ void classes_inherit_names(Classes *classes, const Classes *standing, const uint
 
 /* The name that learning gives with this number. The caller frees it. */
 char *class_name_new(uint32_t number);
+
+/* A number above those of all the names that the classes have or are known to have had. */
+uint32_t classes_first_unused_number(const Classes *classes);

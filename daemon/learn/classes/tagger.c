@@ -30,6 +30,7 @@ void tagger_free(Tagger *tagger)
     g_free(tagger->contexts);
     g_free(tagger->cases);
     guesser_free(tagger->guesser);
+    classes_unref(tagger->unedited);
     g_free(tagger);
 }
 
@@ -127,6 +128,8 @@ static Guesser *guesser_new(Task *task, const Vocabulary *vocabulary, const Clas
 
 void classes_prepare_guessing(Task *task, const Counts *counts, const Classes *classes)
 {
+    if (classes->tagger->unedited)
+        classes = classes->tagger->unedited;
     Tagger *tagger = classes->tagger;
     if (classes->is_partial || tagger->guesser || !task_ok(task))
         return;
@@ -169,6 +172,8 @@ Buffer *classes_tag(Task *task, const Counts *counts, const Classes *classes,
 {
     if (!task_ok(task))
         return NULL;
+    if (classes->tagger->unedited)
+        return classes_tag_edited(task, counts, classes, passage);
     g_autoptr(Buffer) tags = buffer_new(task, passage->token_count * sizeof(uint32_t));
     launch(task, "classes/tag.look_up", passage->token_count, passage->words, passage->token_count,
            classes->device_word_classes, classes->word_count, tags);

@@ -12,6 +12,7 @@ struct Tagger {
     uint32_t *contexts; /* a row for each class and the boundary on the left, then on the right */
     uint32_t *cases;    /* each class's words in lower case, then its capitalised ones */
     Guesser *guesser;   /* made from them on the device's thread, for the first unseen word */
+    Classes *unedited;  /* edited classes have these in place of all three; else NULL */
 };
 
 static inline size_t tagger_context_cells(size_t class_count)
@@ -38,3 +39,7 @@ static inline ClassHistory history_as_given(const Counts *counts, uint32_t class
 /* Takes the contexts and cases from an exchange over these classes. */
 void tagger_learn(Task *task, Classes *classes, const Exchange *exchange);
 void tagger_free(Tagger *tagger);
+
+/* classes_tag for classes whose tagger has `unedited`. */
+Buffer *classes_tag_edited(Task *task, const Counts *counts, const Classes *classes,
+                           const Passage *passage);

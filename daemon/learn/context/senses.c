@@ -11,6 +11,8 @@ struct Senses {
     ContextModel *model;
     uint32_t word_count;
     WordSenses *words; /* by rising symbol; each has two senses or more, the commonest first */
+    bool *is_silenced; /* for each of those */
+    uint32_t silenced_count;
     float factors[CELL_CASES][CONTEXT_GROUPS]; /* see kernels/context/senses.cl */
     Buffer *device_words, *device_factors;
     Buffer *entries, *chances; /* for each symbol: its index in `words`; ALWAYS if it has one */
@@ -25,6 +27,7 @@ Senses *senses_new(Task *task, ContextModel *model, const WordSenses *words, uin
     senses->model = context_model_ref(model);
     senses->word_count = word_count;
     senses->words = g_memdup2(words, word_count * sizeof *words);
+    senses->is_silenced = g_new0(bool, word_count);
     memcpy(senses->factors, factors, sizeof senses->factors);
 
     size_t size = model->words->count * sizeof(uint32_t);
@@ -50,6 +53,7 @@ static void senses_clear(void *data)
     Senses *senses = data;
     context_model_unref(senses->model);
     g_free(senses->words);
+    g_free(senses->is_silenced);
     buffer_free(senses->device_words);
     buffer_free(senses->device_factors);
     buffer_free(senses->entries);
@@ -69,7 +73,7 @@ const ContextModel *senses_model(const Senses *senses)
 
 uint32_t senses_word_count(const Senses *senses)
 {
-    return senses ? senses->word_count : 0;
+    return senses ? senses->word_count - senses->silenced_count : 0;
 }
 
 Senses *senses_follow(Task *task, const Senses *senses, const Classes *before, const Classes *after)
@@ -82,7 +86,7 @@ Senses *senses_follow(Task *task, const Senses *senses, const Classes *before, c
     g_autoptr(GArray) kept = g_array_new(FALSE, FALSE, sizeof(WordSenses));
     for (uint32_t i = 0; i < senses->word_count; i++) {
         WordSenses word = senses->words[i];
-        bool is_whole = true;
+        bool is_whole = !senses->is_silenced[i];
         for (Sense *sense = word.senses; sense < word.senses + sense_count(&word); sense++) {
             const char *name = before->names[sense->class_id];
             sense->class_id = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, name)) - 1;
@@ -100,12 +104,40 @@ static int by_symbol(const void *key, const void *word)
     return (wanted > symbol) - (wanted < symbol);
 }
 
+static const WordSenses *find_word(const Senses *senses, uint64_t hash)
+{
+    uint32_t symbol = context_words_find(senses->model->words, hash);
+    return bsearch(&symbol, senses->words, senses->word_count, sizeof(WordSenses), by_symbol);
+}
+
 const WordSenses *senses_of(const Senses *senses, uint64_t hash)
+{
+    const WordSenses *word = senses ? find_word(senses, hash) : NULL;
+    return word && !senses->is_silenced[word - senses->words] ? word : NULL;
+}
+
+Senses *senses_silencing(Task *task, Senses *senses, const GArray *hashes)
 {
     if (!senses)
         return NULL;
-    uint32_t symbol = context_words_find(senses->model->words, hash);
-    return bsearch(&symbol, senses->words, senses->word_count, sizeof(WordSenses), by_symbol);
+    uint32_t count = senses->word_count;
+    g_autofree bool *is_silenced = g_new0(bool, count);
+    for (guint i = 0; hashes && i < hashes->len; i++) {
+        const WordSenses *word = find_word(senses, g_array_index(hashes, uint64_t, i));
+        if (word)
+            is_silenced[word - senses->words] = true;
+    }
+    if (memcmp(is_silenced, senses->is_silenced, count * sizeof *is_silenced) == 0)
+        return senses_ref(senses);
+    Senses *fewer = senses_new(task, senses->model, senses->words, count, *senses->factors);
+    for (uint32_t i = 0; fewer && i < count; i++) {
+        fewer->is_silenced[i] = is_silenced[i];
+        fewer->silenced_count += is_silenced[i];
+        if (is_silenced[i])
+            buffer_write(task, fewer->chances, senses->words[i].symbol * sizeof(uint32_t),
+                         sizeof(uint32_t), &(uint32_t){0});
+    }
+    return fewer;
 }
 
 void senses_tag(Task *task, const Senses *senses, const Counts *counts, const Passage *passage,
@@ -147,6 +179,14 @@ static bool is_sound(const WordSenses *word, const Classes *classes)
                  (i < sense_count(word) ? isfinite(sense->weight) : sense->weight == 0);
     }
     return holds;
+}
+
+bool senses_fit(const Senses *senses, const Classes *classes)
+{
+    for (uint32_t i = 0; senses && i < senses->word_count; i++)
+        if (!is_sound(&senses->words[i], classes))
+            return false;
+    return true;
 }
 
 Senses *senses_unpack(Task *task, ContextModel *model, const Classes *classes, const Value *map)

@@ -37,6 +37,13 @@ static inline WordSenses only_sense(uint32_t class_id)
 Senses *senses_follow(Task *task, const Senses *senses, const Classes *before,
                       const Classes *after);
 
+/* The senses in which just the words with these hashes (uint64_t; NULL for none) count as having
+ * one. The stored form does not record it. Takes NULL. */
+Senses *senses_silencing(Task *task, Senses *senses, const GArray *hashes);
+
+/* Whether each sense's class is among these. Takes NULL. */
+bool senses_fit(const Senses *senses, const Classes *classes);
+
 /* Those of the word with this hash, or NULL if it has one. Takes NULL. */
 const WordSenses *senses_of(const Senses *senses, uint64_t hash);
 

@@ -29,6 +29,21 @@ void link_model_unref(LinkModel *model)
     g_free(model);
 }
 
+LinkModel *link_model_with_classes(LinkModel *model, const uint32_t *origins, uint32_t class_count)
+{
+    if (!model || model->tags.class_count == class_count)
+        return link_model_ref(model);
+    LinkModel *copy = link_model_new();
+    copy->tags = model->tags;
+    copy->tags.class_count = class_count;
+    copy->tags.groups = g_new(uint32_t, class_count);
+    for (uint32_t id = 0; id < class_count; id++)
+        copy->tags.groups[id] = model->tags.groups[origins[id]];
+    copy->table = g_memdup2(model->table, link_model_table_bytes(model));
+    copy->device_table = buffer_ref(model->device_table);
+    return copy;
+}
+
 void link_model_score(Task *task, const LinkModel *model, const Counts *counts,
                       const Classes *classes, const Buffer *tags, Chart *chart)
 {

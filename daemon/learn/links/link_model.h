@@ -24,6 +24,10 @@ LinkModel *link_model_train_on(Task *task, const Counts *counts, const Classes *
 LinkModel *link_model_train(Task *task, const Counts *counts, const Classes *classes,
                             bool content_heads);
 
+/* The same model for classes of which each links as the old class origins[class] does. Takes NULL.
+ */
+LinkModel *link_model_with_classes(LinkModel *model, const uint32_t *origins, uint32_t class_count);
+
 /* Fills the chart, root scores too. `classes` are those it was trained with, extended to today's
  * vocabulary, and `tags` is classes_tag's result for the chart's passage. */
 void link_model_score(Task *task, const LinkModel *model, const Counts *counts,

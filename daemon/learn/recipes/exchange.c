@@ -5,7 +5,8 @@ static Classes *find_classes(Task *task, const Learning *learning)
 {
     ClassRequest request = {.class_count = learning->settings->class_count,
                             .seed = learning->settings->seed,
-                            .standing = standing_classes(learning)};
+                            .standing = standing_classes(learning),
+                            .is_pinned = learning->settings->is_pinned};
     return classes_learn(task, learning->model->counts, &request);
 }
 

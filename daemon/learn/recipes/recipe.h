@@ -16,8 +16,9 @@ typedef struct {
     bool keeps_classes; /* learn links only, for the classes that the model has */
     uint32_t most_rounds;
     uint32_t seed;
-    bool is_fresh;       /* forget the classes that stand, instead of going on from them */
-    bool is_full_effort; /* do not bound the work to suit a slow device */
+    bool is_fresh;         /* forget the classes that stand, instead of going on from them */
+    bool is_full_effort;   /* do not bound the work to suit a slow device */
+    const bool *is_pinned; /* for ClassRequest; rounds.c sets it from the grammar's edits */
 } LearnSettings;
 
 /* One run of a recipe. */

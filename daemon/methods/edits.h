@@ -1,0 +1,9 @@
+/* What other handlers say about a user's edits. */
+#pragma once
+
+#include "daemon/engine/call.h"
+
+/* Notes the edits that the step from `before` to `after` has dropped. */
+void call_note_lost_edits(Call *call, const Grammar *before, const Grammar *after);
+/* Notes it if the edits have needed more than the classes that were asked for. */
+void call_note_kept_classes(Call *call, const Grammar *grammar, uint32_t asked);
