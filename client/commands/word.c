@@ -16,9 +16,56 @@ static void print_vocab(const Value *result)
 
 static void print_colloc(const Value *result)
 {
-    terminal_table(result, "collocations", "left right count mi log_likelihood logdice");
+    terminal_table(result, "collocations",
+                   value_field(result, "span")
+                       ? "left right count word_mi word_log_likelihood word_logdice"
+                       : "left right count mi log_likelihood logdice");
     if (field_uint(value_item(value_field(result, "collocations"), 1), "count") == 1)
         terminal_warn("pairs seen once can rank high by chance; --min-count 5 leaves them out");
+}
+
+/* The method's own defaults would list the pairs of words that were each seen once. */
+static Message *find_set_phrases(Invocation *invocation, uint64_t minimum_count)
+{
+    const Value *given = invocation->given;
+    g_autoptr(Packer) params = invocation_params(invocation, "colloc");
+    if (!value_field(given, "span"))
+        pack_uint(params, "span", 1);
+    if (!value_field(given, "min_count"))
+        pack_uint(params, "min_count", minimum_count);
+    if (!value_field(given, "attracted"))
+        pack_bool(params, "attracted", true);
+    if (!value_field(given, "words_only"))
+        pack_bool(params, "words_only", true);
+    return invocation_call(invocation, "colloc", params);
+}
+
+static Message *find_corpus_collocations(Invocation *invocation)
+{
+    enum { USUAL_MINIMUM = 5, SMALL_TEXT_MINIMUM = 2 };
+    bool has_minimum = value_field(invocation->given, "min_count");
+    int minimum = USUAL_MINIMUM;
+    Message *result = find_set_phrases(invocation, minimum);
+    if (result && !has_minimum && field_uint(message_root(result), "total") == 0) {
+        message_free(result);
+        result = find_set_phrases(invocation, minimum = SMALL_TEXT_MINIMUM);
+    }
+    if (result && !has_minimum && !invocation->json)
+        terminal_warn("these are by --span %" PRIu64 " --min-count %d --words-only --attracted",
+                      field_uint(message_root(result), "span"), minimum);
+    return result;
+}
+
+static bool run_colloc(Invocation *invocation)
+{
+    bool is_bare =
+        !value_field(invocation->given, "word") && !value_field(invocation->given, "measure");
+    g_autoptr(Packer) params = invocation_params(invocation, "colloc");
+    g_autoptr(Message) result = is_bare ? find_corpus_collocations(invocation)
+                                        : invocation_call(invocation, "colloc", params);
+    if (result)
+        invocation_print(invocation, message_root(result), print_colloc);
+    return result != NULL;
 }
 
 static void print_pairs(const Value *result)
@@ -106,7 +153,7 @@ const Command word_commands[] = {
      .usage = "[WORD]",
      .method = "colloc",
      .positional = "word",
-     .print = print_colloc},
+     .run = run_colloc},
     {.name = "pairs",
      .usage = "FILE",
      .method = "pairs",

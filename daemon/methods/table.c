@@ -8,6 +8,7 @@
 #define TOPICS(X) \
     X(backup) \
     X(class) \
+    X(colloc) \
     X(copies) \
     X(context) \
     X(corpus) \

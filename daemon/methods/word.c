@@ -1,7 +1,4 @@
-/* The word topic's handlers: the vocabulary, collocations and examples. */
-#include <string.h>
-
-#include "daemon/learn/explore/collocations.h"
+/* The word topic's handlers: the vocabulary, pairs and examples. */
 #include "daemon/learn/explore/examples.h"
 #include "daemon/methods/common.h"
 #include "daemon/text/text.h"
@@ -66,49 +63,6 @@ static void handle_vocab(Call *call)
     }
     pack_end(call->result);
     call_page(call, total);
-}
-
-static void pack_collocation(Call *call, const Collocation *row, uint32_t measure)
-{
-    const Vocabulary *vocabulary = call->model->counts->vocabulary;
-    const PairPool *pool = call->model->counts->pairs;
-    Packer *result = call->result;
-    pack_map(result, NULL);
-    pack_string(result, "left", vocabulary_usual_spelling(vocabulary, row->left));
-    pack_string(result, "right", vocabulary_usual_spelling(vocabulary, row->right));
-    pack_uint(result, "count", row->figures.count);
-    pack_double(result, "score", association_score(measure, pool, row->figures));
-    pack_double(result, "mi", association_score(MEASURE_MI, pool, row->figures));
-    pack_double(result, "log_likelihood",
-                association_score(MEASURE_LOG_LIKELIHOOD, pool, row->figures));
-    pack_double(result, "logdice", association_score(MEASURE_LOG_DICE, pool, row->figures));
-    pack_end(result);
-}
-
-static void handle_colloc(Call *call)
-{
-    const Value *params = call->params;
-    const char *measure = field_string(params, "measure"), *side = field_string(params, "side");
-    CollocationQuery query = {
-        .word = optional_word(call, "word"),
-        .sides = (strcmp(side, "right") != 0 ? SIDE_LEFT : 0) |
-                 (strcmp(side, "left") != 0 ? SIDE_RIGHT : 0),
-        .measure = strcmp(measure, "mi") == 0        ? MEASURE_MI
-                   : strcmp(measure, "logdice") == 0 ? MEASURE_LOG_DICE
-                                                     : MEASURE_LOG_LIKELIHOOD,
-        .minimum_count = field_uint(params, "min_count"),
-        .attracted_only = field_bool(params, "attracted"),
-        .offset = field_uint(params, "offset"),
-        .limit = field_uint(params, "limit"),
-    };
-    uint32_t total = 0;
-    g_autoptr(GArray) rows = collocations_find(call->task, call->model->counts, &query, &total);
-    call_page(call, total);
-    pack_string(call->result, "measure", measure);
-    pack_array(call->result, "collocations");
-    for (guint i = 0; i < rows->len; i++)
-        pack_collocation(call, &g_array_index(rows, Collocation, i), query.measure);
-    pack_end(call->result);
 }
 
 static uint32_t word_or_none(const Call *call, const Value *spelling)
@@ -242,7 +196,6 @@ static void handle_examples(Call *call)
 
 const Handler word_handlers[] = {
     {"vocab", handle_vocab, LANE_QUERY, HANDLER_GRAMMAR_ALONE},
-    {"colloc", handle_colloc, LANE_QUERY, 0},
     {"pairs", handle_pairs, LANE_QUERY, 0},
     {"examples", handle_examples, LANE_QUERY, HANDLER_READS_TEXT},
     {0},

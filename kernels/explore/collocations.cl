@@ -3,6 +3,26 @@
 #include "kernels/counts/pair_table.h"
 #include "kernels/explore/association.h"
 
+/* Counts the pairs up to `span` words apart that the tokens from `first` up to `end` begin: all of
+ * them, or those that have `word`. */
+KERNEL(GROUP)
+count_within(__global const uint *words, __global const uchar *marks, uint first, uint end,
+             uint corpus_end, uint span, uint word, __global PairSlot *slots, uint capacity,
+             __global uint *distinct)
+{
+    __local uint scratch[2];
+    size_t token = first + get_global_id(0);
+    uint added = 0;
+
+    if (token < end) {
+        uint left = words[token], last = min((uint)token + span, corpus_end - 1);
+        for (uint other = token + 1; other <= last && !(marks[other] & MARK_FIRST); other++)
+            if (word == NO_ID || left == word || words[other] == word)
+                added += pair_add(slots, capacity, PAIR_KEY(left, words[other]), 1);
+    }
+    group_append(added, distinct, scratch);
+}
+
 /* Two work-items for each word of the vocabulary, one for each side of `word`. */
 KERNEL(GROUP)
 pairs_of_word(__global const PairSlot *slots, uint capacity, uint word, uint word_count, uint sides,
@@ -57,7 +77,8 @@ static inline bool is_attracted(ulong count, ulong left, ulong right, ulong tota
     return seen != chance ? seen > chance : count * total > left * right;
 }
 
-/* Sort keys: the stronger first, then the commoner, then by a hash of the spellings. */
+/* Sort keys: the stronger first, then the commoner, then by a hash of the spellings. A word
+ * whose total is 0 is left out. */
 KERNEL(GROUP)
 rank(__global const ulong *keys, __global const ulong *counts, uint count,
      __global const ulong *left_totals, __global const ulong *right_totals, ulong total,
@@ -69,7 +90,7 @@ rank(__global const ulong *keys, __global const ulong *counts, uint count,
     bool wanted = false;
     ulong merit = 0;
 
-    if (i < count) {
+    if (i < count && left_totals[PAIR_LEFT(keys[i])] && right_totals[PAIR_RIGHT(keys[i])]) {
         uint left = PAIR_LEFT(keys[i]), right = PAIR_RIGHT(keys[i]);
         ulong left_total = left_totals[left], right_total = right_totals[right];
         wanted = !attracted_only || is_attracted(counts[i], left_total, right_total, total);

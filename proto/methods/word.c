@@ -35,6 +35,13 @@ static const Field colloc_fields[] = {
     {.name = "attracted",
      .type = FIELD_BOOL,
      .summary = "only pairs seen more often than chance (log-likelihood has no sign)"},
+    {.name = "span",
+     .type = FIELD_INTEGER,
+     .minimum = 1,
+     .maximum = 32,
+     .summary = "count the pairs up to this many words apart, and rank them by their words' "
+                "frequencies, as other tools do"},
+    {.name = "words_only", .type = FIELD_BOOL, .summary = "leave out punctuation and numbers"},
     PAGE_FIELDS(20),
     {0},
 };
@@ -77,8 +84,11 @@ const Method word_methods[] = {
      .kind = METHOD_QUERY,
      .fields = colloc_fields,
      .summary = "List a word's collocations, or the whole corpus's",
-     .returns = "`total`, `next`, `measure`, `collocations`: each has `left`, `right`, `count`, "
-                "`score` (the measure's), `mi`, `log_likelihood` and `logdice`"},
+     .returns =
+         "`total`, `next`, `measure`, `collocations`: each has `left`, `right`, `count`, "
+         "`score` (what it is ranked by); `mi`, `log_likelihood` and `logdice`, by the margins "
+         "of the model's pair table; `left_count`, `right_count`; and `word_mi`, "
+         "`word_log_likelihood` and `word_logdice`, by those. `span`, if it was given"},
     {.name = "pairs",
      .kind = METHOD_QUERY,
      .fields = pairs_fields,

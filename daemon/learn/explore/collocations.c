@@ -31,9 +31,112 @@ double association_score(uint32_t measure, const PairPool *pool, PairFigures fig
            log2(2 * (double)figures.count / (double)(figures.left_total + figures.right_total));
 }
 
-static PairList *pairs_of_word(Task *task, const Counts *counts, const CollocationQuery *query)
+/* Each token has `span` places for a partner, so these are the margins that frequencies imply. */
+double frequency_score(uint32_t measure, const Counts *counts, uint32_t span,
+                       const Collocation *pair)
 {
-    const PairTable *table = &counts->pairs->table;
+    const Word *words = counts->vocabulary->words;
+    PairFigures figures = {pair->count, words[pair->left].count * span,
+                           words[pair->right].count * span};
+    double score =
+        association_score(measure, &(PairPool){.total = counts->token_count * span}, figures);
+    return measure == MEASURE_LOG_LIKELIHOOD ? score / span
+           : measure == MEASURE_LOG_DICE     ? score + log2(span)
+                                             : score;
+}
+
+double collocation_score(const Counts *counts, const CollocationQuery *query,
+                         const Collocation *pair)
+{
+    return query->span ? frequency_score(query->measure, counts, query->span, pair)
+                       : association_score(query->measure, counts->pairs, pair->figures);
+}
+
+static PairTable count_within(Task *task, const Counts *counts, const CollocationQuery *query)
+{
+    const Corpus *corpus = counts->corpus;
+    uint32_t tokens = corpus->token_count, step = MAX(task_items_a_step(task) / query->span, 1);
+    PairTable table = {0};
+    pair_table_reserve(task, &table, 0);
+    for (uint32_t first = 0, end = 0; first < tokens && task_step(task, "pairs", first, tokens);
+         first = end) {
+        end = first + MIN(step, tokens - first);
+        pair_table_reserve(task, &table,
+                           query->word == NO_ID ? (uint64_t)(end - first) * query->span
+                                                : 2 * (uint64_t)counts->vocabulary->word_count);
+        launch(task, "explore/collocations.count_within", end - first, corpus->words, corpus->marks,
+               first, end, tokens, query->span, query->word, table.slots, table.capacity,
+               table.tally);
+        pair_table_settle(task, &table);
+    }
+    return table;
+}
+
+/* Shards bring their pairs and their bigrams, but only a sample of their text. */
+static PairTable table_within(Task *task, const Counts *counts, const CollocationQuery *query)
+{
+    if (query->span == counts->window)
+        return pair_table_share(&counts->pairs->table);
+    if (counts->corpus->token_count == counts->token_count)
+        return count_within(task, counts, query);
+    if (query->span == 1)
+        return counts_bigram_table(task, counts, counts->vocabulary->word_count);
+    task_fail(task, ERROR_NOT_READY,
+              "this model has only part of its text, so the span must be 1, or its window of %u",
+              counts->window);
+    return (PairTable){0};
+}
+
+/* The pairs within the span, with the margins of frequency_score. */
+static PairPool *pool_within(Task *task, const Counts *counts, const CollocationQuery *query)
+{
+    const Vocabulary *vocabulary = counts->vocabulary;
+    size_t symbols = (size_t)vocabulary->word_count + 1; /* a table of bigrams has the boundary */
+    g_autofree uint64_t *totals = g_new0(uint64_t, symbols);
+    for (uint32_t word = 0; word < vocabulary->word_count; word++)
+        totals[word] = vocabulary->words[word].count * query->span;
+    PairPool *pool = g_new0(PairPool, 1);
+    pool->table = table_within(task, counts, query);
+    pool->symbol_count = vocabulary->word_count;
+    pool->left_totals = buffer_from(task, totals, symbols * sizeof *totals);
+    pool->right_totals = buffer_ref(pool->left_totals);
+    pool->total = counts->token_count * query->span;
+    return pool;
+}
+
+static bool has_letter(const char *spelling)
+{
+    for (const char *at = spelling; *at; at = g_utf8_next_char(at))
+        if (g_unichar_isalpha(g_utf8_get_char(at)))
+            return true;
+    return false;
+}
+
+/* Replaces the totals by a copy with 0 for each partner that has no letter. */
+static void keep_words(Task *task, const Vocabulary *vocabulary, uint32_t asked, Buffer **totals)
+{
+    g_autoptr(Buffer) all = *totals;
+    g_autofree uint64_t *kept = buffer_download(task, all, buffer_size(all));
+    for (uint32_t word = 0; word < vocabulary->word_count && task_ok(task); word++)
+        if (word != asked && !has_letter(vocabulary->words[word].spelling))
+            kept[word] = 0;
+    *totals = buffer_from(task, kept, buffer_size(all));
+}
+
+static PairPool *pool_to_rank(Task *task, const Counts *counts, const CollocationQuery *query)
+{
+    PairPool *pool =
+        query->span ? pool_within(task, counts, query) : pair_pool_share(counts->pairs);
+    if (query->words_only) {
+        keep_words(task, counts->vocabulary, query->word, &pool->left_totals);
+        keep_words(task, counts->vocabulary, query->word, &pool->right_totals);
+    }
+    return pool;
+}
+
+static PairList *pairs_of_word(Task *task, const Counts *counts, const PairTable *table,
+                               const CollocationQuery *query)
+{
     uint32_t words = counts->vocabulary->word_count;
     g_autoptr(Buffer) length = buffer_zeroed(task, sizeof(uint32_t));
     PairList *list = g_new0(PairList, 1);
@@ -47,26 +150,26 @@ static PairList *pairs_of_word(Task *task, const Counts *counts, const Collocati
 }
 
 typedef struct {
-    const PairPool *pool;
-    uint32_t measure;
+    const Counts *counts;
+    const CollocationQuery *query;
 } Ordering;
 
 static int stronger_first(const void *a, const void *b, void *context)
 {
     const Ordering *by = context;
-    double first = association_score(by->measure, by->pool, ((const Collocation *)a)->figures);
-    double second = association_score(by->measure, by->pool, ((const Collocation *)b)->figures);
+    double first = collocation_score(by->counts, by->query, a);
+    double second = collocation_score(by->counts, by->query, b);
     return (first < second) - (first > second);
 }
 
 GArray *collocations_find(Task *task, const Counts *counts, const CollocationQuery *query,
                           uint32_t *total)
 {
-    const PairPool *pool = counts->pairs;
+    g_autoptr(PairPool) pool = pool_to_rank(task, counts, query);
     GArray *page = g_array_new(FALSE, FALSE, sizeof(Collocation));
     g_autoptr(PairList) list = query->word == NO_ID
                                    ? pair_table_list(task, &pool->table, query->minimum_count)
-                                   : pairs_of_word(task, counts, query);
+                                   : pairs_of_word(task, counts, &pool->table, query);
     *total = 0;
     if (!task_ok(task))
         return page;
@@ -84,12 +187,14 @@ GArray *collocations_find(Task *task, const Counts *counts, const CollocationQue
     g_autoptr(Buffer) page_keys = gather_ulongs(task, list->keys, places, first, count);
     g_autofree uint64_t *keys = buffer_download(task, page_keys, count * sizeof *keys);
     g_autofree PairFigures *figures = g_new(PairFigures, count);
-    pair_pool_look_up(task, pool, keys, count, figures);
+    g_autoptr(Buffer) page_counts = gather_ulongs(task, list->counts, places, first, count);
+    g_autofree uint64_t *seen = buffer_download(task, page_counts, count * sizeof *seen);
+    pair_pool_look_up(task, counts->pairs, keys, count, figures);
     for (uint32_t i = 0; i < count && task_ok(task); i++) {
-        Collocation row = {PAIR_LEFT(keys[i]), PAIR_RIGHT(keys[i]), figures[i]};
+        Collocation row = {PAIR_LEFT(keys[i]), PAIR_RIGHT(keys[i]), figures[i], seen[i]};
         g_array_append_val(page, row);
     }
     /* The device ranks in single precision; the scores shown must fall all the same. */
-    g_array_sort_with_data(page, stronger_first, &(Ordering){pool, query->measure});
+    g_array_sort_with_data(page, stronger_first, &(Ordering){counts, query});
     return page;
 }
