@@ -8,6 +8,7 @@
 #include "client/cli/help.h"
 #include "client/cli/own_daemon.h"
 #include "client/commands/shard.h"
+#include "client/output/sheet.h"
 #include "client/output/terminal.h"
 
 static int exit_status(ErrorCode code)
@@ -60,6 +61,17 @@ static bool check_where_to_run(const CommandLine *line, Error *error)
     return true;
 }
 
+static bool choose_output(const CommandLine *line, Error *error)
+{
+    const Value *globals = message_root(line->globals);
+    bool is_csv = field_bool(globals, "csv"), is_tsv = field_bool(globals, "tsv");
+    if (is_csv + is_tsv + line->json > 1)
+        return error_set(error, ERROR_USAGE, "give only one of --json, --csv and --tsv");
+    if (is_csv || is_tsv)
+        sheet_choose(is_csv ? ',' : '\t');
+    return true;
+}
+
 static bool load_grammar_file(Invocation *invocation, const char *path)
 {
     if (!path)
@@ -74,7 +86,7 @@ static void run_command(Invocation *invocation, const CommandLine *line)
     const Value *globals = message_root(line->globals);
     const char *state = field_string(globals, "local"), *file = field_string(globals, "from");
     g_autoptr(OwnDaemon) daemon = NULL;
-    if (!check_where_to_run(line, &invocation->error) ||
+    if (!choose_output(line, &invocation->error) || !check_where_to_run(line, &invocation->error) ||
         ((state || file) &&
          !(daemon = own_daemon_start(state, field_string(globals, "device"), &invocation->error))))
         return;
@@ -87,6 +99,8 @@ static void run_command(Invocation *invocation, const CommandLine *line)
     if (!load_grammar_file(invocation, file) ||
         !(command->run ? command->run(invocation) : call_and_print(invocation, command)))
         error_set(&invocation->error, ERROR_INTERNAL, "%s failed", command->name);
+    if (sheet_is_wanted() && !sheet_is_begun() && invocation->error.code == ERROR_NONE)
+        terminal_warn("`%s` gave no table, so --csv and --tsv did not apply", command->name);
     terminal_progress_end();
     g_clear_pointer(&invocation->connection, connection_free);
 }

@@ -1,11 +1,16 @@
 /* The commands that judge sentences and draw them. */
 #include "client/commands/learning.h"
 #include "client/commands/sentences.h"
+#include "client/output/sheet.h"
 #include "client/output/terminal.h"
 
 static void print_drawn(const Value *result)
 {
     const Value *sentences = value_field(result, "sentences");
+    if (sheet_is_wanted()) {
+        sheet_print_rows(sentences, "text");
+        return;
+    }
     for (size_t i = 0; i < value_length(sentences); i++)
         terminal_print("%s\n", field_string(value_item(sentences, i), "text"));
     warn_of_notes(result);

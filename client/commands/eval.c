@@ -5,6 +5,7 @@
 
 #include "client/commands/scores.h"
 #include "client/output/parses/sentence.h"
+#include "client/output/sheet.h"
 #include "client/output/terminal.h"
 #include "proto/wire/counted.h"
 
@@ -161,7 +162,7 @@ bool run_eval(Invocation *invocation)
     g_autoptr(Packer) packer = packer_new();
     scores_pack(scores, packer);
     g_autoptr(Message) result = message_from_packer(packer);
-    invocation_print(invocation, message_root(result), print_scores);
+    invocation_print(invocation, message_root(result), sheet_is_wanted() ? NULL : print_scores);
     warn_of_gaps(message_root(result));
     if (evaluation.overlinked > 0)
         terminal_warn("parses with more links than a tree, which flatter `links`: %" PRIu64,

@@ -4,6 +4,7 @@
 
 #include "client/cli/command.h"
 #include "client/output/output_file.h"
+#include "client/output/sheet.h"
 #include "client/output/terminal.h"
 
 /* Control characters are spelled out in every format: XML cannot hold them, and any of the three
@@ -46,6 +47,19 @@ static void write_edge_list(FILE *stream, const Value *graph)
             fprintf(stream, "%s\t%s\t%.6f\n", source->str, target->str, value_double(weight));
         else
             fprintf(stream, "%s\t%s\tnan\n", source->str, target->str);
+    }
+}
+
+static void write_edge_sheet(FILE *stream, const Value *graph)
+{
+    const Value *nodes = value_field(graph, "nodes"), *edges = value_field(graph, "edges");
+    sheet_heading(stream, "source target weight");
+    for (size_t i = 0; i < value_length(edges); i++) {
+        const Value *edge = value_item(edges, i);
+        sheet_text(stream, field_string(value_item(nodes, field_uint(edge, "source")), "name"));
+        sheet_text(stream, field_string(value_item(nodes, field_uint(edge, "target")), "name"));
+        sheet_value(stream, value_field(edge, "weight"));
+        sheet_end_row(stream);
     }
 }
 
@@ -119,6 +133,8 @@ static void write_graph(FILE *stream, const Value *graph, const char *format, co
         write_graphml(stream, graph);
     else if (g_strcmp0(format, "dot") == 0)
         write_dot(stream, graph);
+    else if (sheet_is_wanted())
+        write_edge_sheet(stream, graph);
     else
         write_edge_list(stream, graph);
 }

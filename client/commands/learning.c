@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "client/output/sheet.h"
 #include "client/output/terminal.h"
 #include "proto/wire/counted.h"
 
@@ -10,7 +11,7 @@ void print_round(const Value *round)
 {
     static bool headed;
 
-    if (!value_field(round, "round"))
+    if (!value_field(round, "round") || sheet_is_wanted())
         return;
     if (!headed)
         terminal_print("round  classes  words_moved  class_sections  entropy  seconds  "
@@ -29,6 +30,10 @@ void print_round(const Value *round)
 
 void print_learned(const Value *result)
 {
+    if (sheet_is_wanted())
+        sheet_print_rows(
+            value_field(result, "rounds"),
+            "round classes words_moved class_sections entropy seconds words_with_senses surprise");
     terminal_print("Learned %s; %s became %s.\n", counted(field_uint(result, "classes"), "class"),
                    counted(field_uint(result, "sections"), "word section"),
                    counted(field_uint(result, "class_sections"), "class section"));

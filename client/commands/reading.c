@@ -4,6 +4,7 @@
 
 #include "client/cli/command.h"
 #include "client/output/rule_text.h"
+#include "client/output/sheet.h"
 #include "client/output/terminal.h"
 #include "proto/wire/counted.h"
 
@@ -84,6 +85,9 @@ static void print_search(const Value *result)
     bool has_matches = value_field(result, "matches") != NULL;
     if (has_matches)
         terminal_table(result, "matches", "count share match");
+    else if (sheet_is_wanted())
+        sheet_print_rows(value_field(result, "hits"),
+                         "source line sentence place left match right");
     else
         print_concordance(value_field(result, "hits"));
     if (!has_matches && value_field(result, "next") && field_uint(result, "total") == count)
@@ -142,7 +146,10 @@ static void print_rules(const Value *result)
 {
     const Value *classes = value_field(result, "classes"), *rules = value_field(result, "rules");
     g_auto(GStrv) origins = origins_in_short(rules);
-    for (size_t i = 0, first = 0; i < value_length(classes); i++) {
+    if (sheet_is_wanted())
+        sheet_print_rows(
+            rules, "class kind side other relation frame gloss count share example source line");
+    for (size_t i = 0, first = 0; !sheet_is_wanted() && i < value_length(classes); i++) {
         if (i > 0)
             terminal_print("\n");
         first = print_class_rules(value_item(classes, i), rules, first, origins);
@@ -165,7 +172,7 @@ static void print_group_heading(const Value *row, const char *word)
     terminal_print(" (%" PRIu64 ")\n", field_uint(row, "group_count"));
 }
 
-static void print_sketch(const Value *result)
+static void print_groups(const Value *result)
 {
     const Value *rows = value_field(result, "collocates");
     const char *word = field_string(result, "word");
@@ -182,6 +189,15 @@ static void print_sketch(const Value *result)
         terminal_print("  %s%*s  %7" PRIu64 "  %5.2f\n", collocate, padding(collocate, width), "",
                        field_uint(row, "count"), field_double(row, "logdice"));
     }
+}
+
+static void print_sketch(const Value *result)
+{
+    if (sheet_is_wanted())
+        sheet_print_rows(value_field(result, "collocates"),
+                         "group role side class relation group_count word count logdice");
+    else
+        print_groups(result);
     warn_of_more(result, "groups");
 }
 

@@ -9,6 +9,7 @@
 #include "client/input/model_rules.h"
 #include "client/input/text_file.h"
 #include "client/output/parses/formats.h"
+#include "client/output/sheet.h"
 #include "client/output/terminal.h"
 
 enum { MOST_WARNINGS = 10 };
@@ -95,6 +96,30 @@ static void flush_text(Printer *printer)
     g_string_truncate(printer->text, 0);
 }
 
+static void print_score_row(uint64_t number, const Value *scored)
+{
+    if (!sheet_is_begun())
+        sheet_heading(stdout, "sentence bits text");
+    sheet_count(stdout, number);
+    sheet_value(stdout, value_field(scored, "bits"));
+    sheet_value(stdout, value_field(scored, "words"));
+    sheet_end_row(stdout);
+}
+
+static void print_word_rows(uint64_t number, const Value *parsed)
+{
+    static const char *const lists[] = {"words", "classes", "upos", "heads", "relations"};
+    if (!sheet_is_begun())
+        sheet_heading(stdout, "sentence place word class upos head relation");
+    for (size_t place = 0; place < value_length(value_field(parsed, "words")); place++) {
+        sheet_count(stdout, number);
+        sheet_count(stdout, place + 1);
+        for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+            sheet_value(stdout, value_item(value_field(parsed, lists[i]), place));
+        sheet_end_row(stdout);
+    }
+}
+
 static bool print_batch(Invocation *invocation, const Value *result, void *context)
 {
     Printer *printer = context;
@@ -110,7 +135,10 @@ static bool print_batch(Invocation *invocation, const Value *result, void *conte
             terminal_warn("sentence %" PRIu64 " has %zu words, too many to parse: it is printed "
                           "without links",
                           printer->sentences, value_length(value_field(parsed, "words")));
-        if (!invocation->json)
+        if (sheet_is_wanted())
+            (value_field(parsed, "bits") ? print_score_row : print_word_rows)(printer->sentences,
+                                                                              parsed);
+        else if (!invocation->json)
             append_sentence(printer, parsed);
     }
     if (printer->keeps_lines) {
@@ -168,6 +196,9 @@ static bool print_sentences(Invocation *invocation, const char *method)
     printer.keeps_lines = field_bool(invocation->options, "keep_lines") && !invocation->json;
     if (printer.keeps_lines && !format_is(&printer, "text"))
         return error_set(&invocation->error, ERROR_USAGE, "--keep-lines needs --format text");
+    if (sheet_is_wanted() && (printer.keeps_lines || value_field(invocation->given, "format")))
+        return error_set(&invocation->error, ERROR_USAGE,
+                         "--csv and --tsv are formats too: leave out --format and --keep-lines");
     bool succeeded = query_text(invocation, method, &printer);
 
     if (printer.keeps_lines) {

@@ -5,6 +5,7 @@
 #include "client/cli/command.h"
 #include "client/input/columns.h"
 #include "client/lib/json.h"
+#include "client/output/sheet.h"
 #include "client/output/terminal.h"
 
 enum { LONGEST_PAGE = 100000 };
@@ -42,6 +43,8 @@ typedef struct {
     const Value *params;  /* of every page, but for limit and offset */
     const Value *heading; /* the columns' words, or NULL */
     void (*print_row)(const Value *row);
+    const char *sheet_columns; /* for --csv and --tsv, before `heading` */
+    void (*print_sheet_row)(const Value *row);
 } Stream;
 
 static Message *fetch_page(Invocation *invocation, const Stream *stream, uint64_t offset,
@@ -58,11 +61,29 @@ static Message *fetch_page(Invocation *invocation, const Stream *stream, uint64_
     return invocation_call(invocation, stream->method, params);
 }
 
+static void print_sheet_page(const Stream *stream, const Value *rows, bool is_first)
+{
+    if (is_first && stream->heading) {
+        sheet_text(stdout, stream->sheet_columns);
+        for (size_t i = 0; i < value_length(stream->heading); i++)
+            sheet_value(stdout, value_item(stream->heading, i));
+        sheet_end_row(stdout);
+    } else if (is_first) {
+        sheet_heading(stdout, stream->sheet_columns);
+    }
+    for (size_t i = 0; i < value_length(rows); i++)
+        stream->print_sheet_row(value_item(rows, i));
+}
+
 static void print_page(const Invocation *invocation, const Stream *stream, const Value *rows,
                        bool is_first)
 {
     if (invocation->json) {
         invocation_print_rows(invocation, stream->key, rows);
+        return;
+    }
+    if (sheet_is_wanted()) {
+        print_sheet_page(stream, rows, is_first);
         return;
     }
     for (size_t i = 0; is_first && i < value_length(stream->heading); i++)
@@ -126,9 +147,23 @@ static void print_neighbours(const Value *row)
                        value_string(value_item(similar, i)), value_double(value_item(cosines, i)));
 }
 
+static void print_neighbour_cells(const Value *row)
+{
+    const Value *similar = value_field(row, "similar"), *cosines = value_field(row, "cosines");
+    for (size_t i = 0; i < value_length(similar); i++) {
+        sheet_text(stdout, field_string(row, "word"));
+        sheet_value(stdout, value_item(similar, i));
+        sheet_value(stdout, value_item(cosines, i));
+        sheet_end_row(stdout);
+    }
+}
+
 static bool run_neighbours(Invocation *invocation)
 {
-    Stream stream = {"neighbours", "words", invocation->options, NULL, print_neighbours};
+    Stream stream = {"neighbours",         "words",
+                     invocation->options,  NULL,
+                     print_neighbours,     "word similar cosine",
+                     print_neighbour_cells};
     return run_stream(invocation, &stream);
 }
 
@@ -156,6 +191,15 @@ static void print_matrix_row(const Value *row)
     }
     terminal_print("%s", field_string(row, "word"));
     puts(line->str);
+}
+
+static void print_matrix_cells(const Value *row)
+{
+    const Value *cells = value_field(row, "cells");
+    sheet_text(stdout, field_string(row, "word"));
+    for (size_t i = 0; i < value_length(cells); i++)
+        sheet_value(stdout, value_item(cells, i));
+    sheet_end_row(stdout);
 }
 
 /* The first field of each line, so that a list of words with their counts will do. */
@@ -194,7 +238,7 @@ static bool run_matrix(Invocation *invocation)
     pack_bool(fields, "allow_unknown", field_bool(options, "allow_unknown"));
     g_autoptr(Message) params = message_from_packer(fields);
     Stream stream = {"cooccur_matrix", "rows", message_root(params), column_words,
-                     print_matrix_row};
+                     print_matrix_row, "word", print_matrix_cells};
     return run_stream(invocation, &stream);
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "client/lib/json.h"
+#include "client/output/sheet.h"
 #include "client/output/terminal.h"
 
 enum { WIDEST_COLUMN = 48 }; /* one huge word must not push every row apart */
@@ -69,9 +70,8 @@ static void print_row(const Value *row, const Column *columns, size_t count)
     terminal_print("%s\n", g_strchomp(line->str));
 }
 
-void terminal_table(const Value *result, const char *rows_key, const char *columns)
+static void print_aligned(const Value *rows, const char *columns)
 {
-    const Value *rows = value_field(result, rows_key);
     g_auto(GStrv) keys = g_strsplit(columns, " ", -1);
     size_t count = g_strv_length(keys);
     g_autofree Column *layout = g_new(Column, count);
@@ -81,6 +81,12 @@ void terminal_table(const Value *result, const char *rows_key, const char *colum
     print_row(NULL, layout, count);
     for (size_t row = 0; row < value_length(rows); row++)
         print_row(value_item(rows, row), layout, count);
+}
+
+void terminal_table(const Value *result, const char *rows_key, const char *columns)
+{
+    const Value *rows = value_field(result, rows_key);
+    (sheet_is_wanted() ? sheet_print_rows : print_aligned)(rows, columns);
     if (value_field(result, "next"))
         terminal_warn("%zu of %" PRIu64 " shown; for more, add --offset %" PRIu64 " or --limit",
                       value_length(rows), field_uint(result, "total"), field_uint(result, "next"));
@@ -113,6 +119,8 @@ static void print_fields(const Value *map, int indent)
 
 void terminal_fields(const Value *map)
 {
-    if (is_map(map))
+    if (is_map(map) && sheet_is_wanted())
+        sheet_print_fields(map);
+    else if (is_map(map))
         print_fields(map, 0);
 }

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "client/lib/json.h"
+#include "client/output/sheet.h"
 
 enum { BAR_WIDTH = 24, REDRAW_MS = 100, DEFAULT_COLUMNS = 100 };
 
@@ -87,10 +88,10 @@ G_GNUC_PRINTF(2, 0) static void print_safely(FILE *stream, const char *format, v
 void terminal_print(const char *format, ...)
 {
     va_list arguments;
-    if (progress_shown && isatty(STDOUT_FILENO))
+    if (progress_shown && (isatty(STDOUT_FILENO) || sheet_is_wanted()))
         terminal_progress_end();
     va_start(arguments, format);
-    print_safely(stdout, format, arguments);
+    print_safely(sheet_is_wanted() ? stderr : stdout, format, arguments);
     va_end(arguments);
 }
 

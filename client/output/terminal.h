@@ -20,7 +20,8 @@ void terminal_progress(const char *label, uint64_t done, uint64_t total);
 void terminal_progress_end(void);
 
 /* Prints result[rows_key], an array of maps, as aligned columns under the given keys
- * ("word count mi"), and a note on standard error if there is a further page. */
+ * ("word count mi"), and a note on standard error if there is a further page. With --csv or --tsv,
+ * this and the next print a sheet (sheet.h). */
 struct msgpack_object;
 void terminal_table(const struct msgpack_object *result, const char *rows_key, const char *columns);
 /* Prints a map, a key a line. */

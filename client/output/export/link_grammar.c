@@ -156,6 +156,10 @@ static GArray *write_words_with_senses(const Dictionary *dictionary, const GArra
     return others;
 }
 
+/* link-generator asks for any word with a backslash and a star, and gets none if a rule takes that.
+ */
+#define GENERATOR_WILDCARD "^\\\\\\*$"
+
 /* No guess takes a word that matches `marked`: its marks come off first. */
 static void write_guesses(const Dictionary *dictionary, const GArray *guesses, const char *marked)
 {
@@ -163,9 +167,10 @@ static void write_guesses(const Dictionary *dictionary, const GArray *guesses, c
     fputs("\n% Unknown words: those that match a pattern in 4.0.regex, then all others.\n", file);
     for (guint number = 0; number < guesses->len; number++) {
         const Guess *guess = &g_array_index(guesses, Guess, number);
-        if (guess->pattern && !guess->is_of_marks && *marked)
+        const char *exception = guess->is_of_marks ? GENERATOR_WILDCARD : marked;
+        if (guess->pattern && *exception)
             fprintf(dictionary->export->files[REGEX_FILE], RULE_PREFIX "guess-%u>: !/%s/\n", number,
-                    marked);
+                    exception);
         if (guess->pattern) {
             fprintf(dictionary->export->files[REGEX_FILE], RULE_PREFIX "guess-%u>: /%s/\n", number,
                     guess->pattern);
