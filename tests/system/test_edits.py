@@ -4,7 +4,8 @@ import pytest
 from artificial_language import Language, as_text
 
 TEXT = as_text(Language().sentences(400))
-NEW_TEXT = "".join(f"{line} zork{number}ing\n" for number, line in enumerate(TEXT.splitlines()[:60]))
+NEW_TEXT = "".join(f"{line} zork{number}ing\n"
+                   for number, line in enumerate(TEXT.splitlines()[:60]))
 QUICK = ("--recipe", "exchange", "--classes", 12)
 
 
