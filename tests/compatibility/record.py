@@ -71,6 +71,7 @@ def make_edited(daemon: Daemon) -> None:
     lgctl("learn", "--classes", 6, "--recipe", "context", "--fresh")
     lgctl("forget", "forgotten", "line 0")
     lgctl.submit("\nThe goat slept .\n", "--replace", "--source", "line 1")
+    lgctl("name", "goat", "ANIMAL")
     lgctl("teach", "-", input=LESSON)
     save_store(lgctl)
     lgctl("export", "grammar", RECORDED / "taught.grammar")

@@ -146,6 +146,13 @@ def teaching(model: str) -> Iterator[Step]:
     yield from job(keys(model, "unteach"))
 
 
+def corrections(model: str) -> Iterator[Step]:
+    yield exact(model, "edits")
+    yield from job(keys(model, "name", classes=["the"], names=["ARTICLE"]))
+    yield from job(keys(model, "move", words=["fox"], classes=["ARTICLE"]))
+    yield from job(keys(model, "unedit"))
+
+
 def shipped(model: str) -> Iterator[Step]:
     yield from from_file(model, "import", "taught.grammar.xz")
     yield exact(model, "tag", **TEXT)
@@ -164,5 +171,5 @@ def errors() -> Iterator[Step]:
 def script() -> list[Step]:
     service = [keys("", method) for method in ("devices", "describe", "metrics")]
     return [*stores(), *shards(), *queries("learned"), *reading("edited"), *sources("edited"),
-            *teaching("renamed"), *kept_grammars("edited"), *shipped("imported"),
-            *changes("new"), *errors(), *service]
+            *corrections("renamed"), *teaching("renamed"), *kept_grammars("edited"),
+            *shipped("imported"), *changes("new"), *errors(), *service]
