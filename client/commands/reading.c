@@ -17,7 +17,7 @@ enum {
 static void warn_of_more(const Value *result, const char *what)
 {
     if (value_field(result, "next"))
-        terminal_warn("%" PRIu64 " %s in all; for more, add --offset %" PRIu64 " or --limit",
+        terminal_warn("for more of the %" PRIu64 " %s, add --offset %" PRIu64 " or --limit",
                       field_uint(result, "total"), what, field_uint(result, "next"));
 }
 
@@ -81,21 +81,16 @@ static void print_concordance(const Value *hits)
 
 static void print_search(const Value *result)
 {
-    uint64_t count = field_uint(result, "count");
-    bool has_matches = value_field(result, "matches") != NULL;
-    if (has_matches)
+    const Value *hits = value_field(result, "hits");
+    if (!hits)
         terminal_table(result, "matches", "count share match");
     else if (sheet_is_wanted())
-        sheet_print_rows(value_field(result, "hits"),
-                         "source line sentence place left match right");
+        sheet_print_rows(hits, "source line sentence place left match right");
     else
-        print_concordance(value_field(result, "hits"));
-    if (!has_matches && value_field(result, "next") && field_uint(result, "total") == count)
-        warn_of_more(result, "hits");
-    else
-        terminal_warn("%" PRIu64 " %s in all", count, count == 1 ? "hit" : "hits");
-    if (!has_matches && field_uint(result, "total") < count)
-        warn_of_more(result, "sampled");
+        print_concordance(hits);
+    terminal_warn("%s in the corpus", counted(field_uint(result, "count"), "hit"));
+    if (hits)
+        warn_of_more(result, "lines");
 }
 
 /* ---- Rules. */
@@ -142,18 +137,24 @@ static size_t print_class_rules(const Value *class, const Value *rules, size_t f
     return end;
 }
 
-static void print_rules(const Value *result)
+static void print_classes_in_turn(const Value *classes, const Value *rules)
 {
-    const Value *classes = value_field(result, "classes"), *rules = value_field(result, "rules");
     g_auto(GStrv) origins = origins_in_short(rules);
-    if (sheet_is_wanted())
-        sheet_print_rows(
-            rules, "class kind side other relation frame gloss count share example source line");
-    for (size_t i = 0, first = 0; !sheet_is_wanted() && i < value_length(classes); i++) {
+    for (size_t i = 0, first = 0; i < value_length(classes); i++) {
         if (i > 0)
             terminal_print("\n");
         first = print_class_rules(value_item(classes, i), rules, first, origins);
     }
+}
+
+static void print_rules(const Value *result)
+{
+    const Value *rules = value_field(result, "rules");
+    if (sheet_is_wanted())
+        sheet_print_rows(
+            rules, "class kind side other relation frame gloss count share example source line");
+    else
+        print_classes_in_turn(value_field(result, "classes"), rules);
     warn_of_more(result, "classes");
 }
 

@@ -1,6 +1,7 @@
 """`search`, `rules` and `sketch`."""
 
 import collections
+import csv
 import math
 import re
 import shlex
@@ -132,6 +133,16 @@ def test_rules_and_sketches_follow_the_parses_and_new_text(lgctl, is_taught):
     assert lgctl.run("rules", "absent").returncode == lgctl.run("sketch", "absent").returncode == 4
 
 
+def test_each_can_be_had_as_a_sheet(lgctl):
+    lgctl.submit("a =1+1 b\n" * 3)
+    lgctl("substitute", "-", input="a\tA\n=1+1\tF\nb\tA\n")
+    for command, key, column in [(["search", "F"], "hits", "match"), (["rules"], "rules", "gloss"),
+                                 (["sketch", "a"], "collocates", "word")]:
+        rows = list(csv.DictReader(lgctl.text("--csv", *command).splitlines()))
+        assert len(rows) == len(lgctl(*command)[key])
+        assert "'=1+1" in [row[column] for row in rows]
+
+
 def test_the_walk_through(lgctl, tmp_path):
     (tmp_path / "corpus.txt").write_text("".join(
         f"The {one} of the {other} said it {how}.\n" for one in ("king", "friend", "cook")
@@ -142,4 +153,4 @@ def test_the_walk_through(lgctl, tmp_path):
     printed = subprocess.check_output(["bash", "-ec", script], cwd=tmp_path, text=True)
     assert len(re.findall(r"^corpus.txt:\d+ +The \w+ of  +the", printed, re.M)) == 2 * 18
     assert re.search(r"^ +6 +0.333 +the king of$", printed, re.M) and "said (18 tokens)" in printed
-    assert "corpus.txt:" in (tmp_path / "report.html").read_text()
+    assert "<b>DET</b>" in (tmp_path / "report.html").read_text()
