@@ -177,6 +177,11 @@ def test_a_refusal_names_its_cause(read, tmp_path, name, content, message):
     assert done.returncode == 3 and message in done.stderr
 
 
+def test_tokenized_text_that_opens_like_markup_keeps_every_word(lgctl):
+    done = lgctl.run("submit", "--tokenized", "-", input="<script> a b </script>\n<p> c </p>\n")
+    assert "--input-format html" in done.stderr and lgctl("status")["tokens"] == 7
+
+
 def test_xml_reads_no_other_file(read, tmp_path):
     other = write(tmp_path / "other", "elsewhere")
     content = f'<!DOCTYPE a SYSTEM "{other}" [<!ENTITY e SYSTEM "{other}">]><a>b &e;</a>'

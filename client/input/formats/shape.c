@@ -132,6 +132,10 @@ static Shape shape_by_file(const char *name, const char *sample, const Value *op
     const InputFormat *opened = format_by_opening(sample, lines);
     if (format == &xml_format && opened == &html_format && !opens_with("(?i)<html[\\s>]", sample))
         opened = NULL;
+    bool is_markup = opened == &html_format || opened == &xml_format || opened == &tags_format;
+    if (!format && is_markup && field_bool(options, "tokenized"))
+        return (Shape){&text_format, .doubt = "it opens like markup, and its tags are counted as "
+                                              "words; --input-format html or xml leaves them out"};
     if (format || opened)
         return (Shape){opened ? opened : format, .is_guess = !format};
     return shape_of_lines(sample, lines, options);
