@@ -5,8 +5,9 @@
 #include "client/output/export/formats.h"
 #include "client/output/export/lexicon.h"
 
-#define FORMAT_NAMES \
-    "lg|brown|mkcls|glove|word2vec|mtx|atomese|pairs|sections|shard|section-shard|grammar|text"
+#define FORMAT_NAMES                                                                        \
+    "lg|brown|mkcls|glove|vectors|word2vec|mtx|atomese|pairs|sections|shard|section-shard|" \
+    "grammar|text"
 
 /* clang-format off */
 static const Format formats[] = {
@@ -22,6 +23,8 @@ static const Format formats[] = {
     {.name = "glove", .unit = "pairs", .write = write_glove,
      .tables = "symbol_names symbol_counts pairs",
      .is_directory = true, .is_binary = true, .files = {"cooccurrence.bin", "vocab.txt"}},
+    {.name = "vectors", .unit = "vectors", .write = write_dense_vectors,
+     .tables = "word_names dense_vectors", .usual_min_count = 5},
     {.name = "word2vec", .unit = "vectors", .write = write_word2vec,
      .tables = "symbol_names symbol_counts vector_columns vectors"},
     {.name = "mtx", .unit = "pairs", .write = write_matrix_market,

@@ -17,7 +17,7 @@ const Method export_methods[] = {
           .maximum = 9007199254740991.0,
           .summary = "leave out the rows that were seen less often"},
          {.name = "dimensions", .type = FIELD_INTEGER, .fallback = "300", .minimum = 1,
-          .maximum = 65536, .summary = "how many of the commonest connectors a vector has"}),
+          .maximum = 65536, .summary = "how many dimensions a vector has; for word2vec, the commonest connectors"}),
      .returns = "`cursor`; `tables`, each one's size in bytes by its name; and the model's "
                 "`digest`, `version`, `sentences`, `tokens`, `window` and `parser` at that moment"},
     {.name = "export_read",

@@ -76,7 +76,9 @@ static Snapshot *open_snapshot(Invocation *invocation, const Format *format)
     g_auto(GStrv) tables = g_strsplit(list, " ", -1);
     g_autoptr(Packer) params = packer_new();
     pack_bool(params, "classes", of_classes);
-    pack_uint(params, "min_count", field_uint(options, "min_count"));
+    bool is_usual = format->usual_min_count && !value_field(invocation->given, "min_count");
+    pack_uint(params, "min_count",
+              is_usual ? format->usual_min_count : field_uint(options, "min_count"));
     pack_uint(params, "dimensions", field_uint(options, "dimensions"));
     pack_array(params, "tables");
     for (char **table = tables; *table; table++)

@@ -27,6 +27,7 @@ typedef struct {
     const char *class_tables; /* further ones with --classes; may be NULL */
     /* Names in the directory; or else endings for the path, the first "". {NULL} is {""}. */
     const char *files[MOST_EXPORT_FILES + 1];
+    uint64_t usual_min_count; /* if that is not the flag's default */
     bool is_directory, is_binary;
     bool of_classes; /* whether or not --classes is given */
     void (*write)(Export *export);

@@ -11,6 +11,7 @@ void write_matrix_market(Export *export);
 void write_pairs(Export *export);
 void write_sections(Export *export);
 void write_atomese(Export *export);
+void write_dense_vectors(Export *export);
 void write_word2vec(Export *export);
 void write_grammar(Export *export);
 void write_shard(Export *export);

@@ -52,6 +52,9 @@ void write_word2vec(Export *export)
         put_vector(file, row, width);
         zeros += row->length == 0;
     }
+    terminal_warn(
+        "these are sparse connector vectors; for word embeddings, `export vectors` is far "
+        "better");
     pack_columns(export->report, names, columns, width);
     pack_uint(export->report, "zero_vectors", zeros);
     if (zeros > 0 && snapshot_ok(snapshot))

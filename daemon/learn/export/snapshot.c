@@ -3,6 +3,7 @@
 
 #include "daemon/learn/export/source.h"
 #include "daemon/learn/shards/shard.h"
+#include "daemon/learn/vectors/dense_vectors.h"
 
 typedef struct {
     const char *name;
@@ -25,6 +26,15 @@ static GBytes *table_grammar(const Source *source)
     return shard_write(source->task, source->model, SHARD_OF_GRAMMAR);
 }
 
+static GBytes *table_dense_vectors(const Source *source)
+{
+    const SnapshotOptions *options = &source->options;
+    if (options->of_classes)
+        task_fail(source->task, ERROR_USAGE, "dense vectors are of words, not of classes");
+    return dense_vectors(source->task, source->model->counts, options->minimum_count,
+                         options->dimensions);
+}
+
 static const TableKind table_kinds[] = {
     {"word_names", table_word_names, false},
     {"word_counts", table_word_counts, false},
@@ -42,6 +52,7 @@ static const TableKind table_kinds[] = {
     {"sections", table_sections, true},
     {"vector_columns", table_vector_columns, true},
     {"vectors", table_vectors, true},
+    {"dense_vectors", table_dense_vectors, true},
     {"grammar", table_grammar, false},
     {"shard", table_shard, true},
     {"section_shard", table_section_shard, true},
