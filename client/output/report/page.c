@@ -133,7 +133,8 @@ static void append_graph(GString *page, const Value *graph, const Value *classes
 static void append_parses(GString *page, const Value *sentences)
 {
     open_section(page, "parses", "Parses",
-                 "Sentences from all over the corpus, with each word's class beneath it.");
+                 "Sentences from all over the corpus, with each word's class beneath it, or "
+                 "the labels that were taught.");
     g_string_append(page, "<div class=\"panel\">");
     for (size_t i = 0; i < value_length(sentences); i++) {
         g_autoptr(Sentence) sentence = sentence_new(value_item(sentences, i));
