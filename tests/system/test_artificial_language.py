@@ -2,6 +2,7 @@
 
 import pytest
 from artificial_language import Language, as_conllu, as_text
+from sample import sentences
 
 
 @pytest.fixture(scope="module")
@@ -32,3 +33,9 @@ def test_links_from_one_page_beat_the_next_word(lgctl, tmp_path):
     (tmp_path / "gold.conllu").write_text(as_conllu(page))
     scores = lgctl("eval", tmp_path / "gold.conllu")
     assert scores["links"] >= scores["adjacent"] + 5
+
+
+def test_few_classes_are_not_spent_on_single_common_words(lgctl):
+    lgctl("learn", "--tokenized", "--classes", 3, "-", input=sentences(300))
+    assert sorted(sorted(each["words"]) for each in lgctl("classes")["classes"]) == [
+        ["a", "the"], ["bit", "fed", "saw"], ["cat", "dog", "fox", "owl"]]

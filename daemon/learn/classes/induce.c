@@ -42,9 +42,11 @@ static Plan make_plan(uint32_t word_count, double evidence, uint32_t asked)
 {
     uint32_t supported = (uint32_t)sqrt(evidence / PAIRS_A_CELL);
     if (supported < USUAL_CLASSES) {
-        uint32_t granted = CLAMP(word_count / 2, 2, FEWEST_CLASSES);
-        uint32_t count = MIN(MIN(asked, word_count), MAX(supported, granted));
-        return (Plan){count, MIN(count + share_of_spares(count), word_count), 1};
+        uint32_t granted = MAX(supported, CLAMP(word_count / 2, 2, FEWEST_CLASSES));
+        uint32_t count = MIN(MIN(asked, word_count), granted);
+        /* What was granted and not asked for serves as spares. */
+        uint32_t fine_count = MAX(count + share_of_spares(count), MIN(induce_room(count), granted));
+        return (Plan){count, MIN(fine_count, word_count), 1};
     }
     uint32_t fine_count = MIN(induce_room(asked), word_count);
     uint32_t affordable = MOST_SCORES / fine_count / word_count;
