@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdatomic.h>
 #include <string.h>
 
 #include "client/cli/signals.h"
@@ -14,6 +15,7 @@ enum { IMPATIENT_MS = 5000 };
 
 struct Connection {
     lgd_client *client;
+    const Value *globals;
     char *model;
     bool names_model;
     char *grammar; /* that answered the command's first query; or NULL */
@@ -60,18 +62,35 @@ Connection *connection_new(const Value *globals, const char *url)
     Connection *connection = g_new(Connection, 1);
     lgd_client *client = lgd_client_new(url);
 
-    *connection = (Connection){client,
-                               g_strdup(setting(globals, "model")),
-                               field_string(globals, "model") != NULL,
-                               NULL,
-                               NULL,
-                               0};
+    *connection = (Connection){.client = client,
+                               .globals = globals,
+                               .model = g_strdup(setting(globals, "model")),
+                               .names_model = field_string(globals, "model") != NULL};
     lgd_set_model(client, connection->model);
     set_tls(client, globals);
     lgd_set_retry(client, (uint32_t)ceil(1000 * field_double(globals, "retry")));
     lgd_set_timeout(client, (uint32_t)ceil(1000 * field_double(globals, "timeout")));
     lgd_set_notice(client, show_notice, connection);
     return connection;
+}
+
+/* Copies lose the daemon together, and one notice will do. */
+static void show_copys_notice(const char *message, void *context G_GNUC_UNUSED)
+{
+    static _Atomic int64_t last_at;
+    int64_t now = g_get_monotonic_time();
+    if (now - atomic_exchange(&last_at, now) > G_TIME_SPAN_SECOND)
+        terminal_warn("%s", message);
+}
+
+Connection *connection_copy(const Connection *connection)
+{
+    Connection *copy = connection_new(connection->globals, connection_url(connection));
+    connection_set_model(copy, connection->model);
+    copy->grammar = g_strdup(connection->grammar);
+    copy->last_note = g_strdup(connection->last_note);
+    lgd_set_notice(copy->client, show_copys_notice, NULL);
+    return copy;
 }
 
 void connection_free(Connection *connection)

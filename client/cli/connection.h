@@ -1,12 +1,14 @@
-/* lgctl's connection to the daemon, for the code that must know where calls go. Main thread only.
- */
+/* lgctl's connection to the daemon, for the code that must know where calls go. It belongs to one
+ * thread at a time. */
 #pragma once
 
 #include "client/cli/command.h"
 
-/* `globals` holds the global flags. Nothing is connected before the first call. */
-/* `url` is NULL for the usual daemon. */
+/* `globals` holds the global flags, and must outlive it. `url` is NULL for the usual daemon.
+ * Nothing is connected before the first call. */
 Connection *connection_new(const Value *globals, const char *url);
+/* Another connection to the same daemon, model and grammar. */
+Connection *connection_copy(const Connection *connection);
 void connection_free(Connection *connection);
 const char *connection_url(const Connection *connection);
 /* The name of the model that calls go to. */

@@ -66,6 +66,7 @@ const Command class_commands[] = {
     {.name = "tag",
      .usage = "[FILE...]",
      .method = "tag",
+     .hidden = "packed",
      .flags =
          FIELDS(SENTENCE_FLAGS,
                 {.name = "keep_lines",

@@ -20,6 +20,7 @@ const Command context_commands[] = {
     {.name = "score",
      .usage = "[FILE...]",
      .method = "score",
+     .hidden = "packed",
      .flags = FIELDS(SENTENCE_FLAGS,
                      {.name = "format",
                       .type = FIELD_STRING,

@@ -127,6 +127,7 @@ const Command grammar_commands[] = {
     {.name = "parse",
      .usage = "[FILE...]",
      .method = "parse",
+     .hidden = "packed",
      .flags = FIELDS(SENTENCE_FLAGS, {.name = "format",
                                       .type = FIELD_STRING,
                                       .fallback = "diagram",

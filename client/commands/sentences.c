@@ -6,9 +6,11 @@
 #include <unistd.h>
 
 #include "client/cli/connection.h"
+#include "client/input/corpus_query.h"
 #include "client/input/model_rules.h"
 #include "client/input/text_file.h"
 #include "client/output/parses/formats.h"
+#include "client/output/parses/sentence_reader.h"
 #include "client/output/sheet.h"
 #include "client/output/terminal.h"
 
@@ -17,9 +19,12 @@ enum { MOST_WARNINGS = 10 };
 typedef struct {
     const char *format;
     TreebankStyle style;
-    uint64_t sentences, too_long, cut_sentences;
+    size_t columns;
+    bool keeps_lines;
+    /* The rest changes, and so is not for format_answer, which runs on many threads at once. */
+    uint64_t too_long, cut_sentences;
     /* For --keep-lines, of the file in hand: the lines printed, and those known to be there. */
-    bool keeps_lines, line_has_words;
+    bool line_has_words;
     uint64_t lines_ended, last_line;
     GString *text; /* an SVG's size comes first, so its elements wait here until the end */
     SvgSize svg_size;
@@ -65,92 +70,117 @@ static void end_file(Printer *printer)
     printer->lines_ended = printer->last_line = 0;
 }
 
-static void append_sentence(Printer *printer, const Value *parsed)
+static void append_sentence(const Printer *printer, GString *text, const Sentence *sentence,
+                            uint64_t number)
 {
-    g_autoptr(Sentence) sentence = sentence_new(parsed);
     TreebankStyle style = printer->style;
 
     style.is_graph |= sentence->arc_count >= sentence->length;
-    if (printer->keeps_lines)
-        append_to_line(printer, sentence, field_uint(parsed, "line"));
-    else if (format_is(printer, "surprises"))
-        surprises_append(printer->text, parsed, style);
-    else if (format_is(printer, "bits"))
-        g_string_append_printf(printer->text, "%.3f\n", field_double(parsed, "bits"));
+    if (format_is(printer, "text"))
+        tagged_append(text, sentence, style);
     else if (format_is(printer, "conllu"))
-        conllu_append(printer->text, sentence, printer->sentences, style);
+        conllu_append(text, sentence, number, style);
+    else if (format_is(printer, "surprises"))
+        surprises_append(text, sentence, style);
+    else if (format_is(printer, "bits"))
+        bits_append(text, sentence);
     else if (format_is(printer, "ull"))
-        ull_append(printer->text, sentence, style);
-    else if (format_is(printer, "text"))
-        tagged_append(printer->text, sentence, style);
-    else if (format_is(printer, "svg"))
-        append_drawing(printer, sentence);
+        ull_append(text, sentence, style);
     else
-        diagram_append(printer->text, sentence, terminal_columns());
+        diagram_append(text, sentence, printer->columns);
 }
 
-static void flush_text(Printer *printer)
+/* Whether a sentence's text depends on those before it, and so waits for print_answer. */
+static bool formats_in_order(const Printer *printer)
+{
+    return printer->keeps_lines || format_is(printer, "svg") || sheet_is_wanted();
+}
+
+static SentenceReader *read_answer(Invocation *invocation, const Printer *printer,
+                                   const Answer *answer)
+{
+    bool with_arcs = printer->style.is_graph || format_is(printer, "ull") ||
+                     format_is(printer, "diagram") || format_is(printer, "svg");
+    return sentence_reader_new(answer->result, with_arcs && !sheet_is_wanted(), &invocation->error);
+}
+
+static void format_answer(Invocation *invocation, const Answer *answer, const void *context)
+{
+    const Printer *printer = context;
+    if (invocation->json || formats_in_order(printer))
+        return;
+    g_autoptr(SentenceReader) reader = read_answer(invocation, printer, answer);
+    uint64_t number = answer->sentences_before;
+    for (const Sentence *sentence; reader && (sentence = sentence_reader_next(reader));)
+        append_sentence(printer, answer->text, sentence, ++number);
+}
+
+static void format_in_order(Invocation *invocation, const Answer *answer, Printer *printer)
+{
+    const Origin *origin = answer->origin;
+    g_autoptr(SentenceReader) reader = read_answer(invocation, printer, answer);
+    if (origin && origin->opens_file)
+        end_file(printer);
+    uint64_t number = answer->sentences_before;
+    for (const Sentence *sentence; reader && (sentence = sentence_reader_next(reader));) {
+        if (sheet_is_wanted())
+            sentence_print_rows(sentence, ++number);
+        else if (printer->keeps_lines)
+            append_to_line(printer, sentence,
+                           origin ? origin_line(origin, sentence->line) : sentence->line);
+        else
+            append_drawing(printer, sentence);
+    }
+    if (origin) {
+        end_lines(printer, origin->whole_lines);
+        printer->last_line = MAX(printer->last_line, origin->last_line);
+    }
+}
+
+static void warn_of_long_sentences(const Answer *answer, Printer *printer)
+{
+    uint64_t warned = printer->too_long, number = answer->sentences_before;
+    printer->too_long += field_uint(answer->result, "too_long");
+    if (warned == printer->too_long || warned >= MOST_WARNINGS)
+        return;
+    g_autoptr(SentenceReader) reader = sentence_reader_new(answer->result, false, &(Error){0});
+    for (const Sentence *sentence; reader && (sentence = sentence_reader_next(reader));) {
+        number++;
+        if (sentence->is_too_long && ++warned <= MOST_WARNINGS)
+            terminal_warn("sentence %" PRIu64 " has %u words, too many to parse: it is printed "
+                          "without links",
+                          number, sentence->length);
+    }
+}
+
+static void print_rows(const Invocation *invocation, const Answer *answer)
+{
+    const Value *rows = value_field(answer->result, "sentences");
+    g_autoptr(Message) placed = answer->origin ? origin_apply(answer->origin, rows) : NULL;
+    invocation_print_rows(invocation, "sentences",
+                          placed ? value_field(message_root(placed), "sentences") : rows);
+}
+
+static void flush_text(GString *text)
 {
     terminal_progress_end();
-    fwrite(printer->text->str, 1, printer->text->len, stdout);
-    g_string_truncate(printer->text, 0);
+    fwrite(text->str, 1, text->len, stdout);
+    g_string_truncate(text, 0);
 }
 
-static void print_score_row(uint64_t number, const Value *scored)
-{
-    if (!sheet_is_begun())
-        sheet_heading(stdout, "sentence bits text");
-    sheet_count(stdout, number);
-    sheet_value(stdout, value_field(scored, "bits"));
-    sheet_value(stdout, value_field(scored, "words"));
-    sheet_end_row(stdout);
-}
-
-static void print_word_rows(uint64_t number, const Value *parsed)
-{
-    static const char *const lists[] = {"words", "classes", "upos", "heads", "relations"};
-    if (!sheet_is_begun())
-        sheet_heading(stdout, "sentence place word class upos head relation");
-    for (size_t place = 0; place < value_length(value_field(parsed, "words")); place++) {
-        sheet_count(stdout, number);
-        sheet_count(stdout, place + 1);
-        for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-            sheet_value(stdout, value_item(value_field(parsed, lists[i]), place));
-        sheet_end_row(stdout);
-    }
-}
-
-static bool print_batch(Invocation *invocation, const Value *result, void *context)
+static void print_answer(Invocation *invocation, const Answer *answer, void *context)
 {
     Printer *printer = context;
-    const Value *sentences = value_field(result, "sentences");
-
-    printer->cut_sentences += field_uint(result, "cut_sentences");
-    if (printer->keeps_lines && field_bool(result, "opens_file"))
-        end_file(printer);
-    for (size_t i = 0; i < value_length(sentences); i++) {
-        const Value *parsed = value_item(sentences, i);
-        printer->sentences++;
-        if (field_bool(parsed, "too_long") && ++printer->too_long <= MOST_WARNINGS)
-            terminal_warn("sentence %" PRIu64 " has %zu words, too many to parse: it is printed "
-                          "without links",
-                          printer->sentences, value_length(value_field(parsed, "words")));
-        if (sheet_is_wanted())
-            (value_field(parsed, "bits") ? print_score_row : print_word_rows)(printer->sentences,
-                                                                              parsed);
-        else if (!invocation->json)
-            append_sentence(printer, parsed);
-    }
-    if (printer->keeps_lines) {
-        end_lines(printer, field_uint(result, "whole_lines"));
-        printer->last_line = MAX(printer->last_line, field_uint(result, "last_line"));
-    }
+    printer->cut_sentences += field_uint(answer->result, "cut_sentences");
+    warn_of_long_sentences(answer, printer);
     if (invocation->json)
-        invocation_print_rows(invocation, "sentences", sentences);
-    else if (!format_is(printer, "svg"))
-        flush_text(printer);
-    return !ferror(stdout) ||
-           error_set(&invocation->error, ERROR_STORE, "cannot write standard output");
+        print_rows(invocation, answer);
+    else if (formats_in_order(printer))
+        format_in_order(invocation, answer, printer);
+    flush_text(printer->keeps_lines ? printer->text : answer->text);
+    /* Whoever writes to a stream may be waiting for the answer. */
+    if (fflush(stdout) != 0 || ferror(stdout))
+        error_set(&invocation->error, ERROR_STORE, "cannot write standard output");
 }
 
 static bool query_text(Invocation *invocation, const char *method, Printer *printer)
@@ -160,20 +190,26 @@ static bool query_text(Invocation *invocation, const char *method, Printer *prin
     char **paths = invocation->arguments;
 
     if (!value_field(invocation->options, "text"))
-        return corpus_query(invocation, method, *paths ? paths : standard_input, print_batch,
-                            printer);
+        return corpus_query(invocation, method, *paths ? paths : standard_input,
+                            (AnswerHandler){format_answer, print_answer, printer});
     if (*paths)
         return error_set(&invocation->error, ERROR_USAGE, "give --text or files, not both");
     g_autoptr(Packer) params = invocation_params(invocation, method);
     if (field_bool(invocation->options, "keep_lines")) {
         size_t size = 0;
-        const char *text = field_bytes(invocation->options, "text", &size);
-        printer->last_line = text_count_lines(text, size) + (size > 0 && text[size - 1] != '\n');
+        const char *given = field_bytes(invocation->options, "text", &size);
+        printer->last_line = text_count_lines(given, size) + (size > 0 && given[size - 1] != '\n');
         if (!value_field(invocation->options, "document"))
             pack_string(params, "document", "line");
     }
     g_autoptr(Message) result = invocation_call(invocation, method, params);
-    return result && print_batch(invocation, message_root(result), printer);
+    if (!result)
+        return false;
+    g_autoptr(GString) text = g_string_new(NULL);
+    Answer answer = {.result = message_root(result), .text = text};
+    format_answer(invocation, &answer, printer);
+    print_answer(invocation, &answer, printer);
+    return invocation->error.code == ERROR_NONE;
 }
 
 static void finish_drawing(Printer *printer)
@@ -182,7 +218,7 @@ static void finish_drawing(Printer *printer)
     svg_open(opening, printer->svg_size);
     fputs(opening->str, stdout);
     puts("<rect width=\"100%\" height=\"100%\" fill=\"white\"/>");
-    flush_text(printer);
+    flush_text(printer->text);
     puts("</svg>");
 }
 
@@ -192,6 +228,7 @@ static bool print_sentences(Invocation *invocation, const char *method)
     bool is_graph = g_strcmp0(field_string(invocation->options, "parser"), "tmfg") == 0;
     Printer printer = {.format = field_string(invocation->options, "format"),
                        .style = {isatty(STDOUT_FILENO), is_graph},
+                       .columns = terminal_columns(),
                        .text = text};
     printer.keeps_lines = field_bool(invocation->options, "keep_lines") && !invocation->json;
     if (printer.keeps_lines && !format_is(&printer, "text"))
@@ -203,7 +240,7 @@ static bool print_sentences(Invocation *invocation, const char *method)
 
     if (printer.keeps_lines) {
         end_file(&printer);
-        flush_text(&printer);
+        flush_text(text);
     }
     warn_of_cut_sentences(NULL, printer.cut_sentences);
     if (printer.too_long > MOST_WARNINGS)

@@ -56,10 +56,3 @@
 Message *corpus_submit(Invocation *invocation, char **paths);
 /* The same, but it is an error if none of them holds a word. */
 Message *corpus_submit_words(Invocation *invocation, char **paths);
-
-/* Calls a query that takes text (`parse`, `tag`) on each batch of the files, and hands `visit` the
- * results in order: with --json or --keep-lines, as origin_apply gives them. It stops when `visit`
- * returns false, and fails if the invocation then has an error. */
-typedef bool (*ResultVisitor)(Invocation *invocation, const Value *result, void *context);
-bool corpus_query(Invocation *invocation, const char *method, char **paths, ResultVisitor visit,
-                  void *context);

@@ -9,21 +9,16 @@ typedef struct {
     int64_t shift; /* to add to the offsets of a sentence that starts on it */
 } LineOrigin;
 
-struct Origin {
-    char *name;
-    GArray *lines; /* LineOrigin, for each line of the piece */
-    bool opens_file;
-    uint64_t last_line, whole_lines;
-};
-
 Origin *origin_new(const Piece *piece, const char *name, OriginCursor *cursor)
 {
     const char *end = piece->text + piece->size;
     bool ends_line = !piece->lines && end[-1] == '\n';
     Origin *origin = g_new(Origin, 1);
-    *origin = (Origin){name ? g_utf8_make_valid(name, -1) : NULL,
-                       g_array_new(FALSE, FALSE, sizeof(LineOrigin)), piece->offset == 0,
-                       piece->last_line, piece->last_line - !ends_line};
+    *origin = (Origin){.opens_file = piece->offset == 0,
+                       .last_line = piece->last_line,
+                       .whole_lines = piece->last_line - !ends_line,
+                       .name = name ? g_utf8_make_valid(name, -1) : NULL,
+                       .lines = g_array_new(FALSE, FALSE, sizeof(LineOrigin))};
     int64_t in_piece = 0;
     for (const char *at = piece->text, *next = NULL; at < end; at = next) {
         guint index = origin->lines->len;
@@ -51,6 +46,16 @@ void origin_free(Origin *origin)
     g_free(origin);
 }
 
+static LineOrigin place_of(const Origin *origin, uint64_t line)
+{
+    return g_array_index(origin->lines, LineOrigin, CLAMP(line, 1, origin->lines->len) - 1);
+}
+
+uint64_t origin_line(const Origin *origin, uint64_t line)
+{
+    return place_of(origin, line).line;
+}
+
 static void pack_offsets(Packer *packer, const Value *offsets, int64_t shift)
 {
     pack_array(packer, "offsets");
@@ -65,8 +70,7 @@ static void pack_offsets(Packer *packer, const Value *offsets, int64_t shift)
 
 static void pack_sentence(Packer *packer, const Origin *origin, const Value *sentence)
 {
-    uint64_t line = CLAMP(field_uint(sentence, "line"), 1, origin->lines->len);
-    LineOrigin place = g_array_index(origin->lines, LineOrigin, line - 1);
+    LineOrigin place = place_of(origin, field_uint(sentence, "line"));
     pack_map(packer, NULL);
     if (origin->name)
         pack_string(packer, "file", origin->name);
@@ -83,23 +87,11 @@ static void pack_sentence(Packer *packer, const Origin *origin, const Value *sen
     pack_end(packer);
 }
 
-Message *origin_apply(const Origin *origin, const Value *result)
+Message *origin_apply(const Origin *origin, const Value *sentences)
 {
     g_autoptr(Packer) packer = packer_new();
-    for (uint32_t i = 0; i < result->via.map.size; i++) {
-        const msgpack_object_kv *entry = &result->via.map.ptr[i];
-        const char *key = value_string(&entry->key);
-        if (strcmp(key, "sentences") != 0) {
-            pack_object(packer, key, &entry->val);
-            continue;
-        }
-        pack_array(packer, key);
-        for (size_t sentence = 0; sentence < value_length(&entry->val); sentence++)
-            pack_sentence(packer, origin, value_item(&entry->val, sentence));
-        pack_end(packer);
-    }
-    pack_bool(packer, "opens_file", origin->opens_file);
-    pack_uint(packer, "last_line", origin->last_line);
-    pack_uint(packer, "whole_lines", origin->whole_lines);
+    pack_array(packer, "sentences");
+    for (size_t i = 0; i < value_length(sentences); i++)
+        pack_sentence(packer, origin, value_item(sentences, i));
     return message_from_packer(packer);
 }

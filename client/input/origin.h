@@ -12,13 +12,22 @@ typedef struct {
     int64_t characters; /* from where offsets count */
 } OriginCursor;
 
-typedef struct Origin Origin;
+typedef struct {
+    bool opens_file;
+    uint64_t last_line, whole_lines; /* of the file: the piece's last, and how many have ended */
+    /* Private. */
+    char *name;
+    GArray *lines;
+} Origin;
 
 /* For each of a file's pieces in turn. `name` is NULL unless there are several files. */
 Origin *origin_new(const Piece *piece, const char *name, OriginCursor *cursor);
 void origin_free(Origin *origin);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Origin, origin_free)
 
-/* The result with each sentence's `line` and `offsets` in the file, and its `file` if named. It
- * also gains `opens_file`, the piece's `last_line`, and `whole_lines`: how many have ended. */
-Message *origin_apply(const Origin *origin, const Value *result);
+/* The file's line for a line of the piece. Both count from 1. */
+uint64_t origin_line(const Origin *origin, uint64_t line);
+
+/* A result whose `sentences` are these, each with its `line` and `offsets` in the file, and its
+ * `file` if named. */
+Message *origin_apply(const Origin *origin, const Value *sentences);

@@ -1,4 +1,4 @@
-/* Main thread only. */
+/* For one thread at a time. */
 #include "client/output/sheet.h"
 
 #include <csv.h>

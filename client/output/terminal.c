@@ -1,4 +1,4 @@
-/* Safe text, warnings and the progress bar. Main thread only. */
+/* Safe text, warnings and the progress bar. Only the main thread may draw the bar. */
 #include "client/output/terminal.h"
 
 #include <inttypes.h>
@@ -12,7 +12,7 @@
 
 enum { BAR_WIDTH = 24, REDRAW_MS = 100, DEFAULT_COLUMNS = 100 };
 
-static bool progress_shown;
+static _Atomic bool progress_shown;
 
 static void append_safe(GString *safe, const char *text, size_t size)
 {

@@ -56,7 +56,7 @@ const Method class_methods[] = {
                 "`share`"},
     {.name = "tag",
      .kind = METHOD_QUERY,
-     .fields = FIELDS(TEXT_FIELDS, NO_OFFSETS_FIELD, GRAMMAR_FIELD,
+     .fields = FIELDS(TEXT_FIELDS, REPLY_FORM_FIELDS, GRAMMAR_FIELD,
                       {.name = "untaught",
                        .type = FIELD_BOOL,
                        .summary = "give only the classes, and not the tags that were taught"}),

@@ -5,7 +5,7 @@
 
 static const Field score_fields[] = {
     TEXT_FIELDS,
-    NO_OFFSETS_FIELD,
+    REPLY_FORM_FIELDS,
     {.name = "sides",
      .type = FIELD_STRING,
      .fallback = "both",

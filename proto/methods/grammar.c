@@ -74,7 +74,7 @@ static const Field sections_fields[] = {
 
 static const Field parse_fields[] = {
     TEXT_FIELDS,
-    NO_OFFSETS_FIELD,
+    REPLY_FORM_FIELDS,
     {.name = "parser",
      .type = FIELD_STRING,
      .fallback = "planar",

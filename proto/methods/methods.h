@@ -51,10 +51,12 @@ typedef struct {
      .summary = "what one document is, which no sentence spans; by default a line of tokenized " \
                 "text, a paragraph of prose"}
 
-/* For the queries that give each word's place. */
-#define NO_OFFSETS_FIELD \
+/* For the queries that answer for each word of a text. */
+#define REPLY_FORM_FIELDS \
     {.name = "no_offsets", .type = FIELD_BOOL, .fallback = "false", \
-     .summary = "leave the words' offsets out"}
+     .summary = "leave the words' offsets out"}, \
+    {.name = "packed", .type = FIELD_BOOL, \
+     .summary = "give [packed arrays](#packed-results) in place of `sentences`"}
 
 /* What a model splits its text by. */
 #define TEXT_RULES_FIELDS \

@@ -25,6 +25,7 @@ TAUGHT_SENTENCES = 1000
 UDPIPE_TOKENS_A_CORE = 20_000
 CLIENT_PROCESSES = 8
 SUBMITTERS = 4
+WARM_UP = 1  # seconds in which the clients start and connect
 BUSY_SECONDS = 3
 PACE = 0.005  # seconds between the requests whose latency is measured
 
@@ -140,7 +141,7 @@ def count_answers(url: str, lines: Sequence[str], clients: int, start: float) ->
 
 
 def requests_a_second(daemon: Daemon, lines: Sequence[str], clients: int) -> float:
-    processes, start = min(clients, CLIENT_PROCESSES), time.monotonic() + 1
+    processes, start = min(clients, CLIENT_PROCESSES), time.monotonic() + WARM_UP
     with ProcessPoolExecutor(processes) as pool:
         counts = [pool.submit(count_answers, daemon.url, lines, clients // processes, start)
                   for _ in range(processes)]

@@ -15,8 +15,13 @@ void conllu_append(GString *text, const Sentence *sentence, uint64_t number, Tre
 void ull_append(GString *text, const Sentence *sentence, TreebankStyle style);
 /* word/caption word/caption ... */
 void tagged_append(GString *text, const Sentence *sentence, TreebankStyle style);
-/* A sentence of a `score` result: its bits, a tab, and word/surprise word/surprise ... */
-void surprises_append(GString *text, const Value *scored, TreebankStyle style);
+/* For a sentence that was scored: its bits, a tab, and word/surprise word/surprise ... */
+void surprises_append(GString *text, const Sentence *sentence, TreebankStyle style);
+/* Its bits alone. */
+void bits_append(GString *text, const Sentence *sentence);
+
+/* To standard output, for --csv and --tsv: a row for a scored sentence, or else for each word. */
+void sentence_print_rows(const Sentence *sentence, uint64_t number);
 
 typedef struct {
     double width, height;

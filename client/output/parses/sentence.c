@@ -1,6 +1,7 @@
 /* Reads a parsed sentence, and stacks its arcs. */
 #include "client/output/parses/sentence.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "client/output/terminal.h"
@@ -18,7 +19,7 @@ static int compare_spans(const void *first, const void *second)
     return difference ? difference : compare_places(a, b);
 }
 
-static void stack_arcs(Sentence *sentence)
+void sentence_stack_arcs(Sentence *sentence)
 {
     g_autofree uint32_t *gap_heights = g_new0(uint32_t, sentence->length + 1);
 
@@ -33,16 +34,22 @@ static void stack_arcs(Sentence *sentence)
     qsort(sentence->arcs, sentence->arc_count, sizeof(Arc), compare_places);
 }
 
+void sentence_add_arc(Sentence *sentence, uint64_t one, uint64_t other)
+{
+    uint64_t left = MIN(one, other), right = MAX(one, other);
+    if (left >= 1 && left < right && right <= sentence->length)
+        sentence->arcs[sentence->arc_count++] = (Arc){left - 1, right - 1, 0};
+}
+
 static void read_arcs(Sentence *sentence, const Value *links)
 {
     sentence->arcs = g_new(Arc, value_length(links) + 1);
     for (size_t i = 0; i < value_length(links); i++) {
-        uint64_t a = value_uint(value_item(value_item(links, i), 0));
-        uint64_t b = value_uint(value_item(value_item(links, i), 1));
-        if (a != b && MIN(a, b) >= 1 && MAX(a, b) <= sentence->length)
-            sentence->arcs[sentence->arc_count++] = (Arc){MIN(a, b) - 1, MAX(a, b) - 1, 0};
+        const Value *link = value_item(links, i);
+        sentence_add_arc(sentence, value_uint(value_item(link, 0)),
+                         value_uint(value_item(link, 1)));
     }
-    stack_arcs(sentence);
+    sentence_stack_arcs(sentence);
 }
 
 /* NULL for no array. */
@@ -54,12 +61,23 @@ static const char **read_labels(const Value *array, uint32_t length)
     return labels;
 }
 
+static uint32_t *read_surprises(const Value *array, uint32_t length)
+{
+    uint32_t *units = array ? g_new(uint32_t, length) : NULL;
+    for (uint32_t place = 0; units && place < length; place++)
+        units[place] =
+            (uint32_t)lround(value_double(value_item(array, place)) * SURPRISE_UNITS_A_BIT);
+    return units;
+}
+
 Sentence *sentence_new(const Value *parsed)
 {
     const Value *words = value_field(parsed, "words"), *classes = value_field(parsed, "classes");
-    const Value *heads = field_bool(parsed, "too_long") ? NULL : value_field(parsed, "heads");
     Sentence *sentence = g_new0(Sentence, 1);
+    sentence->is_too_long = field_bool(parsed, "too_long");
+    const Value *heads = sentence->is_too_long ? NULL : value_field(parsed, "heads");
 
+    sentence->line = (uint32_t)field_uint(parsed, "line");
     sentence->length = (uint32_t)value_length(words);
     sentence->words = g_new(const char *, sentence->length);
     sentence->classes = g_new(const char *, sentence->length);
@@ -73,6 +91,7 @@ Sentence *sentence_new(const Value *parsed)
     }
     sentence->tags = read_labels(value_field(parsed, "upos"), sentence->length);
     sentence->relations = read_labels(value_field(parsed, "relations"), sentence->length);
+    sentence->surprises = read_surprises(value_field(parsed, "surprises"), sentence->length);
     read_arcs(sentence, value_field(parsed, "links"));
     return sentence;
 }
@@ -85,6 +104,7 @@ void sentence_free(Sentence *sentence)
     g_free(sentence->tags);
     g_free(sentence->relations);
     g_free(sentence->arcs);
+    g_free(sentence->surprises);
     g_free(sentence);
 }
 
@@ -100,6 +120,14 @@ const char *sentence_relation(const Sentence *sentence, uint32_t place)
     if (sentence->relations)
         return sentence->relations[place];
     return sentence->heads[place] ? "dep" : "root";
+}
+
+uint64_t sentence_surprise(const Sentence *sentence)
+{
+    uint64_t units = 0;
+    for (uint32_t place = 0; sentence->surprises && place < sentence->length; place++)
+        units += sentence->surprises[place];
+    return units;
 }
 
 size_t sentence_word_width(const Sentence *sentence, uint32_t place)
