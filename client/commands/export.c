@@ -72,6 +72,11 @@ const Command export_commands[] = {
           .summary = "text: only this source, or the files of this directory"},
          {.name = "folded", .type = FIELD_BOOL,
           .summary = "brown, mkcls: a line for each case-folded word, not for each spelling"},
+         {.name = "min_word_count", .type = FIELD_INTEGER, .minimum = 1, .maximum = 1e15,
+          .summary = "glove: leave out rarer words, as GloVe's -min-count does; --min-count is "
+                     "for pairs"},
+         {.name = "ctv", .type = FIELD_BOOL,
+          .summary = "atomese: write counts as (ctv 1 0 N), for an AtomSpace before October 2025"},
          {.name = "max_disjuncts", .type = FIELD_INTEGER, .fallback = "20000", .minimum = 0,
           .maximum = 2147483647, .summary = "lg: keep this many of the commonest; 0 keeps all"},
          {.name = "link_types", .type = FIELD_STRING, .fallback = "auto",

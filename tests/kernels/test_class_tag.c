@@ -126,3 +126,30 @@ Test(class_tag, a_partial_map_gives_unseen_words_no_class)
 {
     check_tags(5, false);
 }
+
+Test(class_tag, an_edit_changes_the_tags_of_its_word_alone)
+{
+    g_auto(ClassFixture) fixture = class_fixture_new(3, false);
+    const Counts *counts = fixture.model->counts;
+    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    g_autoptr(Classes) classes = classes_of_fixture(&fixture, numbers, true);
+    g_autofree char *text = spelled_text(test_size(200, 6), 140);
+    g_autoptr(Batch) batch = batch_of_lines(text);
+    g_autofree uint32_t *ids = batch_word_ids(batch, counts);
+    uint32_t moved = NO_ID;
+    for (uint32_t token = 0; token < batch->token_count; token++)
+        moved = MIN(moved, ids[token]);
+    g_autofree uint32_t *map = g_memdup2(classes->word_classes, classes->word_count * sizeof *map);
+    map[moved] = 3;
+    ClassChange change = {4, (const char *[]){"A", "B", "C", "D"}, (uint32_t[]){0, 1, 2, 0}, map};
+    g_autoptr(Classes) edited = classes_edited(test_task, classes, &change);
+
+    g_autoptr(Passage) passage =
+        passage_from_batch(test_task, counts, batch, 0, batch->sentence_count);
+    g_autoptr(Buffer) device_before = classes_tag(test_task, counts, classes, passage);
+    g_autoptr(Buffer) device_after = classes_tag(test_task, counts, edited, passage);
+    g_autofree uint32_t *before = download_uints(device_before, batch->token_count);
+    g_autofree uint32_t *after = download_uints(device_after, batch->token_count);
+    for (uint32_t token = 0; token < batch->token_count; token++)
+        cr_assert_eq(after[token], ids[token] == moved ? 3 : before[token]);
+}

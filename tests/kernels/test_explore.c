@@ -83,6 +83,28 @@ Test(explore, collocations_rank_as_a_full_sort_does)
     }
 }
 
+Test(explore, a_span_counts_the_pairs_that_stand_so_near)
+{
+    g_autoptr(Batch) batch = random_batch(test_size(3000, 8), 2, 12, test_size(300, 8));
+    g_autoptr(Model) model = model_of_batch(batch);
+    g_autofree uint32_t *words = batch_word_ids(batch, model->counts);
+    for (uint32_t span = 1; span < 10; span += 7) {
+        g_autoptr(GHashTable) pairs = tally_new(), marginals = tally_new();
+        for (const uint32_t *start = batch->sentence_starts; *start < batch->token_count; start++)
+            reference_count_pairs(pairs, marginals, words + *start, start[1] - *start, span);
+        CollocationQuery query = {NO_ID, .minimum_count = 1, .limit = UINT32_MAX, .span = span};
+        uint32_t total = 0;
+        g_autoptr(GArray) rows = collocations_find(test_task, model->counts, &query, &total);
+        GHashTable *found = tally_new();
+        for (guint i = 0; i < rows->len; i++) {
+            const Collocation *row = &g_array_index(rows, Collocation, i);
+            g_autofree char *key = g_strdup_printf("%u %u", row->left, row->right);
+            tally_add(found, key, row->count);
+        }
+        assert_tally(found, pairs);
+    }
+}
+
 static bool shows(const uint32_t *words, uint32_t length, const ExampleQuery *query)
 {
     bool found = query->word == NO_ID;

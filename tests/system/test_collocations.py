@@ -56,3 +56,13 @@ def test_a_bare_colloc_lists_set_phrases_and_the_method_keeps_its_defaults(lgctl
     assert list(by_pair(lgctl("colloc"))) == [("new", "york")]
     plain = daemon.call("colloc", model=lgctl.model)
     assert plain["total"] > 100 and "span" not in plain
+
+
+def test_a_merged_model_has_the_spans_that_its_shards_counted(new_lgctl, tmp_path):
+    worker, merged = new_lgctl(), new_lgctl()
+    worker.submit("".join(f"a{n % 400} b{n // 400}\n" for n in range(100400)) + "x y\n" * 9)
+    worker("export", "shard", tmp_path / "shard")
+    merged("merge", tmp_path / "shard")
+    for flags in [], ["--span", WINDOW]:
+        assert merged("colloc", *flags) == worker("colloc", *flags)
+    assert "only part of its text" in merged.run("colloc", "--span", 2).stderr

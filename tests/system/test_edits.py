@@ -130,6 +130,11 @@ def test_edits_last_through_restarts_files_and_forgetting(start_daemon, tmp_path
     shipped("unedit", 2)
     assert classes(shipped)[word] == edits[1]["from"]
 
+    lgctl("backup", tmp_path / "backup")
+    restored = daemon.lgctl("restored")
+    restored("restore", tmp_path / "backup")
+    assert (restored("edits")["edits"], tags(restored)) == (edits, tagged)
+
     lgctl("forget", "late")
     assert (lgctl("edits")["edits"], tags(lgctl)) == (edits[:2], tagged)
     lgctl("export", "grammar", tmp_path / "file")

@@ -112,7 +112,11 @@ def read_scheme(text):
 def test_atomese_holds_the_same_sections(model, flags, tmp_path):
     model.submit('") (exit) \\ a\\"b\n')
     substitute(model, WORD_CLASSES)
-    atoms = read_scheme(model.text("export", "atomese", "-", *flags))
+    atoms = read_scheme(model.text("export", "atomese", "-", "--ctv", *flags))
+    assert read_scheme(model.text("export", "atomese", "-", *flags)) == [
+        [kind, *parts, ["alist", ["cons", ["PredicateNode", "*-TruthValueKey-*"],
+                                  ["FloatValue", *counts]]]]
+        for kind, (_, *counts), *parts in atoms]
     model("export", "sections", tmp_path / "sections", *flags)
     sections = [atom for atom in atoms if atom[0] == "Section"]
     assert [[head[1], " ".join(word[1] + side[1] for _, word, side in sequence[1:]), value[3]]

@@ -1,8 +1,27 @@
 /* Ordered pair counts as a table, as GloVe's input and as a Matrix Market matrix. */
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "client/output/export/formats.h"
+#include "client/output/sheet.h"
+#include "client/output/terminal.h"
+
+static void put_pair(FILE *file, const char *left, const char *right, uint64_t count, double mi)
+{
+    if (sheet_is_wanted()) {
+        sheet_text(file, left);
+        sheet_text(file, right);
+        sheet_count(file, count);
+        sheet_number(file, mi);
+        sheet_end_row(file);
+        return;
+    }
+    put_text(file, left, '\t');
+    put_text(file, right, '\t');
+    put_count(file, count, '\t');
+    put_decimal(file, mi, '\n');
+}
 
 void write_pairs(Export *export)
 {
@@ -17,15 +36,55 @@ void write_pairs(Export *export)
         total += lefts[i];
 
     FILE *file = export->files[0];
-    fputs("left\tright\tcount\tmi\n", file);
+    if (sheet_is_wanted())
+        sheet_heading(file, "left right count mi");
+    else
+        fputs("left\tright\tcount\tmi\n", file);
     g_autoptr(TableReader) reader = table_reader_new(snapshot, "pairs");
     for (const PairRow *pair; (pair = table_reader_pair(reader)) && export_count_row(export);) {
         double expected = (double)lefts[pair->left] * (double)rights[pair->right] / (double)total;
-        put_text(file, names->pdata[pair->left], '\t');
-        put_text(file, names->pdata[pair->right], '\t');
-        put_count(file, pair->count, '\t');
-        put_decimal(file, log2((double)pair->count / expected), '\n');
+        put_pair(file, names->pdata[pair->left], names->pdata[pair->right], pair->count,
+                 log2((double)pair->count / expected));
     }
+}
+
+/* GloVe adds a row of this name itself, and saves no vectors if the vocabulary has one. */
+#define GLOVE_UNKNOWN "<unk>"
+enum { MOST_GLOVE_WORD_BYTES = 999 };
+
+/* GloVe's own advice is <raw_unk>, which the corpus may hold too. */
+static char *stand_in_for_unknown(GPtrArray *names)
+{
+    GString *name = g_string_new("<raw_unk>");
+    while (g_ptr_array_find_with_equal_func(names, name->str, g_str_equal, NULL))
+        g_string_insert(name, 1, "raw_");
+    terminal_warn("GloVe reserves " GLOVE_UNKNOWN ", so that word is written as %s", name->str);
+    return g_string_free(name, FALSE);
+}
+
+/* Returns each symbol's line, from 1; or 0 if it has none. */
+static uint32_t *write_glove_vocabulary(Export *export, GPtrArray *names, const uint64_t *counts)
+{
+    uint32_t *lines = g_new0(uint32_t, names->len), written = 0;
+    uint64_t least = field_uint(export->options, "min_word_count");
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        if (counts[i] < least)
+            continue;
+        if (strlen(name) > MOST_GLOVE_WORD_BYTES) {
+            export_leave_out(export, name, "it is too long for GloVe");
+            continue;
+        }
+        g_autofree char *other =
+            g_str_equal(name, GLOVE_UNKNOWN) ? stand_in_for_unknown(names) : NULL;
+        put_text(export->files[1], other ? other : name, ' ');
+        put_count(export->files[1], counts[i], '\n');
+        lines[i] = ++written;
+    }
+    pack_uint(export->report, "words", written);
+    if (written == 0)
+        error_set(export->error, ERROR_USAGE, "no word is left for GloVe: lower --min-word-count");
+    return lines;
 }
 
 void write_glove(Export *export)
@@ -35,17 +94,17 @@ void write_glove(Export *export)
     const uint64_t *counts = snapshot_rows(snapshot, "symbol_counts", names->len, sizeof *counts);
     if (!snapshot_ok(snapshot))
         return;
-    for (guint i = 0; i < names->len; i++) {
-        put_text(export->files[1], names->pdata[i], ' ');
-        put_count(export->files[1], counts[i], '\n');
-    }
-
+    g_autofree uint32_t *lines = write_glove_vocabulary(export, names, counts);
     g_autoptr(TableReader) reader = table_reader_new(snapshot, "pairs");
-    for (const PairRow *pair; (pair = table_reader_pair(reader)) && export_count_row(export);) {
+    for (const PairRow *pair; (pair = table_reader_pair(reader));) {
         struct {
             uint32_t left, right;
             double count;
-        } record = {pair->left + 1, pair->right + 1, (double)pair->count};
+        } record = {lines[pair->left], lines[pair->right], (double)pair->count};
+        if (!record.left || !record.right)
+            continue;
+        if (!export_count_row(export))
+            break;
         fwrite_unlocked(&record, sizeof record, 1, export->files[0]);
     }
 }

@@ -78,6 +78,8 @@ typedef struct {
 
 /* The classes as a user has changed them. Unseen words get the class that they got before. */
 Classes *classes_edited(Task *task, Classes *classes, const ClassChange *change);
+/* The classes as they were learned, if edits have only renamed them; else the same. Takes NULL. */
+Classes *classes_before_naming(Classes *classes);
 
 /* A class for each token, as uints; unseen words included. NO_ID only from a partial map. The
  * classes cover the vocabulary. */

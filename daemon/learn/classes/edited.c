@@ -1,5 +1,7 @@
 /* Classes as a user has edited them. They keep the classes that they were made from, and those go
  * on judging unseen words. So an edit changes the class of no word but its own. */
+#include <string.h>
+
 #include "daemon/learn/classes/names.h"
 #include "daemon/learn/classes/tagger.h"
 
@@ -38,6 +40,16 @@ Classes *classes_edited(Task *task, Classes *classes, const ClassChange *change)
     edited->word_classes = g_memdup2(change->word_classes, size);
     edited->device_word_classes = buffer_from(task, edited->word_classes, size);
     return task_ok(task) ? g_steal_pointer(&edited) : NULL;
+}
+
+Classes *classes_before_naming(Classes *classes)
+{
+    Classes *unedited = classes ? classes->tagger->unedited : NULL;
+    bool is_same = unedited && unedited->class_count == classes->class_count &&
+                   unedited->word_count == classes->word_count &&
+                   memcmp(unedited->word_classes, classes->word_classes,
+                          classes->word_count * sizeof(uint32_t)) == 0;
+    return is_same ? unedited : classes;
 }
 
 Buffer *classes_tag_edited(Task *task, const Counts *counts, const Classes *classes,

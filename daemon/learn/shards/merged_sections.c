@@ -8,7 +8,9 @@
 static void *hash_parse_basis(Task *task G_GNUC_UNUSED, Model *model)
 {
     g_autoptr(Grammar) bare = grammar_new();
-    grammar_set_linker(bare, model->grammar->linker);
+    Linker linker = model->grammar->linker;
+    linker.classes = classes_before_naming(linker.classes); /* a name changes no parse */
+    grammar_set_linker(bare, linker);
     g_autoptr(GBytes) encoded = grammar_encode(bare);
     uint64_t basis = XXH3_64bits_withSeed(g_bytes_get_data(encoded, NULL),
                                           g_bytes_get_size(encoded), model->counts->digest);
