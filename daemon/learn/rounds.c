@@ -71,6 +71,10 @@ static const char *advance(Task *task, Learning *learning, PublishRound *publish
     if (learning->done == learning->settings->most_rounds)
         return "the limit on rounds was reached";
     g_autoptr(Grammar) grammar = run_round(task, learning);
+    if (!grammar && learning->done > 0 && task->error.code == ERROR_MEMORY) {
+        task->error = (Error){0};
+        return "the memory budget has no room for a further round";
+    }
     if (!grammar)
         return NULL;
     const char *reason = learning->done > 0 && recipe->reason_to_reject

@@ -103,19 +103,25 @@ static void update_costs(double *costs, const Point *points, size_t count, size_
 
 static void merge_down(Point *points, uint32_t count, uint32_t wanted)
 {
-    g_autofree double *costs = g_new(double, (size_t)count *count);
+    g_autofree double *costs = g_new0(double, (size_t)count *count);
     uint32_t left = 0;
     for (uint32_t id = 0; id < count; id++) {
         update_costs(costs, points, count, id);
         left += points[id].tokens > 0;
     }
     for (; left > wanted; left--) {
-        size_t best = 0;
-        for (size_t cell = 0; cell < (size_t)count * count; cell++)
-            best = costs[cell] < costs[best] ? cell : best;
-        absorb(points, count, best / count, best % count);
-        update_costs(costs, points, count, best / count);
-        update_costs(costs, points, count, best % count);
+        size_t kept = 0, absorbed = 0;
+        for (size_t one = 0; one < count; one++) {
+            for (size_t other = one + 1; other < count; other++) {
+                if (costs[one * count + other] < costs[kept * count + absorbed]) {
+                    kept = one;
+                    absorbed = other;
+                }
+            }
+        }
+        absorb(points, count, kept, absorbed);
+        update_costs(costs, points, count, kept);
+        update_costs(costs, points, count, absorbed);
     }
 }
 

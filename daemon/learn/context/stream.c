@@ -21,11 +21,12 @@ typedef struct {
     const ContextWords *words;
     const Vocabulary *vocabulary;
     const Passage *passage;
+    uint32_t count;
     const uint32_t *ids;
     Symbol *symbols;
 } Strangers;
 
-static void describe_strangers(void *context, uint32_t first, uint32_t end)
+static void describe_range(void *context, uint32_t first, uint32_t end)
 {
     const Strangers *strangers = context;
     const Passage *passage = strangers->passage;
@@ -36,6 +37,11 @@ static void describe_strangers(void *context, uint32_t first, uint32_t end)
                                  : passage->new_words->pdata[id - passage->known_words];
         strangers->symbols[i] = context_words_stranger(strangers->words, folded);
     }
+}
+
+static void describe_strangers(void *strangers)
+{
+    parallel_ranges(((Strangers *)strangers)->count, describe_range, strangers);
 }
 
 /* `listed` holds the number of strangers, and then their words. */
@@ -49,8 +55,8 @@ static Buffer *symbols_with_strangers(Task *task, const ContextWords *words, con
     g_autofree Symbol *described = g_new(Symbol, count);
     if (!task_ok(task))
         return NULL;
-    parallel_ranges(count, describe_strangers,
-                    &(Strangers){words, counts->vocabulary, passage, ids + 1, described});
+    passage_aside(task, passage, describe_strangers,
+                  &(Strangers){words, counts->vocabulary, passage, count, ids + 1, described});
     Buffer *symbols = buffer_new(task, known_size + count * sizeof(Symbol));
     buffer_copy(task, symbols, 0, words->device_symbols, 0, known_size);
     buffer_write(task, symbols, known_size, count * sizeof(Symbol), described);
