@@ -30,7 +30,7 @@ static Findings *start_labels(Call *call)
     findings->classes = labels_new(classes ? (const char *const *)classes->names : NULL,
                                    classes ? classes->class_count : 0, count);
     const char *tags[UPOS_COUNT];
-    for (uint8_t tag = 0; tag < UPOS_COUNT; tag++)
+    for (unsigned tag = 0; tag < UPOS_COUNT; tag++)
         tags[tag] = upos_name(tag);
     if (uses_teaching(call))
         findings->tags = labels_new(tags, UPOS_COUNT, count);
@@ -81,12 +81,13 @@ static void find_labels(Call *call, const Stretch *stretch, Findings *findings)
                     findings->classes.numbers + stretch->first_token);
     if (!findings->tags.numbers)
         return;
+    bool with_trees = findings->relations.numbers != NULL;
     g_autoptr(Annotation) annotation =
         model_annotate(call->task, call->model, stretch->passage, stretch->classes,
-                       findings->relations.numbers ? ANNOTATE_TREES : 0);
+                       with_trees ? ANNOTATE_TREES : 0);
     for (uint32_t i = 0; annotation && i < count; i++)
         findings->tags.numbers[stretch->first_token + i] = annotation->tags[i].best;
-    if (annotation && annotation->heads)
+    if (annotation && with_trees)
         keep_taught_trees(findings, stretch, annotation);
 }
 
