@@ -289,7 +289,7 @@ static uint32_t *find_anchors(const Grammar *grammar, const Vocabulary *vocabula
         if (best == NO_ID || is_commoner(vocabulary, word, best))
             g_hash_table_insert(commonest, name, GUINT_TO_POINTER(word + 1));
     }
-    uint32_t *anchors = g_new(uint32_t, edits_count(grammar->edits));
+    uint32_t *anchors = g_new0(uint32_t, edits_count(grammar->edits));
     for (guint i = 0; i < edits_count(grammar->edits); i++) {
         const Edit *edit = edits_at(grammar->edits, i);
         uint32_t word = classed_word(vocabulary, classes, edit->word);
@@ -318,8 +318,8 @@ bool *grammar_pins(const Grammar *grammar, const Vocabulary *vocabulary)
 void grammar_keep_edits(Task *task, const Vocabulary *vocabulary, const Grammar *before,
                         Grammar *draft)
 {
-    guint count = edits_count(draft->edits);
-    if (!count || !task_ok(task))
+    guint count = edits_count(before->edits);
+    if (!draft->edits || !count || !task_ok(task))
         return;
     g_autofree uint32_t *anchors = find_anchors(before, vocabulary);
     g_autofree bool *is_dropped = g_new0(bool, count);
