@@ -19,6 +19,8 @@
 #include "client/output/terminal.h"
 
 enum { DEFAULT_BATCH_BYTES = 8 << 20, BATCHES_IN_FLIGHT = 16, QUESTIONS_AHEAD = 8 };
+/* Other pieces wait for the one that makes the model, so that one is small. */
+enum { FIRST_BATCH_BYTES = 256 << 10 };
 /* A stream is listed by the last so many digits of its attempt. */
 enum { STREAM_NAME_DIGITS = 12 };
 
@@ -267,11 +269,19 @@ static bool goes_on(const Submission *submission)
     return submission->error->code == ERROR_NONE;
 }
 
+/* A stream is named after its first piece, which must then be the same in every run. */
+static size_t wanted_size(const Submission *submission, const Upload *upload)
+{
+    bool makes_model = upload->chain.source && !submission->epoch && !submission->first_source;
+    return makes_model ? MIN(submission->batch_bytes, FIRST_BATCH_BYTES) : submission->batch_bytes;
+}
+
 static void send_pieces(Submission *submission, Upload *upload)
 {
     upload->cutter.rules.invocation = submission->invocation;
     while (goes_on(submission)) {
-        size_t size = cutter_measure(&upload->cutter, submission->batch_bytes, submission->error);
+        size_t size =
+            cutter_measure(&upload->cutter, wanted_size(submission, upload), submission->error);
         /* Ctrl-C also ends the program that writes to a pipe, perhaps inside a sentence. */
         if (!goes_on(submission))
             return;

@@ -434,14 +434,18 @@ bool text_path_has_extension(const char *path, const char *extension)
 
 size_t text_count_lines(const char *text, size_t size)
 {
-    /* Compilers vectorise a block of fixed size, which beats a memchr for each short line. */
-    enum { BLOCK = 128 };
+    /* Lanes of bytes beat a memchr for each short line. A comparison gives -1 where it holds. */
+    enum { LANES = 16, BLOCK = 64 * LANES };
+    typedef int8_t Lanes __attribute__((vector_size(LANES)));
     size_t count = 0, at = 0;
-    for (; at + BLOCK <= size; at += BLOCK) {
-        uint8_t in_block = 0;
-        for (size_t i = 0; i < BLOCK; i++)
-            in_block += text[at + i] == '\n';
-        count += in_block;
+    while (at + BLOCK <= size) {
+        Lanes bytes, found = {0};
+        for (size_t end = at + BLOCK; at < end; at += LANES) {
+            memcpy(&bytes, text + at, LANES);
+            found -= bytes == '\n';
+        }
+        for (int lane = 0; lane < LANES; lane++)
+            count += (uint8_t)found[lane];
     }
     for (; at < size; at++)
         count += text[at] == '\n';

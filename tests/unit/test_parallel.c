@@ -16,9 +16,10 @@ Test(parallel, every_item_is_visited_once)
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
         g_autofree gint *visits = g_new0(gint, counts[i] + 1);
         parallel_ranges(counts[i], count_visits, visits);
+        parallel_each(MIN(counts[i], 100), count_visits, visits);
         uint32_t wrong = 0;
         for (uint32_t item = 0; item <= counts[i]; item++)
-            wrong += visits[item] != (item < counts[i]);
+            wrong += visits[item] != (item < counts[i]) + (item < MIN(counts[i], 100));
         cr_assert_eq(wrong, 0, "of %u items", counts[i]);
     }
 }

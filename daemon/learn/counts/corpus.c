@@ -1,6 +1,7 @@
 #include "daemon/learn/counts/corpus.h"
 
 #include "daemon/base/batch_parts.h"
+#include "daemon/base/parallel.h"
 
 /* Token offsets are 32 bits; kernels add a little to them. */
 static const uint64_t MAX_TOKENS = 4000000000;
@@ -131,35 +132,65 @@ static void append_starts(Task *task, Corpus *corpus, const Batch *batch)
                  batch->sentence_count * sizeof(uint32_t), ends);
 }
 
-/* The host turns the forms into words, so that a batch of any size needs no device memory beside
- * what the corpus keeps. */
-static void append_tokens(Task *task, Corpus *corpus, const Batch *batch,
-                          const Vocabulary *vocabulary, const uint32_t *form_ids)
+static void *keep(Corpus *corpus, void *block)
 {
-    g_autofree uint64_t *table = g_new(uint64_t, batch->form_count);
-    for (uint32_t i = 0; i < batch->form_count; i++) {
-        const Form *form = &vocabulary->forms[form_ids[i]];
-        table[i] = (uint64_t)form->marks << 32 | form->word;
+    g_ptr_array_add(corpus->blocks, block);
+    return block;
+}
+
+/* What one of a batch's forms is in the model. */
+typedef struct {
+    uint32_t form, word;
+    uint8_t marks;
+} Meaning;
+
+typedef struct {
+    const Vocabulary *vocabulary;
+    const uint32_t *form_ids, *tokens;
+    Meaning *meanings;
+    uint32_t *forms, *words; /* these and the marks are by token */
+    uint8_t *marks;
+} Translation;
+
+static void find_meanings(void *context, uint32_t first, uint32_t end)
+{
+    const Translation *work = context;
+    for (uint32_t i = first; i < end; i++) {
+        const Form *form = &work->vocabulary->forms[work->form_ids[i]];
+        work->meanings[i] = (Meaning){work->form_ids[i], form->word, form->marks};
     }
+}
+
+static void translate_tokens(void *context, uint32_t first, uint32_t end)
+{
+    const Translation work = *(const Translation *)context;
+    for (uint32_t i = first; i < end; i++) {
+        Meaning meaning = work.meanings[work.tokens[i]];
+        work.forms[i] = meaning.form;
+        work.words[i] = meaning.word;
+        work.marks[i] = meaning.marks;
+    }
+}
+
+/* The host turns the forms into words, so that a batch of any size needs no device memory beside
+ * what the corpus keeps. Returns the tokens' forms, which the corpus owns. */
+static uint32_t *append_tokens(Task *task, Corpus *corpus, const Batch *batch,
+                               const Vocabulary *vocabulary, const uint32_t *form_ids)
+{
     size_t count = batch->token_count;
+    g_autofree Meaning *meanings = g_new(Meaning, batch->form_count);
     g_autofree uint32_t *words = g_new(uint32_t, count);
     g_autofree uint8_t *marks = g_new(uint8_t, count);
-    for (size_t i = 0; i < count; i++) {
-        uint64_t entry = table[batch->tokens[i]];
-        words[i] = (uint32_t)entry;
-        marks[i] = (uint8_t)(entry >> 32);
-    }
+    uint32_t *forms = keep(corpus, g_new(uint32_t, count));
+    Translation work = {vocabulary, form_ids, batch->tokens, meanings, forms, words, marks};
+    parallel_ranges(batch->form_count, find_meanings, &work);
+    parallel_ranges(batch->token_count, translate_tokens, &work);
     buffer_write(task, corpus->words, corpus->token_count * sizeof *words, count * sizeof *words,
                  words);
     buffer_write(task, corpus->marks, corpus->token_count, count, marks);
     launch(task, "counts/corpus.mark_first_words", batch->sentence_count, corpus->starts,
            corpus->sentence_count, batch->sentence_count, corpus->marks);
-}
-
-static void *keep(Corpus *corpus, void *block)
-{
-    g_ptr_array_add(corpus->blocks, block);
-    return block;
+    return forms;
 }
 
 static const TextSource *note_source(Corpus *corpus, const BatchPart *part)
@@ -189,21 +220,18 @@ static void copy_links(Corpus *corpus, Segment *segment, const Batch *batch, uin
 
 /* `first` is the part's first sentence in the batch. */
 static Segment segment_of(Corpus *corpus, const Batch *batch, const BatchPart *part, uint32_t first,
-                          const uint32_t *form_ids)
+                          uint32_t *forms)
 {
-    uint32_t count = part->sentence_count, start = batch->sentence_starts[first];
-    uint32_t tokens = batch->sentence_starts[first + count] - start;
+    uint32_t count = part->sentence_count;
     Segment segment = {.first_sentence = corpus->sentence_count + first,
                        .sentence_count = count,
                        .fingerprint = part->fingerprint,
-                       .forms = keep(corpus, g_new(uint32_t, tokens)),
+                       .forms = forms + batch->sentence_starts[first],
                        .source = note_source(corpus, part),
                        .offset = part->offset,
                        .length = part->length,
                        .bytes = part->bytes,
                        .last_document_key = keep(corpus, g_strdup(part->last_document_key))};
-    for (uint32_t i = 0; i < tokens; i++)
-        segment.forms[i] = form_ids[batch->tokens[start + i]];
     if (batch->lines && part->source)
         segment.lines = keep(corpus, g_memdup2(batch->lines + first, count * sizeof(uint32_t)));
     if (batch->link_starts)
@@ -211,7 +239,7 @@ static Segment segment_of(Corpus *corpus, const Batch *batch, const BatchPart *p
     return segment;
 }
 
-static void append_parts(Task *task, Corpus *corpus, const Batch *batch, const uint32_t *form_ids,
+static void append_parts(Task *task, Corpus *corpus, const Batch *batch, uint32_t *forms,
                          TextOrigin origin)
 {
     BatchPart whole = batch->part_count ? (BatchPart){0} : batch_as_part(batch, (BatchPart){0});
@@ -219,7 +247,7 @@ static void append_parts(Task *task, Corpus *corpus, const Batch *batch, const u
     g_autofree uint32_t *documents = g_new(uint32_t, batch->sentence_count);
     for (uint32_t first = 0; first < batch->sentence_count; first += part++->sentence_count) {
         number_documents(corpus, part, batch->documents + first, documents + first);
-        Segment segment = segment_of(corpus, batch, part, first, form_ids);
+        Segment segment = segment_of(corpus, batch, part, first, forms);
         segment.origin = origin;
         g_array_append_val(corpus->segments, segment);
     }
@@ -234,8 +262,8 @@ void corpus_append(Task *task, Corpus *corpus, const Batch *batch, const Vocabul
         return;
     grow(task, corpus, batch);
     append_starts(task, corpus, batch);
-    append_tokens(task, corpus, batch, vocabulary, form_ids);
-    append_parts(task, corpus, batch, form_ids, origin);
+    uint32_t *forms = append_tokens(task, corpus, batch, vocabulary, form_ids);
+    append_parts(task, corpus, batch, forms, origin);
     corpus->token_count += batch->token_count;
     corpus->sentence_count += batch->sentence_count;
 }

@@ -4,12 +4,12 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "daemon/base/parallel.h"
 #include "daemon/learn/counts/punctuation.h"
 
-enum { PREFETCHED_FORMS = 64 };
+enum { LOOK_AHEAD = 16 }; /* so many cache misses overlap */
 
-/* GHashTable would hash each spelling again, and miss the cache three times a look-up; this
- * table's look-ups are the serial part of taking a batch in. */
+/* GHashTable would hash each spelling again, and miss the cache three times a look-up. */
 typedef struct {
     const char *spelling; /* NULL when empty */
     uint32_t hash, id;
@@ -150,32 +150,54 @@ uint8_t spelling_marks(const char *spelling)
            (letters >= 2 && capitals == letters ? MARK_ALL_CAPITALS : 0);
 }
 
-static uint32_t intern_word(Vocabulary *vocabulary, const char *folded, const Form *first_form)
+/* What can be worked out about a form while the vocabulary is only read, on any thread. */
+typedef struct {
+    uint32_t id, word; /* NO_ID if the vocabulary lacks the form, or its word too */
+    uint32_t hash;
+    uint8_t marks;      /* only of a new form */
+    uint64_t word_hash; /* likewise */
+} FormLookup;
+
+static FormLookup look_up(const Vocabulary *vocabulary, const char *spelling, const char *folded)
 {
-    uint32_t id = vocabulary_find(vocabulary, folded);
-    if (id != NO_ID)
-        return id;
+    FormLookup found = {.id = NO_ID, .hash = hash_of(spelling)};
+    const IndexEntry *entry = index_probe(vocabulary->form_index, spelling, found.hash);
+    if (entry->spelling)
+        return (FormLookup){.id = entry->id, .word = vocabulary->forms[entry->id].word};
+    found.marks = spelling_marks(spelling);
+    found.word_hash = hash_of(folded);
+    entry = index_probe(vocabulary->word_index, folded, found.word_hash);
+    found.word = entry->spelling ? entry->id : NO_ID;
+    return found;
+}
+
+static uint32_t intern_word(Vocabulary *vocabulary, const char *folded, uint64_t hash,
+                            const Form *first_form)
+{
+    const IndexEntry *entry = index_probe(vocabulary->word_index, folded, hash);
+    if (entry->spelling)
+        return entry->id;
     if (vocabulary->word_count == vocabulary->word_room) {
         vocabulary->word_room = MAX(vocabulary->word_room * 2, 256);
         vocabulary->words = g_renew(Word, vocabulary->words, vocabulary->word_room);
     }
-    id = vocabulary->word_count++;
+    uint32_t id = vocabulary->word_count++;
     Word *word = &vocabulary->words[id];
     *word = (Word){
         .spelling = strcmp(folded, first_form->spelling) == 0
                         ? first_form->spelling
                         : g_string_chunk_insert(*vocabulary->strings, folded),
-        .hash = hash_of(folded),
+        .hash = hash,
         .usual_form = (uint32_t)(first_form - vocabulary->forms),
     };
     index_insert(vocabulary->word_index, (IndexEntry){word->spelling, word->hash, id});
     return id;
 }
 
-static uint32_t intern_form(Vocabulary *vocabulary, const char *spelling, const char *folded)
+/* The form or its word may have been added since the look-up. */
+static uint32_t intern_form(Vocabulary *vocabulary, const BatchForm *given, const FormLookup *found)
 {
-    uint32_t hash = hash_of(spelling);
-    const IndexEntry *entry = index_probe(vocabulary->form_index, spelling, hash);
+    const IndexEntry *entry = index_probe(vocabulary->form_index, given->spelling, found->hash);
     if (entry->spelling)
         return entry->id;
     if (vocabulary->form_count == vocabulary->form_room) {
@@ -184,10 +206,12 @@ static uint32_t intern_form(Vocabulary *vocabulary, const char *spelling, const 
     }
     uint32_t id = vocabulary->form_count++;
     Form *form = &vocabulary->forms[id];
-    *form = (Form){.spelling = g_string_chunk_insert(*vocabulary->strings, spelling),
-                   .marks = spelling_marks(spelling)};
-    form->word = intern_word(vocabulary, folded, form);
-    index_insert(vocabulary->form_index, (IndexEntry){form->spelling, hash, id});
+    *form = (Form){.spelling = g_string_chunk_insert(*vocabulary->strings, given->spelling),
+                   .word = found->word,
+                   .marks = found->marks};
+    if (form->word == NO_ID)
+        form->word = intern_word(vocabulary, given->folded, found->word_hash, form);
+    index_insert(vocabulary->form_index, (IndexEntry){form->spelling, found->hash, id});
     return id;
 }
 
@@ -207,10 +231,10 @@ static bool is_more_usual(const Form *form, const Form *other)
     return strcmp(form->spelling, other->spelling) > 0;
 }
 
-uint32_t vocabulary_add(Vocabulary *vocabulary, const char *spelling, const char *folded,
-                        uint64_t count, uint64_t first_count)
+static uint32_t add_found(Vocabulary *vocabulary, const BatchForm *given, const FormLookup *found,
+                          uint64_t count, uint64_t first_count)
 {
-    uint32_t id = intern_form(vocabulary, spelling, folded);
+    uint32_t id = found->id != NO_ID ? found->id : intern_form(vocabulary, given, found);
     Form *form = &vocabulary->forms[id];
     Word *word = &vocabulary->words[form->word];
     form->count += count;
@@ -221,43 +245,60 @@ uint32_t vocabulary_add(Vocabulary *vocabulary, const char *spelling, const char
     return id;
 }
 
-/* Adding a known form misses the cache at its slot, then at its spelling and counts, then at its
- * word. Taking each of these steps for a group of forms at once lets the misses overlap. */
-static void prefetch_forms(const Vocabulary *vocabulary, const BatchForm *forms, uint32_t count)
+uint32_t vocabulary_add(Vocabulary *vocabulary, const char *spelling, const char *folded,
+                        uint64_t count, uint64_t first_count)
 {
-    const SpellingIndex *index = vocabulary->form_index;
-    uint32_t hashes[PREFETCHED_FORMS];
-    const Form *likely[PREFETCHED_FORMS];
-    uint32_t likely_count = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        hashes[i] = hash_of(forms[i].spelling);
-        __builtin_prefetch(&index->entries[hashes[i] & index->mask]);
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        size_t at = hashes[i] & index->mask;
-        while (index->entries[at].spelling && index->entries[at].hash != hashes[i])
-            at = (at + 1) & index->mask;
-        if (index->entries[at].spelling) {
-            __builtin_prefetch(index->entries[at].spelling);
-            __builtin_prefetch(likely[likely_count++] = &vocabulary->forms[index->entries[at].id]);
-        } else {
-            const SpellingIndex *words = vocabulary->word_index;
-            __builtin_prefetch(&words->entries[hash_of(forms[i].folded) & words->mask]);
-        }
-    }
-    for (uint32_t i = 0; i < likely_count; i++)
-        __builtin_prefetch(&vocabulary->words[likely[i]->word]);
+    FormLookup found = look_up(vocabulary, spelling, folded);
+    return add_found(vocabulary, &(BatchForm){.spelling = spelling, .folded = folded}, &found,
+                     count, first_count);
 }
 
+typedef struct {
+    const Vocabulary *vocabulary;
+    const BatchForm *forms;
+    FormLookup *found;
+} BatchLookup;
+
+static void prefetch_slot(const SpellingIndex *index, uint64_t hash)
+{
+    __builtin_prefetch(&index->entries[hash & index->mask]);
+}
+
+static void look_up_range(void *context, uint32_t first, uint32_t end)
+{
+    const BatchLookup *work = context;
+    const BatchForm *forms = work->forms;
+    for (uint32_t i = first; i < end; i++) {
+        if (i + LOOK_AHEAD < end)
+            prefetch_slot(work->vocabulary->form_index, hash_of(forms[i + LOOK_AHEAD].spelling));
+        work->found[i] = look_up(work->vocabulary, forms[i].spelling, forms[i].folded);
+    }
+}
+
+static void prefetch_for_adding(const Vocabulary *vocabulary, const FormLookup *found)
+{
+    if (found->id != NO_ID)
+        __builtin_prefetch(&vocabulary->forms[found->id]);
+    else
+        prefetch_slot(vocabulary->form_index, found->hash);
+    if (found->word != NO_ID)
+        __builtin_prefetch(&vocabulary->words[found->word]);
+    else
+        prefetch_slot(vocabulary->word_index, found->word_hash);
+}
+
+/* Only the adding is serial, which keeps the ids in order of arrival. */
 void vocabulary_add_batch(Vocabulary *vocabulary, const Batch *batch, bool with_counts,
                           uint32_t *form_ids)
 {
+    g_autofree FormLookup *found = g_new(FormLookup, batch->form_count);
+    parallel_ranges(batch->form_count, look_up_range,
+                    &(BatchLookup){vocabulary, batch->forms, found});
     for (uint32_t i = 0; i < batch->form_count; i++) {
         const BatchForm *form = &batch->forms[i];
-        if (i % PREFETCHED_FORMS == 0)
-            prefetch_forms(vocabulary, form, MIN(PREFETCHED_FORMS, batch->form_count - i));
-        form_ids[i] =
-            vocabulary_add(vocabulary, form->spelling, form->folded, with_counts ? form->count : 0,
-                           with_counts ? form->first_count : 0);
+        if (i + LOOK_AHEAD < batch->form_count)
+            prefetch_for_adding(vocabulary, &found[i + LOOK_AHEAD]);
+        form_ids[i] = add_found(vocabulary, form, &found[i], with_counts ? form->count : 0,
+                                with_counts ? form->first_count : 0);
     }
 }
