@@ -59,8 +59,9 @@ Test(classes, a_words_relatives_share_its_stem_or_are_parts_of_it)
         model_of_text("walked walked walks walk life boat lifeboat ox oxen été étés\n");
     const Vocabulary *vocabulary = model->counts->vocabulary;
     const Ranking *ranking = counts_ranking(test_task, model->counts);
+    g_autofree uint32_t *alphabet = vocabulary_alphabet(test_task, vocabulary);
     assert_task_ok();
-    g_autofree uint32_t *relatives = find_relatives(vocabulary, ranking);
+    g_autofree uint32_t *relatives = find_relatives(vocabulary, ranking, alphabet);
     const char *const cases[][1 + RELATIVE_COUNT] = {{"walks", "walked", "walk", "", "walk"},
                                                      {"lifeboat", "", "", "boat", "life"},
                                                      {"oxen", "", "", "", ""},

@@ -2,7 +2,7 @@
  * "lifeboat". */
 #include "daemon/learn/classes/relatives.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 #include "daemon/base/parallel.h"
 
@@ -17,19 +17,18 @@ enum {
 };
 
 typedef struct {
-    uint64_t start; /* spelling_prefix */
     const char *spelling;
     uint32_t rank, length;
     uint32_t shared_size, shared_length; /* with the entry before, in bytes and characters */
 } Entry;
 
-static int compare_entries(const void *one, const void *other)
-{
-    const Entry *first = one, *second = other;
-    if (first->start != second->start)
-        return first->start < second->start ? -1 : 1;
-    return strcmp(first->spelling, second->spelling);
-}
+typedef struct {
+    const Vocabulary *vocabulary;
+    const Ranking *ranking;
+    const uint32_t *alphabet;
+    Entry *entries; /* in the alphabet's order */
+    uint32_t *relatives;
+} Search;
 
 static void measure_shared_start(Entry *entry, const char *before)
 {
@@ -44,20 +43,18 @@ static void measure_shared_start(Entry *entry, const char *before)
     }
 }
 
-static Entry *alphabetical_entries(const Vocabulary *vocabulary, const Ranking *ranking)
+static void make_entries(void *context, uint32_t first, uint32_t end)
 {
-    Entry *entries = g_new(Entry, vocabulary->word_count);
-    for (uint32_t word = 0; word < vocabulary->word_count; word++) {
-        const char *spelling = vocabulary->words[word].spelling;
-        entries[word] = (Entry){.start = spelling_prefix(spelling),
-                                .spelling = spelling,
-                                .rank = ranking->ranks[word],
-                                .length = g_utf8_strlen(spelling, -1)};
+    const Search *search = context;
+    const Word *words = search->vocabulary->words;
+    for (uint32_t at = first; at < end; at++) {
+        uint32_t word = search->alphabet[at];
+        search->entries[at] = (Entry){.spelling = words[word].spelling,
+                                      .rank = search->ranking->ranks[word],
+                                      .length = g_utf8_strlen(words[word].spelling, -1)};
+        if (at > 0)
+            measure_shared_start(&search->entries[at], words[search->alphabet[at - 1]].spelling);
     }
-    qsort(entries, vocabulary->word_count, sizeof *entries, compare_entries);
-    for (uint32_t at = 1; at < vocabulary->word_count; at++)
-        measure_shared_start(&entries[at], entries[at - 1].spelling);
-    return entries;
 }
 
 /* Keeps the two least keys: the surest stem first, then the commonest word. */
@@ -113,13 +110,6 @@ static uint32_t rank_of(const Ranking *ranking, uint32_t word)
     return word == NO_ID ? NO_ID : ranking->ranks[word];
 }
 
-typedef struct {
-    const Vocabulary *vocabulary;
-    const Ranking *ranking;
-    const Entry *entries;
-    uint32_t *relatives;
-} Search;
-
 static void search_range(void *context, uint32_t first, uint32_t end)
 {
     const Search *search = context;
@@ -138,11 +128,14 @@ static void search_range(void *context, uint32_t first, uint32_t end)
     }
 }
 
-uint32_t *find_relatives(const Vocabulary *vocabulary, const Ranking *ranking)
+uint32_t *find_relatives(const Vocabulary *vocabulary, const Ranking *ranking,
+                         const uint32_t *alphabet)
 {
     uint32_t count = vocabulary->word_count;
-    g_autofree Entry *entries = alphabetical_entries(vocabulary, ranking);
-    Search search = {vocabulary, ranking, entries, g_new(uint32_t, (size_t)count * RELATIVE_COUNT)};
+    g_autofree Entry *entries = g_new(Entry, count);
+    Search search = {vocabulary, ranking, alphabet, entries,
+                     g_new(uint32_t, (size_t)count * RELATIVE_COUNT)};
+    parallel_ranges(count, make_entries, &search);
     parallel_ranges(count, search_range, &search);
     return search.relatives;
 }

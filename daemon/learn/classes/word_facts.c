@@ -49,6 +49,7 @@ static void add_edges(Task *task, WordFacts *facts, const Counts *counts)
 typedef struct {
     WordFacts *facts; /* it gets its shapes and row count */
     const Vocabulary *vocabulary;
+    const uint32_t *alphabet;
     uint32_t class_count;
     uint32_t *relatives, *rows;
     const uint8_t *shapes; /* by id */
@@ -81,7 +82,7 @@ static void study_spellings(void *data)
     g_autofree uint64_t *keys = g_new(uint64_t, count * FEATURE_RELATIVE);
     work->shapes = shapes;
     work->keys = keys;
-    work->relatives = find_relatives(work->vocabulary, facts->ranking);
+    work->relatives = find_relatives(work->vocabulary, facts->ranking, work->alphabet);
     facts->shapes = g_new(uint8_t, count);
     parallel_ranges(count, key_words, work);
     work->rows = g_new(uint32_t, count * FEATURE_COUNT);
@@ -98,11 +99,14 @@ WordFacts *word_facts_new(Task *task, const Counts *counts, uint32_t class_count
     size_t count = facts->word_count = counts->vocabulary->word_count;
     facts->ranking = ranking;
     add_edges(task, facts, counts);
+    g_autofree uint32_t *alphabet = vocabulary_alphabet(task, counts->vocabulary);
     if (!task_ok(task))
         return NULL;
 
-    SpellingWork work = {
-        .facts = facts, .vocabulary = counts->vocabulary, .class_count = class_count};
+    SpellingWork work = {.facts = facts,
+                         .vocabulary = counts->vocabulary,
+                         .alphabet = alphabet,
+                         .class_count = class_count};
     task_aside(task, "spelling", study_spellings, &work);
     g_autofree uint32_t *relatives = work.relatives, *rows = work.rows;
     facts->relatives = buffer_from(task, relatives, count * sizeof(uint32_t[RELATIVE_COUNT]));

@@ -82,7 +82,9 @@ const Ranking *counts_ranking(Task *task, const Counts *counts);
 Ranking *ranking_new(void);
 Ranking *ranking_ref(const Ranking *ranking);
 void ranking_unref(Ranking *ranking);
-/* A uint a word: its place among the folded spellings, in the order of their code points. */
+/* The words' ids, in the order of their folded spellings' code points. NULL if the task fails. */
+uint32_t *vocabulary_alphabet(Task *task, const Vocabulary *vocabulary);
+/* A uint a word: its place in that order. */
 Buffer *vocabulary_alphabetical_ranks(Task *task, const Vocabulary *vocabulary);
 
 /* Neighbouring words. The sentence boundary, before and after each sentence, is the symbol
