@@ -11,13 +11,15 @@
 
 #include "client/cli/signals.h"
 
-enum { MAX_LINKS = 40 };
+enum { MAX_LINKS = 40, BUFFER_BYTES = 1 << 18 };
 
 struct OutputFile {
     FILE *stream;
     char *name;      /* as the user gave it */
     char *target;    /* with symbolic links followed */
     char *temporary; /* NULL when written in place, and after the commit */
+    char
+        buffer[BUFFER_BYTES]; /* for the temporary file, since stdio would write a page at a time */
 };
 
 static bool fail(const OutputFile *file, Error *error)
@@ -63,7 +65,10 @@ static FILE *open_temporary(OutputFile *file, const struct stat *replaced)
     signals_add_unfinished(file->temporary);
     if (replaced)
         (void)fchmod(descriptor, replaced->st_mode & 0777);
-    return fdopen(descriptor, "w");
+    FILE *stream = fdopen(descriptor, "w");
+    if (stream)
+        (void)setvbuf(stream, file->buffer, _IOFBF, sizeof file->buffer);
+    return stream;
 }
 
 OutputFile *output_file_open(const char *path, Error *error)

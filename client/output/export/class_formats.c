@@ -42,7 +42,9 @@ static GArray *classed_entries(Export *export)
 static int compare_paths(const void *first, const void *second, void *paths)
 {
     const Entry *one = first, *other = second;
-    int order = strcmp(((char **)paths)[one->class_id], ((char **)paths)[other->class_id]);
+    int order = one->class_id == other->class_id
+                    ? 0
+                    : strcmp(((char **)paths)[one->class_id], ((char **)paths)[other->class_id]);
     return order ? order : (one->count < other->count) - (one->count > other->count);
 }
 

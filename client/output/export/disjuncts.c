@@ -1,4 +1,6 @@
-/* Merges sections head by head, under each way of naming links, and keeps the commonest. */
+/* Merges sections head by head, under each way of naming links, and keeps the commonest. Blocks of
+ * whole heads are merged on all cores. The rows have a total order, so the outcome does not depend
+ * on which block comes first. */
 #include "client/output/export/disjuncts.h"
 
 #include <string.h>
@@ -8,12 +10,20 @@
 
 const char *const link_types_names[] = {"both", "right", "left", "auto"};
 
+enum { BLOCK_BYTES = 1 << 20, MOST_THREADS = 16, JOBS_A_THREAD = 2 };
+
 typedef struct {
+    GMutex lock;
     Disjuncts *disjuncts;
     uint64_t cap;
-    GHashTable *of_head; /* the set of the current head's rows */
-    GPtrArray *leaders;  /* each head's commonest row, which the cap takes last */
+    const SectionRow *last_kept; /* once rows have been cut: none after it can be kept */
+    GPtrArray *leaders;          /* each head's commonest row, which the cap takes last */
 } Tally;
+
+typedef struct {
+    Tally *tally;
+    GBytes *block;
+} Job;
 
 static guint hash_row(const void *key)
 {
@@ -62,62 +72,116 @@ static void keep_commonest(GPtrArray *rows, uint64_t count)
     g_ptr_array_set_size(rows, (gint)count);
 }
 
-static void add_section(Tally *tally, const SectionRow *section)
+/* Renames the row's links, and adds its count to an equal row's if there is one. */
+static bool is_merged(SectionRow *row, LinkTypes types, GHashTable *seen)
 {
-    LinkTypes types = tally->disjuncts->link_types;
-    g_autofree SectionRow *row = g_memdup2(section, section_row_size(section));
+    if (types == LINK_TYPES_BOTH)
+        return false;
     for (uint32_t i = 0; i < row->length; i++) {
         bool is_right = connector_sign(row->connectors[i]) == '+';
         if (types == (is_right ? LINK_TYPES_LEFT : LINK_TYPES_RIGHT))
             row->connectors[i] = 2 * row->head + is_right;
     }
-    tally->disjuncts->tokens += section_row_count(row);
-    SectionRow *equal = g_hash_table_lookup(tally->of_head, row);
-    if (!equal) {
-        g_hash_table_add(tally->of_head, g_steal_pointer(&row));
-        return;
-    }
+    SectionRow *equal = g_hash_table_lookup(seen, row);
+    if (!equal)
+        return !g_hash_table_add(seen, row);
     uint64_t count = section_row_count(equal) + section_row_count(row);
     equal->count_low = (uint32_t)count;
     equal->count_high = (uint32_t)(count >> 32);
+    return true;
 }
 
-static void finish_head(Tally *tally)
+static void offer_row(Tally *tally, const SectionRow *row)
 {
     GPtrArray *rows = tally->disjuncts->rows;
-    void *leader = NULL, *row = NULL;
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, tally->of_head);
-    while (g_hash_table_iter_next(&iterator, &row, NULL)) {
-        if (!leader || compare_by_count(&row, &leader) < 0) {
-            void *former = leader;
-            leader = row;
-            row = former;
-        }
-        if (row)
-            g_ptr_array_add(rows, row);
-    }
-    if (leader)
-        g_ptr_array_add(tally->leaders, leader);
-    tally->disjuncts->distinct += g_hash_table_size(tally->of_head);
-    g_hash_table_remove_all(tally->of_head);
-    if (rows->len / 2 > tally->cap)
-        keep_commonest(rows, tally->cap);
+    if (tally->last_kept && compare_by_count(&row, &tally->last_kept) > 0)
+        return;
+    g_ptr_array_add(rows, g_memdup2(row, section_row_size(row)));
+    if (rows->len / 2 <= tally->cap)
+        return;
+    keep_commonest(rows, tally->cap);
+    tally->last_kept = rows->pdata[rows->len - 1];
 }
 
-static Tally tally_start(LinkTypes link_types, uint64_t cap)
+static void offer_head(Tally *tally, const GPtrArray *merged)
 {
-    Disjuncts *disjuncts = g_new0(Disjuncts, 1);
-    disjuncts->link_types = link_types;
-    disjuncts->rows = g_ptr_array_new_with_free_func(g_free);
-    return (Tally){disjuncts, cap ? cap : UINT64_MAX, g_hash_table_new(hash_row, rows_equal),
-                   g_ptr_array_new_with_free_func(g_free)};
+    const SectionRow *leader = merged->pdata[0];
+    uint64_t tokens = 0;
+    for (guint i = 0; i < merged->len; i++) {
+        tokens += section_row_count(merged->pdata[i]);
+        if (compare_by_count(&merged->pdata[i], &leader) < 0)
+            leader = merged->pdata[i];
+    }
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&tally->lock);
+    tally->disjuncts->tokens += tokens;
+    tally->disjuncts->distinct += merged->len;
+    g_ptr_array_add(tally->leaders, g_memdup2(leader, section_row_size(leader)));
+    for (guint i = 0; i < merged->len; i++)
+        if (merged->pdata[i] != leader)
+            offer_row(tally, merged->pdata[i]);
+}
+
+/* `places` has a token for each job that may still be queued. */
+static void merge_block(void *data, void *places)
+{
+    g_autofree Job *job = data;
+    size_t size = 0;
+    g_autofree char *rows = g_bytes_unref_to_data(job->block, &size);
+    for (size_t at = 0; at < size;) {
+        g_autoptr(GHashTable) seen = g_hash_table_new(hash_row, rows_equal);
+        g_autoptr(GPtrArray) merged = g_ptr_array_new();
+        uint32_t head = ((SectionRow *)(rows + at))->head;
+        while (at < size && ((SectionRow *)(rows + at))->head == head) {
+            SectionRow *row = (SectionRow *)(rows + at);
+            if (!is_merged(row, job->tally->disjuncts->link_types, seen))
+                g_ptr_array_add(merged, row);
+            at += section_row_size(row);
+        }
+        offer_head(job->tally, merged);
+    }
+    g_async_queue_push(places, places);
+}
+
+static void merge_sections(Snapshot *snapshot, Tally *tallies, LinkTypes link_types)
+{
+    int threads = (int)MIN(g_get_num_processors(), MOST_THREADS);
+    g_autoptr(GAsyncQueue) places = g_async_queue_new();
+    for (int place = 0; place < threads * JOBS_A_THREAD; place++)
+        g_async_queue_push(places, places);
+    GThreadPool *pool = g_thread_pool_new(merge_block, places, threads, TRUE, NULL);
+    g_autoptr(TableReader) reader = table_reader_new(snapshot, "sections");
+    for (const SectionRow *row = table_reader_section(reader); row;) {
+        GString *rows = g_string_sized_new(BLOCK_BYTES);
+        for (uint32_t head = 0; row && (rows->len < BLOCK_BYTES || row->head == head);
+             row = table_reader_section(reader)) {
+            head = row->head;
+            g_string_append_len(rows, (const char *)row, (gssize)section_row_size(row));
+        }
+        g_autoptr(GBytes) block = g_string_free_to_bytes(rows);
+        for (LinkTypes types = 0; types < LINK_TYPES_AUTO; types++) {
+            if (link_types != types && link_types != LINK_TYPES_AUTO)
+                continue;
+            Job job = {&tallies[types], g_bytes_ref(block)};
+            g_async_queue_pop(places);
+            g_thread_pool_push(pool, g_memdup2(&job, sizeof job), NULL);
+        }
+    }
+    g_thread_pool_free(pool, FALSE, TRUE);
+}
+
+static void tally_start(Tally *tally, LinkTypes link_types, uint64_t cap)
+{
+    *tally = (Tally){.disjuncts = g_new0(Disjuncts, 1),
+                     .cap = cap ? cap : UINT64_MAX,
+                     .leaders = g_ptr_array_new_with_free_func(g_free)};
+    g_mutex_init(&tally->lock);
+    tally->disjuncts->link_types = link_types;
+    tally->disjuncts->rows = g_ptr_array_new_with_free_func(g_free);
 }
 
 static Disjuncts *tally_finish(Tally *tally)
 {
-    finish_head(tally);
-    g_hash_table_unref(tally->of_head);
+    g_mutex_clear(&tally->lock);
     GPtrArray *rows = tally->disjuncts->rows;
     keep_commonest(tally->leaders, tally->cap);
     keep_commonest(rows, tally->cap - tally->leaders->len);
@@ -152,16 +216,8 @@ Disjuncts *disjuncts_read(Snapshot *snapshot, LinkTypes link_types, uint64_t cap
 {
     Tally tallies[LINK_TYPES_AUTO];
     for (LinkTypes types = 0; types < LINK_TYPES_AUTO; types++)
-        tallies[types] = tally_start(types, cap);
-    g_autoptr(TableReader) reader = table_reader_new(snapshot, "sections");
-    uint32_t head = 0;
-    for (const SectionRow *row; (row = table_reader_section(reader)); head = row->head)
-        for (LinkTypes types = 0; types < LINK_TYPES_AUTO; types++) {
-            if (row->head != head)
-                finish_head(&tallies[types]);
-            if (link_types == types || link_types == LINK_TYPES_AUTO)
-                add_section(&tallies[types], row);
-        }
+        tally_start(&tallies[types], types, cap);
+    merge_sections(snapshot, tallies, link_types);
 
     Disjuncts *candidates[LINK_TYPES_AUTO];
     for (LinkTypes types = 0; types < LINK_TYPES_AUTO; types++)

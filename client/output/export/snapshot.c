@@ -6,6 +6,9 @@
 #include "client/cli/signals.h"
 #include "client/output/terminal.h"
 
+/* Several pages are on their way, so that the daemon, the socket and the reader all work. */
+enum { PAGE_BYTES = 2 << 20, PAGES_AHEAD = 4 };
+
 struct Snapshot {
     Invocation *invocation;
     Message *opened;
@@ -15,8 +18,8 @@ struct Snapshot {
 struct TableReader {
     Snapshot *snapshot;
     const char *table;
-    uint64_t received, total;
-    PendingCall *next_page;
+    uint64_t requested, received, total;
+    GQueue pages;   /* PendingCall, oldest first */
     GString *bytes; /* received, and unread from `position` on */
     size_t position;
 };
@@ -79,14 +82,18 @@ static bool fail_malformed(const Snapshot *snapshot, const char *table)
                      "the daemon sent a malformed table \"%s\"", table);
 }
 
-static void request_page(TableReader *reader)
+static void request_pages(TableReader *reader)
 {
-    if (reader->received >= reader->total || !snapshot_ok(reader->snapshot))
-        return;
-    g_autoptr(Packer) params = cursor_params(reader->snapshot);
-    pack_string(params, "table", reader->table);
-    pack_uint(params, "offset", reader->received);
-    reader->next_page = invocation_send(reader->snapshot->invocation, "export_read", params, NULL);
+    for (; reader->requested < reader->total && reader->pages.length < PAGES_AHEAD &&
+           snapshot_ok(reader->snapshot);
+         reader->requested += PAGE_BYTES) {
+        g_autoptr(Packer) params = cursor_params(reader->snapshot);
+        pack_string(params, "table", reader->table);
+        pack_uint(params, "offset", reader->requested);
+        pack_uint(params, "limit", PAGE_BYTES);
+        g_queue_push_tail(&reader->pages, invocation_send(reader->snapshot->invocation,
+                                                          "export_read", params, NULL));
+    }
 }
 
 TableReader *table_reader_new(Snapshot *snapshot, const char *table)
@@ -96,19 +103,20 @@ TableReader *table_reader_new(Snapshot *snapshot, const char *table)
                             .table = table,
                             .total = snapshot_table_size(snapshot, table),
                             .bytes = g_string_new(NULL)};
-    request_page(reader);
+    request_pages(reader);
     return reader;
 }
 
 static Message *await_page(TableReader *reader)
 {
-    PendingCall *pending = g_steal_pointer(&reader->next_page);
+    PendingCall *pending = g_queue_pop_head(&reader->pages);
     return pending ? invocation_receive(reader->snapshot->invocation, pending) : NULL;
 }
 
 void table_reader_free(TableReader *reader)
 {
-    g_autoptr(Message) unread = await_page(reader);
+    while (reader->pages.length > 0)
+        message_free(await_page(reader));
     terminal_progress_end();
     if (reader->bytes)
         g_string_free(reader->bytes, true);
@@ -118,14 +126,14 @@ void table_reader_free(TableReader *reader)
 static bool receive_page(TableReader *reader)
 {
     g_autoptr(Message) page = await_page(reader);
-    if (!page)
+    if (!page || !snapshot_ok(reader->snapshot))
         return false;
     size_t size = 0;
     const char *data = field_bytes(message_root(page), "data", &size);
-    if (size == 0)
+    if (size != MIN(PAGE_BYTES, reader->total - reader->received))
         return fail_malformed(reader->snapshot, reader->table);
     reader->received += size;
-    request_page(reader);
+    request_pages(reader);
     if (reader->received < reader->total)
         terminal_progress(reader->table, reader->received, reader->total);
     g_string_erase(reader->bytes, 0, (gssize)reader->position);
@@ -185,7 +193,10 @@ GPtrArray *snapshot_names(Snapshot *snapshot, const char *table)
     char *bytes = whole_table(snapshot, table, &size);
     GPtrArray *names = g_ptr_array_new();
     for (char *name = bytes; name < bytes + size; name += strlen(name) + 1)
-        g_ptr_array_add(names, g_strdelimit(name, " \t\n\r\f\v", '_'));
+        g_ptr_array_add(names, name);
+    for (size_t at = 0; at < size; at++)
+        if (bytes[at] == ' ' || (bytes[at] >= '\t' && bytes[at] <= '\r'))
+            bytes[at] = '_';
     g_ptr_array_add(snapshot->name_lists, names);
     return names;
 }

@@ -24,7 +24,7 @@ GPtrArray *snapshot_names(Snapshot *snapshot, const char *table);
 /* A whole table, which must have `count` rows of `row_size` bytes. */
 const void *snapshot_rows(Snapshot *snapshot, const char *table, size_t count, size_t row_size);
 
-/* Streams a table, with the next page already on its way. A row is valid until the next call. */
+/* Streams a table, with the next pages already on their way. A row is valid until the next call. */
 typedef struct TableReader TableReader;
 TableReader *table_reader_new(Snapshot *snapshot, const char *table);
 void table_reader_free(TableReader *reader);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "daemon/base/parallel.h"
 #include "daemon/device/primitives.h"
 #include "proto/methods/export_tables.h"
 
@@ -15,6 +16,22 @@ void *rows_resize(Task *task, void *rows, size_t size)
         task_fail(task, ERROR_MEMORY, "the host has no room for a snapshot of %zu MiB", size >> 20);
     }
     return resized;
+}
+
+/* A page's first use costs several times more than filling it, so all cores share that. */
+enum { PAGE_BYTES = 4096, TOUCHED_BYTES = 2 << 20 };
+
+static void touch_pages(void *bytes, uint32_t first, uint32_t end)
+{
+    for (size_t at = (size_t)first * TOUCHED_BYTES; at < (size_t)end * TOUCHED_BYTES;
+         at += PAGE_BYTES)
+        ((char *)bytes)[at] = 0;
+}
+
+static void read_rows(Task *task, const Buffer *buffer, size_t size, void *rows)
+{
+    parallel_each(size / TOUCHED_BYTES, touch_pages, rows);
+    buffer_read(task, buffer, 0, size, rows);
 }
 
 static GBytes *rows_finish(Task *task, void *rows, size_t size)
@@ -39,7 +56,7 @@ static void read_pair_band(Task *task, const PairTable *table, const RowSettings
     g_autoptr(Buffer) band = buffer_new(task, count * sizeof *rows);
     launch(task, "export/rows.write_pairs", count, table->slots, keys, chosen, count, first,
            place_bits, band);
-    buffer_read(task, band, 0, count * sizeof *rows, rows);
+    read_rows(task, band, count * sizeof *rows, rows);
 }
 
 GBytes *sorted_pair_rows(Task *task, const PairTable *table, const RowSettings *settings)
@@ -146,7 +163,7 @@ GBytes *sorted_section_rows(Task *task, const SectionPool *pool, const RowSettin
         rows = rows_resize(task, rows, size + bytes);
         if (!rows)
             return NULL;
-        buffer_read(task, cells, 0, bytes, rows + size);
+        read_rows(task, cells, bytes, rows + size);
         size += bytes;
     }
     if (task_ok(task))

@@ -1,4 +1,5 @@
 /* The tables of words, spellings and classes, which come from host memory. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "daemon/learn/export/source.h"
@@ -59,23 +60,33 @@ GBytes *table_senses(const Source *source)
     return g_byte_array_free_to_bytes(table);
 }
 
-static int compare_forms(const void *first, const void *second, void *ranks)
+static int compare_forms(const void *first, const void *second)
 {
     const Form *one = *(Form *const *)first, *other = *(Form *const *)second;
-    if (one->word != other->word)
-        return ((uint32_t *)ranks)[one->word] < ((uint32_t *)ranks)[other->word] ? -1 : 1;
     if (one->count != other->count)
         return one->count > other->count ? -1 : 1;
     return strcmp(one->spelling, other->spelling);
 }
 
-/* By word, then falling count, then spelling. */
+/* By word, which is a counting sort; then by falling count, then spelling. */
 static GPtrArray *sorted_forms(const Source *source)
 {
-    GPtrArray *forms = g_ptr_array_sized_new(source->vocabulary->form_count);
-    for (uint32_t form = 0; form < source->vocabulary->form_count; form++)
-        g_ptr_array_add(forms, &source->vocabulary->forms[form]);
-    g_ptr_array_sort_with_data(forms, compare_forms, source->ranking->ranks);
+    const Vocabulary *vocabulary = source->vocabulary;
+    const uint32_t *ranks = source->ranking->ranks;
+    g_autofree uint32_t *starts = g_new0(uint32_t, (size_t)vocabulary->word_count + 1);
+    for (uint32_t form = 0; form < vocabulary->form_count; form++)
+        starts[ranks[vocabulary->forms[form].word]]++;
+    for (uint32_t rank = 0; rank < vocabulary->word_count; rank++)
+        starts[rank + 1] += starts[rank];
+
+    GPtrArray *forms = g_ptr_array_new();
+    g_ptr_array_set_size(forms, (gint)vocabulary->form_count);
+    for (uint32_t form = 0; form < vocabulary->form_count; form++)
+        forms->pdata[--starts[ranks[vocabulary->forms[form].word]]] = &vocabulary->forms[form];
+    for (uint32_t rank = 0; rank < vocabulary->word_count; rank++)
+        if (starts[rank + 1] - starts[rank] > 1)
+            qsort(forms->pdata + starts[rank], starts[rank + 1] - starts[rank], sizeof(Form *),
+                  compare_forms);
     return forms;
 }
 
