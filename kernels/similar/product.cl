@@ -83,7 +83,7 @@ static inline uint bit_tile_place(uint owner, uint i)
     return i / 2 * (BIT_TILE / 2) + owner / 8 * STRIP_ROWS + i % 2 * 8 + owner % 8;
 }
 
-/* A work-item takes 4 x 4 dots. */
+/* A work-item takes 4 x 4 dots. Most words are in few documents, so it skips rows of zeros. */
 KERNEL(GROUP) bits(PRODUCT_PARAMETERS)
 {
     __local uint4 left_tile[BIT_LINES * BIT_PITCH], right_tile[BIT_LINES * BIT_PITCH];
@@ -103,6 +103,9 @@ KERNEL(GROUP) bits(PRODUCT_PARAMETERS)
 #pragma unroll
         for (uint line = 0; line < BIT_LINES * BIT_PITCH; line += BIT_PITCH) {
             uint8 a = (uint8)(left_tile[line + down], left_tile[line + down + 16]);
+            uint4 bits = a.lo | a.hi;
+            if ((bits.x | bits.y | bits.z | bits.w) == 0)
+                continue;
             uint8 b = (uint8)(right_tile[line + across], right_tile[line + across + 16]);
             add_two_words(a.s01, b.even, b.odd, &ones[0], &carries[0]);
             add_two_words(a.s23, b.even, b.odd, &ones[1], &carries[1]);
