@@ -11,7 +11,7 @@ endif
 
 COMMON_PACKAGES := glib-2.0 libcjson libxxhash
 DAEMON_PACKAGES := OpenCL libuv sqlite3 icu-uc icu-i18n libsystemd libzstd
-CLIENT_PACKAGES := libarchive libxml-2.0 zlib libzstd
+CLIENT_PACKAGES := libarchive libxml-2.0 libisal libzstd
 COMMON_LIBS := $(shell pkg-config --libs $(COMMON_PACKAGES)) -lnng -lm -pthread \
 	$(shell pkg-config --libs msgpack-c 2>/dev/null || pkg-config --libs msgpack)
 DAEMON_LIBS := $(shell pkg-config --libs $(DAEMON_PACKAGES)) $(COMMON_LIBS)

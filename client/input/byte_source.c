@@ -6,14 +6,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib.h>
+#include <isa-l.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 #include <zstd.h>
 
-enum { BLOCK_BYTES = 1 << 16, GZIP_WINDOW_BITS = 16 + MAX_WBITS };
+enum { BLOCK_BYTES = 1 << 16 };
 enum { HEAD_BYTES = 512 }; /* a header of tar */
 
 typedef enum { PACKING_UNKNOWN, PACKING_NONE, PACKING_GZIP, PACKING_ZSTD, PACKING_OTHER } Packing;
@@ -27,7 +27,8 @@ struct ByteSource {
     bool owns_descriptor, file_ended, text_ended;
     uint64_t position;
     Packing packing;
-    z_stream gzip;
+    struct inflate_state *gzip;
+    struct isal_gzip_header gzip_header;
     ZSTD_DStream *zstd;
     bool inside_frame; /* of zstd, or a member of gzip */
     struct archive *archive;
@@ -65,8 +66,7 @@ void byte_source_close(ByteSource *source)
 {
     if (!source)
         return;
-    if (source->packing == PACKING_GZIP)
-        inflateEnd(&source->gzip);
+    g_free(source->gzip);
     ZSTD_freeDStream(source->zstd);
     if (source->archive)
         archive_read_free(source->archive);
@@ -213,44 +213,63 @@ static bool start_reading(ByteSource *source, Error *error)
             return false;
         source->packing = packing_of(source);
     }
-    if (source->packing == PACKING_GZIP && inflateInit2(&source->gzip, GZIP_WINDOW_BITS) != Z_OK)
-        g_error("out of memory");
+    if (source->packing == PACKING_GZIP)
+        source->gzip = g_new0(struct inflate_state, 1);
     if (source->packing == PACKING_ZSTD)
         source->zstd = new_zstd();
     return source->packing != PACKING_OTHER || open_archive(source, error);
 }
 
-static bool inflate_some(ByteSource *source, Error *error)
+/* Zeros may pad the members. */
+static void find_gzip_member(ByteSource *source)
 {
-    z_stream *gzip = &source->gzip;
-    if (source->first == source->filled && !fill_block(source, error))
-        return false;
-    /* Zeros may pad the members. */
-    while (!source->inside_frame && source->first < source->filled &&
-           source->block[source->first] == 0)
+    while (source->first < source->filled && source->block[source->first] == 0)
         source->first++;
-    if (source->first == source->filled) {
-        source->text_ended = source->file_ended;
-        return !source->inside_frame || refuse_damage(source, "gzip: no end", error);
-    }
+    source->inside_frame = source->first < source->filled;
+    isal_inflate_init(source->gzip);
+    isal_gzip_header_init(&source->gzip_header);
+    source->gzip->crc_flag = ISAL_GZIP_NO_HDR_VER;
+}
+
+/* isal_inflate would forget a header that comes in several pieces, so that is read apart. */
+static ssize_t inflate_some(ByteSource *source, void *bytes, size_t size, Error *error)
+{
+    struct inflate_state *gzip = source->gzip;
     gzip->next_in = source->block + source->first;
     gzip->avail_in = source->filled - source->first;
-    int status = inflate(gzip, Z_NO_FLUSH);
+    gzip->next_out = bytes;
+    gzip->avail_out = MIN(size, UINT32_MAX);
+    int status = gzip->wrapper_flag ? 0 : isal_read_gzip_header(gzip, &source->gzip_header);
+    if (gzip->wrapper_flag)
+        status = isal_inflate(gzip);
     source->first = source->filled - gzip->avail_in;
-    source->inside_frame = status != Z_STREAM_END;
-    if (status == Z_STREAM_END)
-        status = inflateReset(gzip);
-    return status == Z_OK || refuse_damage(source, gzip->msg, error);
+    source->inside_frame = gzip->block_state != ISAL_BLOCK_FINISH;
+    if (status >= 0)
+        return gzip->next_out - (uint8_t *)bytes;
+    refuse_damage(source,
+                  status == ISAL_INCORRECT_CHECKSUM ? "gzip: wrong checksum"
+                  : gzip->wrapper_flag              ? "gzip: bad block"
+                                                    : "gzip: bad header",
+                  error);
+    return -1;
 }
 
 static ssize_t read_gzip(ByteSource *source, void *bytes, size_t size, Error *error)
 {
-    source->gzip.next_out = bytes;
-    source->gzip.avail_out = size;
-    while (source->gzip.avail_out == size && !source->text_ended)
-        if (!inflate_some(source, error))
+    for (;;) {
+        if (!source->inside_frame)
+            find_gzip_member(source);
+        /* Even with no input, a member may have output that had no room before. */
+        ssize_t count = source->inside_frame ? inflate_some(source, bytes, size, error) : 0;
+        if (count != 0)
+            return count;
+        if (source->first < source->filled)
+            continue;
+        if (source->file_ended)
+            return !source->inside_frame || refuse_damage(source, "gzip: no end", error) ? 0 : -1;
+        if (!fill_block(source, error))
             return -1;
-    return (ssize_t)(size - source->gzip.avail_out);
+    }
 }
 
 static ssize_t read_zstd(ByteSource *source, void *bytes, size_t size, Error *error)
