@@ -71,6 +71,14 @@ def test_compressed_input_must_be_whole(lgctl, pack):
     assert lgctl.submit(data + data)["tokens"] == 5000
 
 
+def test_a_gzip_header_may_span_reads_and_zeros_may_pad_a_member(lgctl, tmp_path):
+    member = gzip.compress(b"one two\n" * 40000)
+    extra, name = b"\xff\xff" + b"x" * 0xffff, b"n" * 70000 + b"\0"
+    with_fields = member[:3] + b"\x0c" + member[4:10] + extra + name + member[10:]
+    path = write(tmp_path / "a.gz", with_fields + bytes(70000) + member + bytes(5))
+    assert lgctl("submit", "--tokenized", path)["tokens"] == 160000
+
+
 def test_other_encodings_must_be_named(lgctl, new_lgctl, tmp_path):
     path = write(tmp_path / "old.txt", ("Hello.\n\n" + TEXT).encode("cp1252"))
     done = lgctl.run("submit", path)
