@@ -111,7 +111,8 @@ static void report_long_sentences(const Ledger *ledger)
         warn_of_cut_sentences(name_of(ledger, input), account->cut_sentences);
         if (account->long_sentences > 0)
             terminal_warn("%s: %" PRIu64 " %s too long to parse, within lines %" PRIu64
-                          " to %" PRIu64 "; the words and pairs are counted",
+                          " to %" PRIu64 "; the words and pairs are counted, but a line is cut "
+                          "into pieces only without --tokenized",
                           name_of(ledger, input), account->long_sentences,
                           account->long_sentences == 1 ? "sentence is" : "sentences are",
                           account->long_lines.first_line, account->long_lines.last_line);

@@ -216,7 +216,7 @@ static bool is_emphasis(const Token *token, char mark)
 }
 
 /* An underscore goes if it touches anything but a mark that people draw lines with. A star has
- * other uses, so it goes only as one of a pair around a word. */
+ * other uses, so it goes only as one of a pair around a whole word, and stays in 5*3*2. */
 static void drop_emphasis(GArray *list)
 {
     Token *tokens = (Token *)list->data, last = {0};
@@ -224,7 +224,8 @@ static void drop_emphasis(GArray *list)
     for (guint i = 0; i < list->len; i++) {
         Token token = tokens[i];
         if (i + 2 < list->len && is_emphasis(&token, '*') && tokens[i + 1].kind == TOKEN_WORD &&
-            is_emphasis(&tokens[i + 2], '*')) {
+            is_emphasis(&tokens[i + 2], '*') && !(last.start && last.kind == TOKEN_WORD) &&
+            !g_unichar_isalnum(peek(tokens[i + 2].end))) {
             last = tokens[kept++] = tokens[i + 1];
             i += 2;
             continue;

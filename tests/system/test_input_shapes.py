@@ -66,6 +66,10 @@ SHAPES = {
                     "00:00:03,000\nwas hot.\n- We came back.\n[door]\n"),
     "webvtt": (".vtt", "WEBVTT\n\nNOTE not this\n\nfirst\n00:01.000 --> 00:02.000 line:0\n<v Ann>"
                        "The soup was hot.\n\n00:02.000 --> 00:03.000\nWe <c.a>came</c> back.\n"),
+    "subviewer": (".sbv", "0:00:01.000,0:00:02.000\nThe soup was hot.\n\n"
+                          "0:00:02.000,0:00:03.000\nWe came back.\n"),
+    "elements that open a sentence": (".html", "<html><p><u>Th</u>e soup was hot.<p><o:p>We</o:p> "
+                                               "came back."),
     "substation": (".ass", "[Script Info]\nTitle: x\n\n[Events]\nDialogue: 0,0:1,0:2,D,,0,0,0,,"
                            "{\\i1}The soup\\Nwas hot.\nDialogue: 0,2,3,D,,0,0,0,,We came back.\n"),
     "vrt": (".vrt", "<text n='1'>\n" + vertical("{word}\t{tag}\tx", "<s>\n", "</s>\n")),
@@ -99,6 +103,8 @@ PROSE = [
     "THE SOUP WAS HOT.\nWE CAME BACK.\nIT RAINED.\n",
     '" O tom . "\n" O tom , co bylo . "\n" A od koho ? "\n',
     "Either/or, and/or he/she.\n",
+    "It is 1/2 1/3 1/4 1/5 1/6 or less.\n",
+    "# 1 is the best.\nWe know that x = y = z.\n",
     "他来了,我们走了。\n天黑了,下雨了。\n",
     "Text\n\nThe soup was hot, and good.\nWe came back, and slept.\n",
     "The soup was hot when we came back from the\nriver, and nobody had eaten any of it. We sat\n"
@@ -148,6 +154,18 @@ def test_prose_is_read_as_it_stands_without_a_word(read, prose):
     ("A [[mill]] grinds [[maize|corn]].\n", [], "wiki markup"),
     ("See [this](https://a.example).\n", [], "Markdown"),
     ("(S (NP (DT The) (NN soup)))\n", [], "bracketed trees"),
+    (" = A mill = \n \n It grinds . \n", [], "--input-format wikitext"),
+    ("# Mills\n\nThey grind.\n", [], "Markdown"),
+    ("It is \\emph{hot}.\n", [], "LaTeX"),
+    ("\\ref 1\n\\tx ni-ta-soma\n", [], "Toolbox"),
+    ("@Begin\n*CHI:\tmore cookie .\n", [], "CHAT"),
+    ("__label__pos It is hot.\n", [], "fastText"),
+    ("{0}{25}It sank.\n", [], "open with times"),
+    ("[00:12.00]It sank.\n", [], "open with times"),
+    ("- id: 1\n  text: It sank.\n", [], "YAML"),
+    ("[ The/DT soup/NN ]\nwas/VBD hot/JJ ./.\n", [], "--input-format tagged"),
+    ("el\tdet\ngato\tnoun\nduerme\tverb\n", [], "--input-format vertical"),
+    ("1 It rose.\n2 It fell.\n3 We left.\n", [], "lines are numbered"),
     ("<html>Done &check;", [], "entities that HTML 4 lacks"),
     ("# Exported\n1\tThe soup was hot.\n2\tWe came back.\n", [], "looks like a table"),
     (table(",", ("a", "b", "c")), [], "looks like a table"),
@@ -182,6 +200,28 @@ def test_tokenized_text_that_opens_like_markup_keeps_every_word(lgctl):
     assert "--input-format html" in done.stderr and lgctl("status")["tokens"] == 7
 
 
+@pytest.mark.parametrize("content", [
+    "the\tcat sat\nthe\tdog ran\n", "<s> the cat </s>\nyes\n<unk>\nno\nok\n"])
+def test_tokenized_text_that_resembles_columns_keeps_every_word(read, content):
+    lines = [" ".join(line.split()) for line in content.splitlines()]
+    assert read("--tokenized", "-", input=content)[0] == " | ".join(lines)
+
+
+def test_paragraphs_without_spaces_are_no_words_of_a_vertical_file(read):
+    text = "磨坊\n\n它在河边。我们走了。\n\n天黑了。\n"
+    page = f'<doc id="1" url="u" title="A">\n{text}</doc>\n'
+    assert read("-", input=page)[0] == read("-", input=text)[0]
+
+
+def test_a_vertical_file_may_have_spaces_in_most_of_its_words(read, tmp_path):
+    content = "<text>\n<s>\nchúng tôi\tP\nbắt đầu\tV\n</s>\n</text>\n"
+    assert read(write(tmp_path / "a.vrt", content))[0] == "chúng_tôi bắt_đầu"
+
+
+def test_stars_inside_a_word_are_no_emphasis(read):
+    assert read("-", input="It is *very* like 5*3*2")[0] == "It is very like 5 * 3 * 2"
+
+
 def test_xml_reads_no_other_file(read, tmp_path):
     other = write(tmp_path / "other", "elsewhere")
     content = f'<!DOCTYPE a SYSTEM "{other}" [<!ENTITY e SYSTEM "{other}">]><a>b &e;</a>'
@@ -210,7 +250,7 @@ def test_a_title_in_tags_loses_none_of_the_prose_below_it(read):
 
 def test_blocks_and_rows_end_sentences_and_a_row_is_a_document(read, lgctl, tmp_path):
     page = "<html><h1>Soup</h1><ul><li>hot<li>good\nfood</ul>one<br>two<pre>a\n\nb</pre>"
-    for mode in [], ["--tokenized"]:
+    for mode in [], ["--tokenized", "--input-format", "html"]:
         assert read(*mode, "-", input=page)[0] == "Soup | hot | good food | one | two | a | b"
     lgctl("submit", write(tmp_path / "a.csv", 'id,text\n1,"Cats\n\nmice"\n2,cats\n3,mice\n'))
     assert (lgctl("status")["documents"], lgctl("cooccur", "cats", "mice")["both"]) == (3, 1)

@@ -6,6 +6,11 @@
 #include "client/input/formats/shape.h"
 
 #define CONVERT ", which is counted as text; convert it to plain text first, as "
+#define WIKITEXT_DOUBT                                                                             \
+    "it looks like WikiText, whose marks such as @-@ are counted; --input-format wikitext undoes " \
+    "them"
+#define TIMES_DOUBT \
+    "its lines open with times, which are counted; convert it to SubRip (.srt) first"
 
 const char *doubt_about_markup(const char *text)
 {
@@ -19,18 +24,35 @@ const char *doubt_about_markup(const char *text)
         {"Project Gutenberg", "(?i)^\\s*(The )?Project Gutenberg('s)? E(Book|text)",
          "its Project Gutenberg header and licence are counted; --input-format gutenberg leaves "
          "them out"},
-        {"@ ", " @[-,.]@ ",
-         "it looks like WikiText, whose marks such as @-@ are counted; --input-format wikitext "
-         "undoes them"},
+        {"@ ", " @[-,.]@ ", WIKITEXT_DOUBT},
+        {" = ", "(?m)^ = \\S.* = $", WIKITEXT_DOUBT},
+        {"==", "(?m)^==+ ?[^=\n]+==+$", "it has wiki markup" CONVERT "WikiExtractor does"},
         {"[[",
          "\\[\\[[^][\n]+\\]\\](?s:.{0,999}?)(\\[\\[|\\{\\{|''')|('''|\\}\\})(?s:.{0,999}?)\\[\\[",
          "it has wiki markup" CONVERT "WikiExtractor does"},
         {"](", "\\[[^][\n]+\\]\\([\\w.#/:-]+[./#]\\w", "it has Markdown" CONVERT "pandoc does"},
         {"```", "(?m)^```", "it has Markdown" CONVERT "pandoc does"},
-        {"## ", "(?m)^###? \\S.*\n\n", "it has Markdown" CONVERT "pandoc does"},
-        {"\\", "\\\\(begin|section|documentclass)[[{]", "it has LaTeX" CONVERT "pandoc does"},
+        {"# ", "(?m)^###? \\S.*\n\n|\\A# \\S.*\n\n", "it has Markdown" CONVERT "pandoc does"},
+        {"\\", "\\\\(begin|chapter|(sub)?section|documentclass|emph|text(bf|it)|cite[pt]?)[[{]",
+         "it has LaTeX" CONVERT "pandoc does"},
+        {"\n\\", "(?m)^\\\\[a-z_]+ .*\n\\\\[a-z_]+ ",
+         "its lines open with Toolbox or USFM markers, which are counted with all their lines; "
+         "keep only the text first"},
+        {"@Begin", "(?m)^@Begin$", "it has CHAT's headers and tiers" CONVERT "CLAN's flo does"},
+        {"__label__", "(?m)^__label__",
+         "its lines open with fastText's labels, which are counted; take them off first"},
+        {"}{", "(?m)^\\{\\d+\\}\\{\\d+\\}", TIMES_DOUBT},
+        {"[0", "(?m)^\\[\\d\\d:\\d\\d\\.\\d+\\]", TIMES_DOUBT},
+        {"- ", "\\A(---\n)?- \\w+: .*\n  \\w+: ",
+         "it looks like YAML, which is counted whole; convert it to JSON first"},
+        {"/", "((?<!\\S)[^\\s/]{1,40}+/(?!\\d)[!-.0-~]{1,8}+\\s++([][]\\s++)*+){5}", TAGGED_DOUBT},
         {"(NP", "\\(NP[A-Z0-9-]*\\s+\\(", "it has bracketed trees" CONVERT "NLTK's leaves() does"},
         {"\t", "(?m)^\\d+\t\\S.*\n\\d+\t", TABLE_DOUBT},
+        {"\t", "\\A(\\S++\t[^ \n]++\n){3}",
+         "it looks like a word a line with further columns, which are counted too; --input-format "
+         "vertical reads the words alone"},
+        {" ", "\\A1 \\S.*\n2 \\S.*\n3 \\S",
+         "its lines are numbered, and the numbers are counted; `cut -d' ' -f2-` takes them off"},
         {"WARC/", "^WARC/\\d", "it has WARC headers" CONVERT "warcio does"},
         {"{'", "^\\s*\\[?\\{'\\w+': ",
          "it looks like Python's dictionaries, which are counted whole; write them with "

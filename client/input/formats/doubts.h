@@ -2,6 +2,7 @@
  * looks at the text's start, and returns a constant warning or NULL. */
 #pragma once
 
+#define TAGGED_DOUBT "its words seem to carry tags (word/TAG); --input-format tagged takes them off"
 #define TABLE_DOUBT                                                                               \
     "it looks like a table, but is counted whole; --text-field reads one column, by its name or " \
     "number"

@@ -16,6 +16,7 @@ enum { LONGEST_PART = 1 << 20 };
 
 typedef struct {
     bool is_block, is_word, is_choice;
+    bool may_be_inline; /* it was taken for a block only because no text stood before it */
     bool is_unread, is_wanted, keeps_lines; /* these hold for all inside it */
     bool has_text, has_child;
 } Element;
@@ -46,17 +47,28 @@ static void owe_gap(Elements *elements, unsigned gap)
     elements->gap = MAX(elements->gap, gap);
 }
 
+/* The three that are named mean one thing inside a sentence, and another around it. */
+static bool may_be_either(const char *name)
+{
+    return word_list_has("s u title", name) ||
+           !(tag_is_block(name, strlen(name)) || tag_is_inline(name, strlen(name)));
+}
+
 static bool is_block(const Elements *elements, const char *name)
 {
-    bool has_text = innermost(elements)->has_text;
-    /* These mean one thing inside a sentence, and another around it. */
-    if (word_list_has("s u title", name))
-        return !has_text;
-    return tag_is_block(name, strlen(name)) || (!tag_is_inline(name, strlen(name)) && !has_text);
+    return may_be_either(name) ? !innermost(elements)->has_text : tag_is_block(name, strlen(name));
+}
+
+static void settle_end(Elements *elements, bool text_follows)
+{
+    if (elements->ends_if_alone && !text_follows)
+        owe_gap(elements, GAP_BLOCK);
+    elements->ends_if_alone = false;
 }
 
 bool elements_open(Elements *elements, const char *name)
 {
+    settle_end(elements, false);
     Element *parent = innermost(elements);
     bool is_field = elements->field && g_ascii_strcasecmp(name, elements->field) == 0;
     bool is_unread = word_list_has(UNREAD, name) ||
@@ -65,6 +77,7 @@ bool elements_open(Elements *elements, const char *name)
     bool is_second_choice = parent->is_choice && parent->has_child;
     Element element = {
         .is_block = (is_field && !word_list_has(WORDS, name)) || is_block(elements, name),
+        .may_be_inline = !is_field && may_be_either(name),
         .is_word = word_list_has(WORDS, name),
         .is_choice = strcmp(name, "choice") == 0,
         .is_unread = !is_field && (parent->is_unread || is_unread || is_second_choice),
@@ -87,7 +100,10 @@ void elements_close(Elements *elements)
         return;
     Element element = *innermost(elements);
     g_array_set_size(elements->open, elements->open->len - 1);
-    if (element.is_block && !element.is_unread)
+    settle_end(elements, false);
+    if (element.is_block && !element.is_unread && element.may_be_inline)
+        elements->ends_if_alone = true;
+    else if (element.is_block && !element.is_unread)
         owe_gap(elements, GAP_BLOCK);
     else
         innermost(elements)->has_text |= element.has_text;
@@ -148,10 +164,13 @@ void elements_add_text(Elements *elements, const char *text, size_t size, uint64
         while (at < end && (guchar)*at > ' ')
             at++;
         if (at == word) {
+            if (*at == '\n')
+                settle_end(elements, false);
             line_number += *at == '\n';
             owe_gap(elements, gap_for(elements, *at++));
             continue;
         }
+        settle_end(elements, true);
         pay_gap(elements, line_number);
         g_string_append_len(elements->line, word, at - word);
         elements->has_text = element->has_text = true;

@@ -1,9 +1,9 @@
 /* Turns the elements and characters that a parser of HTML or XML reports into lines of text.
  *
  * A block ends a sentence. An element that is known neither as a block nor as inline is inline if
- * its parent has had text of its own, as in <p>a <x>b</x> c</p>. What is never read as prose is
- * left out: scripts, styles, a TEI header. With --text-field, only the elements of that name are
- * read. */
+ * its parent has had text of its own, or goes on with some on the same line: <p><x>a</x> b</p>.
+ * What is never read as prose is left out: scripts, styles, a TEI header. With --text-field, only
+ * the elements of that name are read. */
 #pragma once
 
 #include "client/input/formats/reading.h"
@@ -20,6 +20,7 @@ typedef struct {
     GString *line;
     uint64_t line_number;
     enum { GAP_NONE, GAP_SPACE, GAP_LINE, GAP_BLOCK } gap; /* owed before the next character */
+    bool ends_if_alone; /* an element has just closed that is a block unless text follows it */
     bool has_text, has_warned;
 } Elements;
 

@@ -258,7 +258,8 @@ static bool opens_with_cells(char **lines)
     return false;
 }
 
-Looks table_looks(char **lines)
+/* In tokenized text a tab may just part two words, so there only a heading makes it sure. */
+Looks table_looks(char **lines, bool tokenized)
 {
     if (!opens_with_cells(lines))
         return LOOKS_NOT;
@@ -268,7 +269,7 @@ Looks table_looks(char **lines)
     if (layout.width < 2 || layout.even_rows < 2 || layout.even_rows * 2 <= layout.rows)
         return LOOKS_NOT;
     if ((layout.is_named && (layout.has_prose || !has_tabs)) ||
-        (has_tabs && is_even && layout.has_key && layout.column >= 0))
+        (!tokenized && has_tabs && is_even && layout.has_key && layout.column >= 0))
         return LOOKS_SURELY;
     bool is_likely = is_even && layout.has_prose && (layout.has_key || has_tabs);
     return is_likely && (layout.rows >= FEWEST_UNNAMED_ROWS || layout.has_heading) ? LOOKS_PERHAPS

@@ -99,7 +99,7 @@ bool tagged_looks(char **lines)
                              size))
             return false;
         has_phrase |= pattern_matches("^\\s*(\\S+\\s+){2}\\S", *line, size);
-        has_tagged_stop |= pattern_matches("(^|\\s)[.!?][/_|]", *line, size);
+        has_tagged_stop |= pattern_matches("(^|\\s)([.!?]|。|।)[/_|]", *line, size);
         all_capitals &= !pattern_matches("[/_|][^/_|\\s]*[a-z][^/_|\\s]*(\\s|$)", *line, size);
     }
     return has_phrase && (all_capitals || has_tagged_stop);

@@ -91,9 +91,9 @@ static const InputFormat *format_by_opening(const char *sample, char **lines)
         opens_with("^((\\[\\s*)*\\{\\s*\"[^\"\n]*\"\\s*:|\\[\\s*\"(\\\\.|[^\"\n])*+\"\\s*,\\s*\")",
                    sample))
         return &json_format;
-    if (opens_with(
-            "^(WEBVTT\\b|\\[Script Info\\]\n|(\\d+ *\n)?[\\d:]+[,.]\\d+ *--> *[\\d:]+[,.]\\d)",
-            sample))
+    if (opens_with("^(WEBVTT\\b|" SUBVIEWER_TIMES
+                   "|\\[Script Info\\]\n|(\\d+ *\n)?[\\d:]+[,.]\\d+ *--> *[\\d:]+[,.]\\d)",
+                   sample))
         return &subtitles_format;
     if (vertical_looks(lines))
         return &vertical_format;
@@ -104,15 +104,13 @@ static const InputFormat *format_by_opening(const char *sample, char **lines)
 static Shape shape_of_lines(const char *sample, char **lines, const Value *options)
 {
     bool tokenized = field_bool(options, "tokenized");
-    Looks table = table_looks(lines);
+    Looks table = table_looks(lines, tokenized);
     size_t size = strnlen(sample, SAMPLE_BYTES);
     if (table == LOOKS_SURELY || value_field(options, "text_field"))
         return (Shape){&table_format, .is_guess = !value_field(options, "text_field")};
     if (tagged_looks(lines))
-        return tokenized
-                   ? (Shape){&text_format, .doubt = "its words seem to carry tags (word/TAG); "
-                                                    "--input-format tagged takes them off"}
-                   : (Shape){&tagged_format, .is_guess = true};
+        return tokenized ? (Shape){&text_format, .doubt = TAGGED_DOUBT}
+                         : (Shape){&tagged_format, .is_guess = true};
     if (!tokenized && !field_bool(options, "strip_tags") && tags_abound(sample, size)) {
         bool has_code = memmem(sample, size, "</script>", 9) || memmem(sample, size, "</style>", 8);
         return (Shape){has_code ? &html_format : &tags_format, .is_guess = true};
@@ -130,10 +128,12 @@ static Shape shape_by_file(const char *name, const char *sample, const Value *op
         return (Shape){.format = format};
     g_auto(GStrv) lines = shape_first_lines(sample);
     const InputFormat *opened = format_by_opening(sample, lines);
-    if (format == &xml_format && opened == &html_format && !opens_with("(?i)<html[\\s>]", sample))
-        opened = NULL;
     bool is_markup = opened == &html_format || opened == &xml_format || opened == &tags_format;
-    if (!format && is_markup && field_bool(options, "tokenized"))
+    if ((format == &vertical_format && is_markup) ||
+        (format == &xml_format && opened == &html_format && !opens_with("(?i)<html[\\s>]", sample)))
+        opened = NULL;
+    if (!format && is_markup && field_bool(options, "tokenized") &&
+        !field_bool(options, "strip_tags") && !value_field(options, "text_field"))
         return (Shape){&text_format, .doubt = "it opens like markup, and its tags are counted as "
                                               "words; --input-format html or xml leaves them out"};
     if (format || opened)

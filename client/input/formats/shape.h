@@ -20,12 +20,14 @@ Shape shape_of(const char *name, const char *sample, const Value *options);
 
 /* What the formats know of their own looks. `lines` are the sample's first whole ones. */
 typedef enum { LOOKS_NOT, LOOKS_PERHAPS, LOOKS_SURELY } Looks;
-Looks table_looks(char **lines);
+Looks table_looks(char **lines, bool tokenized);
 bool vertical_looks(char **lines);
 bool tagged_looks(char **lines);
 
 /* The first whole lines of a sample. Free them with g_strfreev. */
 char **shape_first_lines(const char *sample);
 
+/* As YouTube writes them: 0:00:01.000,0:00:03.000 */
+#define SUBVIEWER_TIMES "\\d+:\\d\\d:\\d\\d\\.\\d+,\\d+:\\d\\d:"
 /* The line after which a Project Gutenberg book begins. */
 #define GUTENBERG_START "(?im)^ *(\\*{3} ?START OF .{0,20}PROJECT GUTENBERG|\\*END\\*.*SMALL PRINT)"

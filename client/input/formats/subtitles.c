@@ -1,5 +1,5 @@
-/* SubRip, WebVTT and SubStation Alpha. In the first two, speech follows a line of times, up to a
- * blank line; in the last it is the tenth field of a `Dialogue:` line.
+/* SubRip, WebVTT, SubViewer and SubStation Alpha. In the first three, speech follows a line of
+ * times, up to a blank line; in the last it is the tenth field of a `Dialogue:` line.
  *
  * A sentence can run over several cues. A cue starts a new one unless it opens in lower case, and
  * so does a dash, which marks another speaker. */
@@ -88,7 +88,8 @@ static bool read_subtitles(Reading *reading, void *reader, Error *error)
     Subtitles *subtitles = reader;
     const char *line = text_file_line(reading->file, error);
     size_t size = line ? strlen(line) : 0;
-    bool is_times = line && pattern_matches("^\\s*[\\d:,.]+ *--> *\\d", line, size);
+    bool is_times =
+        line && pattern_matches("^\\s*([\\d:,.]+ *--> *\\d|" SUBVIEWER_TIMES ")", line, size);
     g_autofree char *number = g_steal_pointer(&subtitles->number);
     if (number && !is_times)
         add_speech(reading, subtitles, number, subtitles->number_line);
@@ -114,7 +115,7 @@ static bool read_subtitles(Reading *reading, void *reader, Error *error)
 
 const InputFormat subtitles_format = {.names = "subtitles",
                                       .title = "subtitles",
-                                      .extensions = "srt vtt ass ssa",
+                                      .extensions = "srt vtt sbv ass ssa",
                                       .open = open_subtitles,
                                       .read = read_subtitles,
                                       .close = close_subtitles};

@@ -12,7 +12,7 @@
 enum { MOST_COLUMNS = 64, LAST_NUMBERING_COLUMN = 2, TAG_COLUMNS_TRIED = 3 };
 /* To be told by its content, a file needs this many rows, and a phrase in at most one of this many.
  */
-enum { FEWEST_ROWS = 3, PHRASE_RARITY = 4 };
+enum { FEWEST_ROWS = 3, PHRASE_RARITY = 4, LONGEST_UNSPACED_WORD = 12 };
 
 typedef struct {
     unsigned column;
@@ -21,10 +21,12 @@ typedef struct {
     uint64_t first_line, last_line;
 } Vertical;
 
+/* `<unk>` is a word, and `<s> the cat </s>` a sentence. */
 static bool is_tag_line(const char *line)
 {
     line += strspn(line, " \t");
-    return *line == '<' && pattern_matches("^<[/?!]?[A-Za-z-][^\t]*>\\s*$", line, strlen(line));
+    return *line == '<' &&
+           pattern_matches("^<(?!unk>|s> *[^<\\s])[/?!]?[A-Za-z-][^\t]*>\\s*$", line, strlen(line));
 }
 
 /* `#` is also a word, but then a tab follows it, or as many columns as other words have. */
@@ -127,6 +129,20 @@ typedef struct {
     bool has_lower_case;
 } Survey;
 
+/* Chinese and its like have no spaces, so there a phrase shows by its length or its stop. */
+static bool has_phrase(const char *line)
+{
+    size_t unspaced = 0;
+    for (const char *at = line; *at && *at != '\t'; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        unspaced += prose_is_unspaced(character);
+        if (unspaced > LONGEST_UNSPACED_WORD ||
+            (unspaced > 0 && g_utf8_strchr("。，、！？", -1, character)))
+            return true;
+    }
+    return pattern_matches("\\S +\\S|<(?!unk>|unknown>)\\w[^<>]*+>", line, strlen(line));
+}
+
 /* False as soon as two lines without tabs differ in their number of words, as those of prose do. */
 static bool survey_lines(char **lines, Survey *survey)
 {
@@ -144,7 +160,7 @@ static bool survey_lines(char **lines, Survey *survey)
         }
         survey->rows++;
         survey->tabbed_rows += has_tabs;
-        survey->rows_with_phrases += pattern_matches("\\S +\\S|<\\w[^<>]*+>", *line, strlen(*line));
+        survey->rows_with_phrases += has_phrase(*line);
         survey->has_lower_case |= pattern_matches("[a-z\\x80-\\xff]", *line, strlen(*line));
     }
     return survey->rows > 0;
