@@ -161,7 +161,7 @@ static void give_locks(Call *call)
 /* Whether others may use the call's model while it is away from the device. */
 static bool shares_model(const Call *call)
 {
-    return call->progress || call_has(call, HANDLER_ON_SNAPSHOT);
+    return !call->keeps_model && (call->progress || call_has(call, HANDLER_ON_SNAPSHOT));
 }
 
 static void step_out(Call *call)
@@ -322,6 +322,9 @@ static void run_change(Call *call)
     call->grammar_before = grammar_ref(named->model->grammar);
     run_handler(call, named->model);
     g_clear_pointer(&call->grammar_before, grammar_unref);
+    /* A change that failed to commit has not used what it reserved. */
+    if (named->model)
+        g_clear_pointer(&named->model->counts->reserved, buffer_free);
     if (!named->store && !model_is_default(named->name) && task->error.code == ERROR_NOT_READY) {
         task->error = (Error){0};
         model_fail_unknown(named->name, &task->error);

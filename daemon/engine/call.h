@@ -71,6 +71,7 @@ struct Call {
     GBytes *answer;          /* the result, once it is complete */
     bool is_party;           /* it runs for several calls, which pack its late answer */
     bool has_entry;          /* one was committed */
+    bool keeps_model;        /* a job lets in only other models' calls, for now */
     bool is_final;           /* the final commit is made */
     Grammar *grammar_before; /* a change's or job's, while it runs */
 };
@@ -135,8 +136,8 @@ bool call_commit_entry_and_grammar(Call *call, EntryKind kind, GBytes *entry, Gr
 
 /* The final commit of anything else, after the result is complete. */
 bool call_commit(Call *call, Commit commit);
-/* The same to any store, and synced, but with the locks in hand: for a job that then swaps the
- * model, since no query may see the one without the other. */
+/* The same to any store, and synced, but with the model's lock in hand: for a job that then swaps
+ * the model, since no query may see the one without the other. */
 bool call_commit_alone(Call *call, Store *store, Commit commit);
 /* If the store has a receipt of that id, makes it the answer. Either may be NULL. Returns whether
  * the call is answered, or has failed. */

@@ -61,9 +61,13 @@ bool call_commit_alone(Call *call, Store *store, Commit commit)
         return false;
     Receipt receipt = {call->frame.id, call->frame.hash, call_answer(call)};
     commit.receipt = receipt.id ? &receipt : NULL;
+    call->keeps_model = true;
+    call_leave_device(call);
     call->is_final = store_commit(store, &commit, &call->task->error);
     if (call->is_final)
         sync_or_exit(store);
+    call_return_to_device(call, "commit");
+    call->keeps_model = false;
     return call->is_final;
 }
 

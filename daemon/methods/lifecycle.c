@@ -62,7 +62,11 @@ static void handle_drop(Call *call)
         model_fail_unknown(named->name, &call->task->error);
         return;
     }
-    if (!store_remove(named->store, named->path, &call->task->error))
+    /* It waits for the disk, and for any backup or copy that is reading the file. */
+    call_leave_device(call);
+    bool is_removed = store_remove(named->store, named->path, &call->task->error);
+    call_return_to_device(call, "remove");
+    if (!is_removed)
         return;
     named_model_unload(named, NULL);
     log_line(LEVEL_INFO, "dropped the model %s", named->name);

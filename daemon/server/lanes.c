@@ -412,6 +412,8 @@ void lanes_admit(Request *request)
         join(lanes, call->target, request);
     if (is_writer(request))
         clear_way_for(lanes_queue(lanes, call->named), request);
+    if (call->target)
+        clear_way_for(lanes_queue(lanes, call->target), request);
     if (call_has(call, HANDLER_DROPS) && !call_repeats_drop(call))
         cancel_jobs(lanes, lanes_queue(lanes, call->named));
     advance(lanes);

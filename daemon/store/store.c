@@ -274,11 +274,25 @@ bool store_move(Store **store, Store *replaced, const char *path, Error *error)
     return true;
 }
 
+/* It has a connection of its own, since a query that waited for the store would hold the device. */
+static bool rewrite_file(const Store *store, Error *error)
+{
+    if (!store->database)
+        return sql_fail(NULL, error);
+    g_autoptr(sqlite3) database = connect_to(store->path, 0, error);
+    if (database)
+        sqlite3_busy_timeout(database, BUSY_MILLISECONDS);
+    return sql_run(database, "PRAGMA secure_delete = OFF; VACUUM; PRAGMA wal_checkpoint(PASSIVE)",
+                   error);
+}
+
 bool store_scrub(Store *store, Error *error)
 {
     g_autoptr(GMutexLocker) side = g_mutex_locker_new(&store->side_lock);
+    if (!rewrite_file(store, error))
+        return false;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
-    if (!sql_run(store->database, "VACUUM", error) || !empty_log(store, error))
+    if (!empty_log(store, error))
         return false;
     sql_run(store->database, "BEGIN IMMEDIATE", error);
     setting_write_number(store->database, NEEDS_SCRUB_SETTING, 0, error);
