@@ -45,7 +45,8 @@ static void copy_history(Packer *packer, const Value *history, const WordRemoval
 }
 
 /* Packs the `spellings` and `counts` of what context_words_pack wrote. A word's rows in the network
- * go by its place in the list, so one that goes keeps its place, and loses its spelling. */
+ * go by its place in the list, so one that goes keeps its place, and loses its spelling. One that
+ * stays is spelled as the text that stays has it. */
 static void pack_context_words(Packer *packer, const Value *map, const WordRemoval *removal)
 {
     size_t size = 0, counts_size = 0;
@@ -57,11 +58,15 @@ static void pack_context_words(Packer *packer, const Value *map, const WordRemov
     for (size_t at = 0, word = 0; at < size && word < counts_size / sizeof *counts; word++) {
         const char *folded = old->str + at, *usual = folded + strlen(folded) + 1;
         at = usual + strlen(usual) + 1 - old->str;
-        if (*folded && vocabulary_find(removal->staying, folded) == NO_ID) {
+        uint32_t id = vocabulary_find(removal->staying, folded);
+        if (*folded && id == NO_ID) {
             g_string_append_len(spellings, FORGOTTEN_SPELLING "\0", sizeof FORGOTTEN_SPELLING + 1);
             counts[word] = 1;
         } else {
-            g_string_append_len(spellings, folded, old->str + at - folded);
+            usual = *folded ? vocabulary_usual_spelling(removal->staying, id) : "";
+            g_string_append_c(g_string_append(spellings, folded), '\0');
+            g_string_append(spellings, strcmp(usual, folded) == 0 ? "" : usual);
+            g_string_append_c(spellings, '\0');
         }
     }
     pack_binary(packer, "spellings", spellings->str, spellings->len);
@@ -110,6 +115,8 @@ static bool copy_fields(Packer *packer, const Value *map, const WordRemoval *rem
             pack_uint(packer, key, removal->tokens_staying(value_uint(value), removal->context));
         } else if (is_root && strcmp(key, "edits") == 0) {
             copy_edits(packer, value, removal);
+        } else if (is_context && strcmp(key, "tokens") == 0) {
+            pack_uint(packer, key, earlier_size(value_uint(value), removal));
         } else if (classes && strcmp(key, "history") == 0 && value->type == MSGPACK_OBJECT_MAP) {
             copy_history(packer, value, removal);
         } else if (value->type == MSGPACK_OBJECT_MAP) {

@@ -197,15 +197,20 @@ def test_a_forgotten_source_leaves_the_counts_the_file_and_the_grammars(start_da
 
 
 def test_a_context_model_forgets_words_too(daemon, lgctl):
-    lgctl.submit(sentences(200).replace("cat", "Quokka"), "--source", "secret")
+    secret = sentences(300).replace("cat", "Quokka").replace("dog", "DOG")
+    lgctl.submit(secret, "--source", "secret")
     lgctl.submit(sentences(200))
     lgctl("learn", "--recipe", "context", "--classes", 4, "--rounds", 2)
-    assert "Quokka" in lgctl.text("generate", "--count", 50)
+    assert {"Quokka", "DOG"} <= set(lgctl.text("generate", "--count", 50).split())
     lgctl("forget", "secret")
     assert b"quokka" not in stored_bytes(daemon, lgctl.model).lower()
     drawn = lgctl.text("generate", "--count", 50)
     assert drawn and set(drawn.split()) <= set(sentences(200).split())
     assert lgctl("score", "--text", "the cat saw Quokka")["sentences"][0]["bits"] > 0
+
+    lgctl.submit(secret.replace("Quokka", "newt"))
+    assert "no new text" not in lgctl("learn", "--classes", 4, "--rounds", 1)["stopped"]
+    assert "newt" in lgctl.text("generate", "--count", 50)
 
 
 def test_a_grammar_stays_usable_when_a_class_loses_all_its_words(lgctl, tmp_path):
