@@ -43,6 +43,12 @@ Senses *senses_new(Task *task, ContextModel *model, const WordSenses *words, uin
     return task_ok(task) ? g_steal_pointer(&senses) : NULL;
 }
 
+Senses *senses_with_words(Task *task, const Senses *senses, const WordSenses *words,
+                          uint32_t word_count)
+{
+    return senses_new(task, senses->model, words, word_count, *senses->factors);
+}
+
 Senses *senses_ref(Senses *senses)
 {
     return senses ? g_atomic_rc_box_acquire(senses) : NULL;

@@ -47,3 +47,6 @@ Senses *senses_find(Task *task, ContextModel *model, const TaggedText *text, Cla
  * Returns NULL if there are no words. */
 Senses *senses_new(Task *task, ContextModel *model, const WordSenses *words, uint32_t word_count,
                    const float *factors);
+/* The same, with the model and the factors of `senses`. */
+Senses *senses_with_words(Task *task, const Senses *senses, const WordSenses *words,
+                          uint32_t word_count);
