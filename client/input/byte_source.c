@@ -13,7 +13,11 @@
 #include <unistd.h>
 #include <zstd.h>
 
+#include "client/input/read_ahead.h"
+
 enum { BLOCK_BYTES = 1 << 16 };
+/* Past so many of its bytes, a compressed file is worth a thread of its own. */
+enum { READ_AHEAD_FROM = 1 << 20 };
 enum { HEAD_BYTES = 512 }; /* a header of tar */
 
 typedef enum { PACKING_UNKNOWN, PACKING_NONE, PACKING_GZIP, PACKING_ZSTD, PACKING_OTHER } Packing;
@@ -25,7 +29,8 @@ struct ByteSource {
     uint64_t *allowance;
     const char *refusal;
     bool owns_descriptor, file_ended, text_ended;
-    uint64_t position;
+    _Atomic uint64_t position;
+    ReadAhead *ahead; /* once it is there, it alone unpacks */
     Packing packing;
     struct inflate_state *gzip;
     struct isal_gzip_header gzip_header;
@@ -66,6 +71,7 @@ void byte_source_close(ByteSource *source)
 {
     if (!source)
         return;
+    read_ahead_free(source->ahead);
     g_free(source->gzip);
     ZSTD_freeDStream(source->zstd);
     if (source->archive)
@@ -297,8 +303,9 @@ static ssize_t read_zstd(ByteSource *source, void *bytes, size_t size, Error *er
     return (ssize_t)out.pos;
 }
 
-static ssize_t unpack(ByteSource *source, void *bytes, size_t size, Error *error)
+static ssize_t unpack(void *context, void *bytes, size_t size, Error *error)
 {
+    ByteSource *source = context;
     if (source->packing == PACKING_UNKNOWN && !start_reading(source, error))
         return -1;
     if (source->text_ended)
@@ -323,9 +330,19 @@ void byte_source_limit(ByteSource *source, uint64_t *allowance, const char *refu
     source->refusal = refusal;
 }
 
+static bool is_regular_file(const ByteSource *source)
+{
+    struct stat status;
+    return !source->feed && fstat(source->descriptor, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 static ssize_t unpack_within_limit(ByteSource *source, void *bytes, size_t size, Error *error)
 {
-    ssize_t count = unpack(source, bytes, size, error);
+    if (!source->ahead && source->packing != PACKING_NONE && source->position > READ_AHEAD_FROM &&
+        is_regular_file(source))
+        source->ahead = read_ahead_new(unpack, source);
+    ssize_t count = source->ahead ? read_ahead_read(source->ahead, bytes, size, error)
+                                  : unpack(source, bytes, size, error);
     if (count <= 0 || !source->allowance)
         return count;
     if ((uint64_t)count > *source->allowance) {
@@ -396,16 +413,14 @@ ByteSource *byte_source_copy(ByteSource *source, Error *error)
 
 int byte_source_seekable(const ByteSource *source)
 {
-    struct stat status;
-    bool is_regular =
-        !source->feed && fstat(source->descriptor, &status) == 0 && S_ISREG(status.st_mode);
-    return is_regular && source->packing == PACKING_NONE ? source->descriptor : -1;
+    return is_regular_file(source) && source->packing == PACKING_NONE ? source->descriptor : -1;
 }
 
 bool byte_source_is_ready(const ByteSource *source, int milliseconds)
 {
-    return source->feed || source->head_used < source->head_size || source->file_ended ||
-           source->first < source->filled || await_input(source, milliseconds) != 0;
+    return source->feed || source->ahead || source->head_used < source->head_size ||
+           source->file_ended || source->first < source->filled ||
+           await_input(source, milliseconds) != 0;
 }
 
 uint64_t byte_source_position(const ByteSource *source)

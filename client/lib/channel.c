@@ -10,13 +10,22 @@
 #include "proto/wire/address.h"
 #include "proto/wire/pem.h"
 
-enum { NEVER_MS = 1 << 30 };
+enum { NEVER_MS = 1 << 30, LARGE_FRAME_BYTES = 1 << 20 };
 
 struct Channel {
     nng_socket socket;
     nng_aio *receiver;
     GAsyncQueue *inbox; /* nng_msg, or &lost_marker */
+    /* nng takes only messages of its own. One thread copies the large frames into those, and the
+     * frames that must not overtake them, while the caller prepares the next. */
+    GThreadPool *copier;
+    gint backlog;
 };
+
+typedef struct {
+    uint32_t number;
+    GBytes *bytes;
+} QueuedFrame;
 
 static char lost_marker;
 
@@ -195,6 +204,8 @@ Channel *channel_open(const char *url, const TlsSettings *tls, Error *error)
 
 void channel_close(Channel *channel)
 {
+    if (channel->copier)
+        g_thread_pool_free(channel->copier, FALSE, TRUE);
     if (channel->receiver)
         nng_aio_stop(channel->receiver);
     nng_close(channel->socket);
@@ -203,7 +214,7 @@ void channel_close(Channel *channel)
     g_free(channel);
 }
 
-void channel_send(Channel *channel, uint32_t number, GBytes *frame)
+static void send_now(Channel *channel, uint32_t number, GBytes *frame)
 {
     size_t size = 0;
     const void *data = g_bytes_get_data(frame, &size);
@@ -217,6 +228,28 @@ void channel_send(Channel *channel, uint32_t number, GBytes *frame)
         nng_msg_free(message);
         g_async_queue_push(channel->inbox, &lost_marker);
     }
+}
+
+static void send_queued(void *data, void *context)
+{
+    g_autofree QueuedFrame *frame = data;
+    Channel *channel = context;
+    send_now(channel, frame->number, frame->bytes);
+    g_bytes_unref(frame->bytes);
+    g_atomic_int_add(&channel->backlog, -1);
+}
+
+void channel_send(Channel *channel, uint32_t number, GBytes *frame)
+{
+    if (g_bytes_get_size(frame) < LARGE_FRAME_BYTES && g_atomic_int_get(&channel->backlog) == 0) {
+        send_now(channel, number, frame);
+        return;
+    }
+    if (!channel->copier)
+        channel->copier = g_thread_pool_new(send_queued, channel, 1, TRUE, NULL);
+    g_atomic_int_inc(&channel->backlog);
+    QueuedFrame queued = {number, g_bytes_ref(frame)};
+    g_thread_pool_push(channel->copier, g_memdup2(&queued, sizeof queued), NULL);
 }
 
 ChannelEvent channel_receive(Channel *channel, int64_t deadline, uint32_t *number, GBytes **reply)

@@ -6,6 +6,7 @@ import json
 import lzma
 import os
 import pty
+import random
 import subprocess
 import textwrap
 import unicodedata
@@ -77,6 +78,17 @@ def test_a_gzip_header_may_span_reads_and_zeros_may_pad_a_member(lgctl, tmp_path
     with_fields = member[:3] + b"\x0c" + member[4:10] + extra + name + member[10:]
     path = write(tmp_path / "a.gz", with_fields + bytes(70000) + member + bytes(5))
     assert lgctl("submit", "--tokenized", path)["tokens"] == 160000
+
+
+def test_a_large_compressed_file_is_read_ahead_to_its_end_or_its_fault(lgctl, new_lgctl, tmp_path):
+    # Long words of noise keep the compressed file above a megabyte, with few tokens to count.
+    noise = random.Random(1).randbytes
+    text = "".join(f"the {noise(50).hex()}\n" for _ in range(30000))
+    data = gzip.compress(text.encode(), 1)
+    done = lgctl.run("submit", "--tokenized", write(tmp_path / "cut.gz", data[:-1]))
+    assert done.returncode == 3 and "cut short" in done.stderr
+    assert (counts_after(new_lgctl(), "--tokenized", write(tmp_path / "whole.gz", data))
+            == counts_after(new_lgctl(), "--tokenized", "-", input=text))
 
 
 def test_other_encodings_must_be_named(lgctl, new_lgctl, tmp_path):
