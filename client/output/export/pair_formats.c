@@ -87,6 +87,30 @@ static uint32_t *write_glove_vocabulary(Export *export, GPtrArray *names, const 
     return lines;
 }
 
+static void write_glove_records(Export *export, const uint32_t *lines)
+{
+    enum { BLOCK_RECORDS = 2048 };
+    struct {
+        uint32_t left, right;
+        double count;
+    } records[BLOCK_RECORDS];
+    g_autoptr(TableReader) reader = table_reader_new(export->snapshot, "pairs");
+    const PairRow *pairs = NULL;
+    for (size_t count = 0; (count = table_reader_pairs(reader, BLOCK_RECORDS, &pairs));) {
+        size_t kept = 0;
+        for (const PairRow *pair = pairs; pair < pairs + count; pair++) {
+            uint32_t left = lines[pair->left], right = lines[pair->right];
+            records[kept].left = left;
+            records[kept].right = right;
+            records[kept].count = (double)pair->count;
+            kept += left && right;
+        }
+        export->rows += kept;
+        if (fwrite(records, sizeof *records, kept, export->files[0]) < kept)
+            return;
+    }
+}
+
 void write_glove(Export *export)
 {
     Snapshot *snapshot = export->snapshot;
@@ -95,18 +119,7 @@ void write_glove(Export *export)
     if (!snapshot_ok(snapshot))
         return;
     g_autofree uint32_t *lines = write_glove_vocabulary(export, names, counts);
-    g_autoptr(TableReader) reader = table_reader_new(snapshot, "pairs");
-    for (const PairRow *pair; (pair = table_reader_pair(reader));) {
-        struct {
-            uint32_t left, right;
-            double count;
-        } record = {lines[pair->left], lines[pair->right], (double)pair->count};
-        if (!record.left || !record.right)
-            continue;
-        if (!export_count_row(export))
-            break;
-        fwrite_unlocked(&record, sizeof record, 1, export->files[0]);
-    }
+    write_glove_records(export, lines);
 }
 
 void write_matrix_market(Export *export)

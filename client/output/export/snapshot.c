@@ -165,6 +165,15 @@ const PairRow *table_reader_pair(TableReader *reader)
     return take(reader, sizeof(PairRow));
 }
 
+size_t table_reader_pairs(TableReader *reader, size_t most, const PairRow **pairs)
+{
+    *pairs = peek(reader, sizeof(PairRow));
+    size_t count =
+        *pairs ? MIN((reader->bytes->len - reader->position) / sizeof(PairRow), most) : 0;
+    reader->position += count * sizeof(PairRow);
+    return count;
+}
+
 const SectionRow *table_reader_section(TableReader *reader)
 {
     const SectionRow *row = peek(reader, sizeof *row);

@@ -30,6 +30,8 @@ TableReader *table_reader_new(Snapshot *snapshot, const char *table);
 void table_reader_free(TableReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TableReader, table_reader_free)
 
+/* Takes up to `most` pairs at once, and returns how many: 0 at the end. */
+size_t table_reader_pairs(TableReader *reader, size_t most, const PairRow **pairs);
 /* NULL at the end. */
 const PairRow *table_reader_pair(TableReader *reader);
 const SectionRow *table_reader_section(TableReader *reader);

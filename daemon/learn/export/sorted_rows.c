@@ -18,19 +18,9 @@ void *rows_resize(Task *task, void *rows, size_t size)
     return resized;
 }
 
-/* A page's first use costs several times more than filling it, so all cores share that. */
-enum { PAGE_BYTES = 4096, TOUCHED_BYTES = 2 << 20 };
-
-static void touch_pages(void *bytes, uint32_t first, uint32_t end)
-{
-    for (size_t at = (size_t)first * TOUCHED_BYTES; at < (size_t)end * TOUCHED_BYTES;
-         at += PAGE_BYTES)
-        ((char *)bytes)[at] = 0;
-}
-
 static void read_rows(Task *task, const Buffer *buffer, size_t size, void *rows)
 {
-    parallel_each(size / TOUCHED_BYTES, touch_pages, rows);
+    parallel_touch(rows, size);
     buffer_read(task, buffer, 0, size, rows);
 }
 

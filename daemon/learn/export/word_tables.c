@@ -12,25 +12,38 @@ static void add_string(GString *table, const char *text)
     g_string_append_len(table, text, (gssize)strlen(text) + 1);
 }
 
-static const Word *ranked_word(const Source *source, uint32_t rank)
+/* Puts each string at its place, or nowhere for NO_ID. Going by id reads memory in order, which
+ * going by place would not. */
+static GBytes *placed_strings(const char *const *strings, const uint32_t *places, uint32_t count)
 {
-    return &source->vocabulary->words[source->ranking->words[rank]];
+    g_autofree size_t *starts = g_new0(size_t, (size_t)count + 1);
+    for (uint32_t id = 0; id < count; id++)
+        if (places[id] != NO_ID)
+            starts[places[id] + 1] = strlen(strings[id]) + 1;
+    for (uint32_t place = 0; place < count; place++)
+        starts[place + 1] += starts[place];
+    char *table = g_malloc(starts[count] + 1);
+    for (uint32_t id = 0; id < count; id++)
+        if (places[id] != NO_ID)
+            memcpy(table + starts[places[id]], strings[id], strlen(strings[id]) + 1);
+    return g_bytes_new_take(table, starts[count]);
 }
 
 GBytes *table_word_names(const Source *source)
 {
-    GString *table = g_string_new(NULL);
-    for (uint32_t rank = 0; rank < source->vocabulary->word_count; rank++)
-        add_string(table, ranked_word(source, rank)->spelling);
-    return g_string_free_to_bytes(table);
+    uint32_t word_count = source->vocabulary->word_count;
+    g_autofree const char **names = g_new(const char *, word_count);
+    for (uint32_t word = 0; word < word_count; word++)
+        names[word] = source->vocabulary->words[word].spelling;
+    return placed_strings(names, source->ranking->ranks, word_count);
 }
 
 GBytes *table_word_counts(const Source *source)
 {
     uint32_t word_count = source->vocabulary->word_count;
     uint64_t *counts = g_new(uint64_t, word_count);
-    for (uint32_t rank = 0; rank < word_count; rank++)
-        counts[rank] = ranked_word(source, rank)->count;
+    for (uint32_t word = 0; word < word_count; word++)
+        counts[source->ranking->ranks[word]] = source->vocabulary->words[word].count;
     return g_bytes_new_take(counts, word_count * sizeof *counts);
 }
 
@@ -51,7 +64,8 @@ GBytes *table_senses(const Source *source)
     const Senses *senses = grammar_senses(source->model->grammar);
     GByteArray *table = g_byte_array_new();
     for (uint32_t rank = 0; rank < source->vocabulary->word_count; rank++) {
-        const WordSenses *word = senses_of(senses, ranked_word(source, rank)->hash);
+        uint32_t id = source->ranking->words[rank];
+        const WordSenses *word = senses_of(senses, source->vocabulary->words[id].hash);
         for (uint32_t i = 0; word && i < sense_count(word); i++) {
             SenseRow row = {rank, word->senses[i].class_id, word->senses[i].share};
             g_byte_array_append(table, (const guint8 *)&row, sizeof row);
@@ -60,16 +74,17 @@ GBytes *table_senses(const Source *source)
     return g_byte_array_free_to_bytes(table);
 }
 
-static int compare_forms(const void *first, const void *second)
+static int compare_forms(const void *first, const void *second, void *all_forms)
 {
-    const Form *one = *(Form *const *)first, *other = *(Form *const *)second;
+    const Form *forms = all_forms;
+    const Form *one = &forms[*(const uint32_t *)first], *other = &forms[*(const uint32_t *)second];
     if (one->count != other->count)
         return one->count > other->count ? -1 : 1;
     return strcmp(one->spelling, other->spelling);
 }
 
-/* By word, which is a counting sort; then by falling count, then spelling. */
-static GPtrArray *sorted_forms(const Source *source)
+/* Each form's place: by word, which is a counting sort; then by falling count, then spelling. */
+static uint32_t *form_places(const Source *source)
 {
     const Vocabulary *vocabulary = source->vocabulary;
     const uint32_t *ranks = source->ranking->ranks;
@@ -79,35 +94,40 @@ static GPtrArray *sorted_forms(const Source *source)
     for (uint32_t rank = 0; rank < vocabulary->word_count; rank++)
         starts[rank + 1] += starts[rank];
 
-    GPtrArray *forms = g_ptr_array_new();
-    g_ptr_array_set_size(forms, (gint)vocabulary->form_count);
+    g_autofree uint32_t *order = g_new0(uint32_t, vocabulary->form_count);
     for (uint32_t form = 0; form < vocabulary->form_count; form++)
-        forms->pdata[--starts[ranks[vocabulary->forms[form].word]]] = &vocabulary->forms[form];
+        order[--starts[ranks[vocabulary->forms[form].word]]] = form;
     for (uint32_t rank = 0; rank < vocabulary->word_count; rank++)
         if (starts[rank + 1] - starts[rank] > 1)
-            qsort(forms->pdata + starts[rank], starts[rank + 1] - starts[rank], sizeof(Form *),
-                  compare_forms);
-    return forms;
+            qsort_r(order + starts[rank], starts[rank + 1] - starts[rank], sizeof *order,
+                    compare_forms, vocabulary->forms);
+    uint32_t *places = g_new0(uint32_t, vocabulary->form_count);
+    for (uint32_t place = 0; place < vocabulary->form_count; place++)
+        places[order[place]] = place;
+    return places;
 }
 
 GBytes *table_form_names(const Source *source)
 {
-    g_autoptr(GPtrArray) forms = sorted_forms(source);
-    GString *table = g_string_new(NULL);
-    for (guint i = 0; i < forms->len; i++)
-        add_string(table, ((const Form *)forms->pdata[i])->spelling);
-    return g_string_free_to_bytes(table);
+    uint32_t form_count = source->vocabulary->form_count;
+    g_autofree uint32_t *places = form_places(source);
+    g_autofree const char **names = g_new(const char *, form_count);
+    for (uint32_t form = 0; form < form_count; form++)
+        names[form] = source->vocabulary->forms[form].spelling;
+    return placed_strings(names, places, form_count);
 }
 
 GBytes *table_forms(const Source *source)
 {
-    g_autoptr(GPtrArray) forms = sorted_forms(source);
-    FormRow *rows = g_new(FormRow, forms->len);
-    for (guint i = 0; i < forms->len; i++) {
-        const Form *form = forms->pdata[i];
-        rows[i] = (FormRow){form->count, form->first_count, source->ranking->ranks[form->word]};
+    uint32_t form_count = source->vocabulary->form_count;
+    g_autofree uint32_t *places = form_places(source);
+    FormRow *rows = g_new(FormRow, form_count);
+    for (uint32_t id = 0; id < form_count; id++) {
+        const Form *form = &source->vocabulary->forms[id];
+        rows[places[id]] =
+            (FormRow){form->count, form->first_count, source->ranking->ranks[form->word]};
     }
-    return g_bytes_new_take(rows, forms->len * sizeof *rows);
+    return g_bytes_new_take(rows, form_count * sizeof *rows);
 }
 
 GBytes *table_class_names(const Source *source)
@@ -136,10 +156,13 @@ GBytes *table_class_paths(const Source *source)
 
 GBytes *table_symbol_names(const Source *source)
 {
-    GString *table = g_string_new(NULL);
-    for (uint32_t place = 0; place < source->place_count; place++)
-        add_string(table, model_symbol_name(source->model, source->symbols[place]));
-    return g_string_free_to_bytes(table);
+    uint32_t count = source->vocabulary->word_count;
+    if (source->options.of_classes)
+        count += source->model->grammar->classes->class_count;
+    g_autofree const char **names = g_new(const char *, count);
+    for (uint32_t symbol = 0; symbol < count; symbol++)
+        names[symbol] = model_symbol_name(source->model, symbol);
+    return placed_strings(names, source->places, count);
 }
 
 GBytes *table_symbol_counts(const Source *source)
