@@ -65,6 +65,8 @@ static void tune_process(void)
     /* Each batch needs buffers of megabytes, which are reused rather than mapped afresh. */
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
     mallopt(M_TRIM_THRESHOLD, 128 << 20);
+    /* Else each of the pool's many threads would keep such buffers of its own. */
+    mallopt(M_ARENA_MAX, 4);
     /* Every client takes a descriptor, and every model four. */
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0) {

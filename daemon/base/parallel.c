@@ -3,9 +3,11 @@
 #include "daemon/base/parallel.h"
 
 #include <glib.h>
+#include <string.h>
 
 /* Fewer items than this do not pay for waking a thread. */
-enum { FEWEST_ITEMS = 1 << 13, MOST_THREADS = 16 };
+enum { FEWEST_ITEMS = 1 << 12, MOST_THREADS = 16 };
+enum { PAGE_BYTES = 4096, PART_BYTES = 512 << 10 };
 
 /* Counted by reference, since a helper may come after the loop has ended. */
 typedef struct {
@@ -73,4 +75,34 @@ void parallel_ranges(uint32_t count, RangeWork *work, void *context)
 void parallel_each(uint32_t count, RangeWork *work, void *context)
 {
     run_loop(count, count, work, context);
+}
+
+typedef struct {
+    char *target;
+    const char *source;
+    size_t size;
+} Copy;
+
+static void copy_parts(void *context, uint32_t first, uint32_t end)
+{
+    const Copy *copy = context;
+    size_t start = (size_t)first * PART_BYTES;
+    memcpy(copy->target + start, copy->source + start,
+           MIN((size_t)end * PART_BYTES, copy->size) - start);
+}
+
+void parallel_copy(void *target, const void *source, size_t size)
+{
+    parallel_each((size + PART_BYTES - 1) / PART_BYTES, copy_parts, &(Copy){target, source, size});
+}
+
+static void touch_parts(void *bytes, uint32_t first, uint32_t end)
+{
+    for (size_t at = (size_t)first * PART_BYTES; at < (size_t)end * PART_BYTES; at += PAGE_BYTES)
+        ((char *)bytes)[at] = 0;
+}
+
+void parallel_touch(void *bytes, size_t size)
+{
+    parallel_each(size / PART_BYTES, touch_parts, bytes);
 }

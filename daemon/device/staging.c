@@ -2,6 +2,7 @@
  * pageable memory, and the host goes on while the copy waits behind earlier kernels. */
 #include <string.h>
 
+#include "daemon/base/parallel.h"
 #include "daemon/device/internal.h"
 
 enum { PART_BYTES = 4 << 20, RACE_CHECKER_PART_BYTES = 1 << 10, ALIGNMENT = 256 };
@@ -66,7 +67,7 @@ void staging_write(Task *task, cl_mem target, size_t offset, size_t size, const 
         }
         size_t count = MIN(size - done, staging->part_size - staging->used);
         char *place = staging->bytes + (size_t)staging->part * staging->part_size + staging->used;
-        memcpy(place, (const char *)data + done, count);
+        parallel_copy(place, (const char *)data + done, count);
         task_check(task,
                    clEnqueueWriteBuffer(task->device->queue, target, CL_FALSE, offset + done, count,
                                         place, 0, NULL, NULL),

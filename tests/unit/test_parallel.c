@@ -23,3 +23,14 @@ Test(parallel, every_item_is_visited_once)
         cr_assert_eq(wrong, 0, "of %u items", counts[i]);
     }
 }
+
+Test(parallel, a_copy_takes_every_byte_and_no_more)
+{
+    enum { SIZE = 1500001 };
+    g_autofree uint8_t *source = g_malloc(SIZE + 1), *target = g_malloc0(SIZE + 1);
+    for (size_t at = 0; at <= SIZE; at++)
+        source[at] = 1 + at % 251;
+    parallel_copy(target, source, SIZE);
+    cr_assert_arr_eq(target, source, SIZE);
+    cr_assert_eq(target[SIZE], 0);
+}

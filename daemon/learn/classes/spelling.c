@@ -3,6 +3,7 @@
 
 #include <xxhash.h>
 
+#include "daemon/base/parallel.h"
 #include "daemon/learn/classes/classes.h"
 
 static bool is_letter(gunichar character)
@@ -58,14 +59,27 @@ static uint8_t shape_in_use(const char *spelling, Usage usage)
                     2 * usage.capitalised > usage.count ? SHAPE_CAPITALISED : SHAPE_LOWER_CASE);
 }
 
+typedef struct {
+    const Word *words;
+    const Usage *usages;
+    uint8_t *shapes;
+} Shaping;
+
+static void find_shapes(void *context, uint32_t first, uint32_t end)
+{
+    const Shaping *work = context;
+    for (uint32_t word = first; word < end; word++)
+        work->shapes[word] = shape_in_use(work->words[word].spelling, work->usages[word]);
+}
+
 uint8_t *vocabulary_shapes(const Vocabulary *vocabulary)
 {
     g_autofree Usage *usages = g_new0(Usage, vocabulary->word_count);
     for (uint32_t form = 0; form < vocabulary->form_count; form++)
         usage_add(&usages[vocabulary->forms[form].word], &vocabulary->forms[form]);
     uint8_t *shapes = g_new(uint8_t, vocabulary->word_count);
-    for (uint32_t word = 0; word < vocabulary->word_count; word++)
-        shapes[word] = shape_in_use(vocabulary->words[word].spelling, usages[word]);
+    parallel_ranges(vocabulary->word_count, find_shapes,
+                    &(Shaping){vocabulary->words, usages, shapes});
     return shapes;
 }
 

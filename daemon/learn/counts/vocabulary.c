@@ -7,7 +7,7 @@
 #include "daemon/base/parallel.h"
 #include "daemon/learn/counts/punctuation.h"
 
-enum { LOOK_AHEAD = 16 }; /* so many cache misses overlap */
+enum { GROUP_FORMS = 32, LOOK_AHEAD = 8 }; /* so many cache misses overlap */
 
 /* GHashTable would hash each spelling again, and miss the cache three times a look-up. */
 typedef struct {
@@ -60,6 +60,7 @@ static void index_insert(SpellingIndex *index, IndexEntry added)
     size_t old_size = index->mask + 1;
     index->mask = old_size * 2 - 1;
     index->entries = g_new0(IndexEntry, index->mask + 1);
+    parallel_touch(index->entries, (index->mask + 1) * sizeof(IndexEntry));
     for (size_t i = 0; i < old_size; i++)
         if (old[i].spelling)
             *index_probe(index, old[i].spelling, old[i].hash) = old[i];
@@ -150,25 +151,16 @@ uint8_t spelling_marks(const char *spelling)
            (letters >= 2 && capitals == letters ? MARK_ALL_CAPITALS : 0);
 }
 
-/* What can be worked out about a form while the vocabulary is only read, on any thread. */
+/* What can be worked out about a new form while the vocabulary is only read, on any thread. */
 typedef struct {
-    uint32_t id, word; /* NO_ID if the vocabulary lacks the form, or its word too */
+    uint64_t word_hash;
     uint32_t hash;
-    uint8_t marks;      /* only of a new form */
-    uint64_t word_hash; /* likewise */
-} FormLookup;
+    uint8_t marks;
+} NewForm;
 
-static FormLookup look_up(const Vocabulary *vocabulary, const char *spelling, const char *folded)
+static NewForm new_form_of(const char *spelling, const char *folded)
 {
-    FormLookup found = {.id = NO_ID, .hash = hash_of(spelling)};
-    const IndexEntry *entry = index_probe(vocabulary->form_index, spelling, found.hash);
-    if (entry->spelling)
-        return (FormLookup){.id = entry->id, .word = vocabulary->forms[entry->id].word};
-    found.marks = spelling_marks(spelling);
-    found.word_hash = hash_of(folded);
-    entry = index_probe(vocabulary->word_index, folded, found.word_hash);
-    found.word = entry->spelling ? entry->id : NO_ID;
-    return found;
+    return (NewForm){hash_of(folded), hash_of(spelling), spelling_marks(spelling)};
 }
 
 static uint32_t intern_word(Vocabulary *vocabulary, const char *folded, uint64_t hash,
@@ -194,10 +186,10 @@ static uint32_t intern_word(Vocabulary *vocabulary, const char *folded, uint64_t
     return id;
 }
 
-/* The form or its word may have been added since the look-up. */
-static uint32_t intern_form(Vocabulary *vocabulary, const BatchForm *given, const FormLookup *found)
+static uint32_t intern_form(Vocabulary *vocabulary, const char *spelling, const char *folded,
+                            NewForm new)
 {
-    const IndexEntry *entry = index_probe(vocabulary->form_index, given->spelling, found->hash);
+    const IndexEntry *entry = index_probe(vocabulary->form_index, spelling, new.hash);
     if (entry->spelling)
         return entry->id;
     if (vocabulary->form_count == vocabulary->form_room) {
@@ -206,12 +198,10 @@ static uint32_t intern_form(Vocabulary *vocabulary, const BatchForm *given, cons
     }
     uint32_t id = vocabulary->form_count++;
     Form *form = &vocabulary->forms[id];
-    *form = (Form){.spelling = g_string_chunk_insert(*vocabulary->strings, given->spelling),
-                   .word = found->word,
-                   .marks = found->marks};
-    if (form->word == NO_ID)
-        form->word = intern_word(vocabulary, given->folded, found->word_hash, form);
-    index_insert(vocabulary->form_index, (IndexEntry){form->spelling, found->hash, id});
+    *form = (Form){.spelling = g_string_chunk_insert(*vocabulary->strings, spelling),
+                   .marks = new.marks};
+    form->word = intern_word(vocabulary, folded, new.word_hash, form);
+    index_insert(vocabulary->form_index, (IndexEntry){form->spelling, new.hash, id});
     return id;
 }
 
@@ -231,74 +221,123 @@ static bool is_more_usual(const Form *form, const Form *other)
     return strcmp(form->spelling, other->spelling) > 0;
 }
 
-static uint32_t add_found(Vocabulary *vocabulary, const BatchForm *given, const FormLookup *found,
-                          uint64_t count, uint64_t first_count)
+static void offer_as_usual(Vocabulary *vocabulary, uint32_t id)
 {
-    uint32_t id = found->id != NO_ID ? found->id : intern_form(vocabulary, given, found);
-    Form *form = &vocabulary->forms[id];
+    const Form *form = &vocabulary->forms[id];
     Word *word = &vocabulary->words[form->word];
-    form->count += count;
-    form->first_count += first_count;
-    word->count += count;
     if (word->usual_form != id && is_more_usual(form, &vocabulary->forms[word->usual_form]))
         word->usual_form = id;
-    return id;
+}
+
+static void add_counts(Vocabulary *vocabulary, uint32_t id, uint64_t count, uint64_t first_count)
+{
+    Form *form = &vocabulary->forms[id];
+    form->count += count;
+    form->first_count += first_count;
+    vocabulary->words[form->word].count += count;
+    offer_as_usual(vocabulary, id);
 }
 
 uint32_t vocabulary_add(Vocabulary *vocabulary, const char *spelling, const char *folded,
                         uint64_t count, uint64_t first_count)
 {
-    FormLookup found = look_up(vocabulary, spelling, folded);
-    return add_found(vocabulary, &(BatchForm){.spelling = spelling, .folded = folded}, &found,
-                     count, first_count);
+    uint32_t id = intern_form(vocabulary, spelling, folded, new_form_of(spelling, folded));
+    add_counts(vocabulary, id, count, first_count);
+    return id;
 }
 
+/* A batch goes in by two passes. The first, on all cores, counts the forms that are known. The
+ * second is serial: it adds the new ones, in order of arrival, and settles the usual forms. */
 typedef struct {
-    const Vocabulary *vocabulary;
+    Vocabulary *vocabulary;
     const BatchForm *forms;
-    FormLookup *found;
-} BatchLookup;
+    bool with_counts;
+    uint32_t *ids;      /* after the first pass, NO_ID for a new form */
+    bool *is_rival;     /* it is known, but not its word's usual form */
+    NewForm *new_forms; /* set for the new ones */
+} Intake;
 
-static void prefetch_slot(const SpellingIndex *index, uint64_t hash)
+static void count_known_form(const Intake *intake, uint32_t i)
 {
-    __builtin_prefetch(&index->entries[hash & index->mask]);
+    Form *form = &intake->vocabulary->forms[intake->ids[i]];
+    Word *word = &intake->vocabulary->words[form->word];
+    intake->is_rival[i] = word->usual_form != intake->ids[i];
+    if (!intake->with_counts)
+        return;
+    __atomic_fetch_add(&form->count, intake->forms[i].count, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&form->first_count, intake->forms[i].first_count, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&word->count, intake->forms[i].count, __ATOMIC_RELAXED);
 }
 
-static void look_up_range(void *context, uint32_t first, uint32_t end)
+/* A known form misses the cache at its slot, then at its spelling and counts, then at its word.
+ * Taking each of these steps for a group of forms at once lets the misses overlap. */
+static void count_known_group(const Intake *intake, uint32_t first, uint32_t end)
 {
-    const BatchLookup *work = context;
-    const BatchForm *forms = work->forms;
+    const Vocabulary *vocabulary = intake->vocabulary;
+    const SpellingIndex *index = vocabulary->form_index;
+    uint32_t *ids = intake->ids, *hashes = ids; /* each id replaces its hash */
     for (uint32_t i = first; i < end; i++) {
-        if (i + LOOK_AHEAD < end)
-            prefetch_slot(work->vocabulary->form_index, hash_of(forms[i + LOOK_AHEAD].spelling));
-        work->found[i] = look_up(work->vocabulary, forms[i].spelling, forms[i].folded);
+        hashes[i] = hash_of(intake->forms[i].spelling);
+        __builtin_prefetch(&index->entries[hashes[i] & index->mask]);
+    }
+    for (uint32_t i = first; i < end; i++) {
+        size_t at = hashes[i] & index->mask;
+        while (index->entries[at].spelling && index->entries[at].hash != hashes[i])
+            at = (at + 1) & index->mask;
+        if (index->entries[at].spelling) {
+            __builtin_prefetch(index->entries[at].spelling);
+            __builtin_prefetch(&vocabulary->forms[index->entries[at].id], 1);
+        }
+    }
+    for (uint32_t i = first; i < end; i++) {
+        const IndexEntry *entry = index_probe(index, intake->forms[i].spelling, hashes[i]);
+        ids[i] = entry->spelling ? entry->id : NO_ID;
+        if (entry->spelling)
+            __builtin_prefetch(&vocabulary->words[vocabulary->forms[entry->id].word], 1);
+    }
+    for (uint32_t i = first; i < end; i++)
+        if (ids[i] != NO_ID)
+            count_known_form(intake, i);
+        else
+            intake->new_forms[i] = new_form_of(intake->forms[i].spelling, intake->forms[i].folded);
+}
+
+static void count_known_forms(void *intake, uint32_t first, uint32_t end)
+{
+    for (; first < end; first += GROUP_FORMS)
+        count_known_group(intake, first, MIN(first + GROUP_FORMS, end));
+}
+
+static void add_new_forms(const Intake *intake, const uint32_t *places, uint32_t count)
+{
+    Vocabulary *vocabulary = intake->vocabulary;
+    const SpellingIndex *forms = vocabulary->form_index, *words = vocabulary->word_index;
+    for (uint32_t at = 0; at < count; at++) {
+        uint32_t i = places[at], later = places[MIN(at + LOOK_AHEAD, count - 1)];
+        __builtin_prefetch(&forms->entries[intake->new_forms[later].hash & forms->mask], 1);
+        __builtin_prefetch(&words->entries[intake->new_forms[later].word_hash & words->mask], 1);
+        __builtin_prefetch(intake->forms[later].spelling);
+        const BatchForm *form = &intake->forms[i];
+        intake->ids[i] =
+            intern_form(vocabulary, form->spelling, form->folded, intake->new_forms[i]);
+        add_counts(vocabulary, intake->ids[i], intake->with_counts ? form->count : 0,
+                   intake->with_counts ? form->first_count : 0);
     }
 }
 
-static void prefetch_for_adding(const Vocabulary *vocabulary, const FormLookup *found)
-{
-    if (found->id != NO_ID)
-        __builtin_prefetch(&vocabulary->forms[found->id]);
-    else
-        prefetch_slot(vocabulary->form_index, found->hash);
-    if (found->word != NO_ID)
-        __builtin_prefetch(&vocabulary->words[found->word]);
-    else
-        prefetch_slot(vocabulary->word_index, found->word_hash);
-}
-
-/* Only the adding is serial, which keeps the ids in order of arrival. */
 void vocabulary_add_batch(Vocabulary *vocabulary, const Batch *batch, bool with_counts,
                           uint32_t *form_ids)
 {
-    g_autofree FormLookup *found = g_new(FormLookup, batch->form_count);
-    parallel_ranges(batch->form_count, look_up_range,
-                    &(BatchLookup){vocabulary, batch->forms, found});
-    for (uint32_t i = 0; i < batch->form_count; i++) {
-        const BatchForm *form = &batch->forms[i];
-        if (i + LOOK_AHEAD < batch->form_count)
-            prefetch_for_adding(vocabulary, &found[i + LOOK_AHEAD]);
-        form_ids[i] = add_found(vocabulary, form, &found[i], with_counts ? form->count : 0,
-                                with_counts ? form->first_count : 0);
-    }
+    uint32_t count = batch->form_count, new_count = 0;
+    g_autofree bool *is_rival = g_new0(bool, count);
+    g_autofree NewForm *new_forms = g_new(NewForm, count);
+    g_autofree uint32_t *new_places = g_new(uint32_t, count);
+    Intake intake = {vocabulary, batch->forms, with_counts, form_ids, is_rival, new_forms};
+    parallel_ranges(count, count_known_forms, &intake);
+    for (uint32_t i = 0; i < count; i++)
+        if (form_ids[i] == NO_ID)
+            new_places[new_count++] = i;
+        else if (is_rival[i])
+            offer_as_usual(vocabulary, form_ids[i]);
+    add_new_forms(&intake, new_places, new_count);
 }
