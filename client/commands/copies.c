@@ -27,11 +27,11 @@ static bool run_copy(Invocation *invocation)
 
 static bool run_rename(Invocation *invocation)
 {
-    return call_with_two_models(invocation, "rename", "from");
+    return call_with_two_models(invocation, "rename", "original");
 }
 
 static const Field flags[] = {
-    {.name = "from", .type = FIELD_STRING, .required = true, .summary = "the model"},
+    {.name = "original", .type = FIELD_STRING, .required = true, .summary = "the model"},
     {.name = "to", .type = FIELD_STRING, .required = true, .summary = "the new name"},
     {.name = "replace",
      .type = FIELD_BOOL,
@@ -41,15 +41,15 @@ static const Field flags[] = {
 
 const Command copies_commands[] = {
     {.name = "copy",
-     .usage = "FROM TO",
+     .usage = "ORIGINAL NEW",
      .summary = "copy a model, with its text, grammars and settings, while it goes on serving",
-     .positional = "from to",
+     .positional = "original to",
      .flags = flags,
      .run = run_copy},
     {.name = "rename",
-     .usage = "FROM TO",
+     .usage = "ORIGINAL NEW",
      .summary = "rename a model or, with --replace, swap it in for another in one step",
-     .positional = "from to",
+     .positional = "original to",
      .flags = flags,
      .run = run_rename},
     {0},

@@ -82,7 +82,7 @@ static Store *store_of_original(Call *call, const char *name)
 static void handle_copy(Call *call)
 {
     NamedModel *named = call->named;
-    const char *from = field_string(call->params, "from");
+    const char *from = field_string(call->params, "original");
     g_autoptr(Store) original = store_of_original(call, from);
     if (!task_ok(call->task) || !check_free(call, named))
         return;

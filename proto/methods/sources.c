@@ -72,7 +72,7 @@ const Method sources_methods[] = {
     {.name = "copy",
      .kind = METHOD_JOB,
      .summary = "make this model a copy of another, with its text, grammars and settings",
-     .fields = FIELDS({.name = "from",
+     .fields = FIELDS({.name = "original",
                        .type = FIELD_STRING,
                        .required = true,
                        .summary = "the model to copy, which goes on serving"},

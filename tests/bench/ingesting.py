@@ -93,7 +93,12 @@ def exchange(bench: Bench) -> None:
 
 
 def context(bench: Bench) -> None:
-    print_learning(bench, "context", *learn_and_go_on(bench, CONTEXT))
+    whole, again = learn_and_go_on(bench, CONTEXT)
+    tight = service.median_run(bench.runs, (*CONTEXT, "--tokenized", bench.corpus),
+                               config={"memory_budget": "8GiB"})
+    bench.time(f"`learn --recipe context FILE` in an 8 GiB budget: {len(tight['reply']['rounds'])} "
+               f"of {len(whole['reply']['rounds'])} rounds", tight["seconds"], bench.reading_floor)
+    print_learning(bench, "context", whole, again)
 
 
 def large(bench: Bench) -> None:

@@ -116,7 +116,7 @@ def sources(model: str) -> Iterator[Step]:
     yield exact(model, "submit", text="He slept .\n", source_length=11, stage="next", **piece)
     yield from job(exact(model, "replace", sources=["book"], stage="next", pieces=1))
     yield from job(exact(model, "forget", sources=["line 2"]))
-    yield from job(exact("copied", "copy", **{"from": model}))
+    yield from job(exact("copied", "copy", original=model))
     yield exact("copied", "rename", to="renamed")
     yield exact("renamed", "text", source="book")
 

@@ -134,7 +134,7 @@ class Client:
 
     def copy(self, name: str) -> Change:
         return Change("copy",
-                      self.sender("copy", {"from": name, "replace": True}, self.other(name)),
+                      self.sender("copy", {"original": name, "replace": True}, self.other(name)),
                       [self.having(self.other(name), self.state[name])])
 
     def rename(self, name: str) -> Change:
