@@ -65,7 +65,8 @@ const Command export_commands[] = {
      .hidden = "tables",
      .flags = FIELDS(
          {.name = "format", .type = FIELD_STRING, .required = true, .choices = FORMAT_NAMES,
-          .summary = "what to write"},
+          .summary = "what to write; for word embeddings take vectors, since word2vec has only "
+                     "sparse connector vectors"},
          {.name = "path", .type = FIELD_STRING, .required = true,
           .summary = "a file, or - for standard output; for lg and glove, a directory"},
          {.name = "source", .type = FIELD_STRING,

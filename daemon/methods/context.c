@@ -62,8 +62,8 @@ static void handle_generate(Call *call)
         pack_drawn(call->result, sentences->pdata[i]);
     pack_end(call->result);
     g_autofree char *note =
-        g_strdup_printf("drew only %s, since nearly all ran "
-                        "past %s: raise --max-words or --temperature",
+        g_strdup_printf("drew only %s, since nearly all ran past %s: raise --max-words or "
+                        "--temperature",
                         counted(sentences->len, "sentence"), counted(drawing.most_words, "word"));
     call_note(call, sentences->len < drawing.count ? note : NULL);
 }

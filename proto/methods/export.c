@@ -15,9 +15,12 @@ const Method export_methods[] = {
          {.name = "classes", .type = FIELD_BOOL, .summary = "of classes, not of words"},
          {.name = "min_count", .type = FIELD_INTEGER, .fallback = "1", .minimum = 1,
           .maximum = 9007199254740991.0,
-          .summary = "leave out the rows that were seen less often"},
+          .summary = "leave out the rows that were seen less often; `export vectors` takes 5 "
+                     "by default"},
          {.name = "dimensions", .type = FIELD_INTEGER, .fallback = "300", .minimum = 1,
-          .maximum = 65536, .summary = "how many dimensions a vector has; for word2vec, the commonest connectors"}),
+          .maximum = 65536,
+          .summary = "how many dimensions a vector has: up to 1024 for vectors; for word2vec, so "
+                     "many of the commonest connectors"}),
      .returns = "`cursor`; `tables`, each one's size in bytes by its name; and the model's "
                 "`digest`, `version`, `sentences`, `tokens`, `window` and `parser` at that moment"},
     {.name = "export_read",

@@ -41,3 +41,7 @@ def test_refusals_name_their_cause(lgctl):
     assert "at most 1024" in lgctl.run("export", "vectors", "--dimensions", 2000, "-").stderr
     lonely = vectors_of(lgctl.text("export", "vectors", "--min-count", 1, "--dimensions", 2, "-"))
     assert [list(vector) for vector in lonely.values()] == [[0, 0], [0, 0]]
+
+
+def test_the_help_points_from_word2vec_to_vectors(lgctl):
+    assert "take vectors, since word2vec" in " ".join(lgctl.text("export", "--help").split())
