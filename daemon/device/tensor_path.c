@@ -40,7 +40,7 @@ static bool judge(Task *task, const TensorPath *path)
 {
     bool compiles = launch_is_available(task->device, path->kernel);
     if (compiles && path->agrees(task, path->variant))
-        return is_faster(task, path);
+        return !path->trial || is_faster(task, path);
     if (task_ok(task))
         log_line(LEVEL_WARNING, "%s %s on %s: using its portable twin", path->kernel,
                  compiles ? "failed its self-test" : "does not compile", task->device->info.name);
@@ -63,7 +63,7 @@ bool tensor_path_is_best(Task *task, const TensorPath *path)
         g_hash_table_insert(device->tensor_verdicts, (char *)path->kernel,
                             GINT_TO_POINTER(is_best));
     /* A budget too full for the trial may still have room for the work itself. */
-    else if (alone.error.code != ERROR_MEMORY)
+    else if (alone.error.code != ERROR_MEMORY || !path->trial)
         task->error = alone.error;
     return task_ok(&alone) && is_best;
 }

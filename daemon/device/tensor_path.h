@@ -9,10 +9,11 @@ typedef struct {
     unsigned variant;   /* for the functions below, where several paths share them */
     /* Whether it gives the portable kernel's results on a sample. */
     bool (*agrees)(Task *task, unsigned variant);
-    /* Queues the same typical work either way: enough to fill the card for a moment. */
+    /* Queues the same typical work either way: enough to fill the card for a moment. NULL if the
+     * two round differently, since a result must depend neither on a timing nor on free memory. */
     void (*trial)(Task *task, unsigned variant, bool by_tensor_units);
 } TensorPath;
 
-/* Whether the kernel compiles, agrees with its twin and is the faster. The first call for a device
- * finds out and logs it, and later ones remember. */
+/* Whether the kernel compiles, agrees with its twin and wins its trial, if it has one. The first
+ * call for a device finds out and logs it, and later ones remember. */
 bool tensor_path_is_best(Task *task, const TensorPath *path);

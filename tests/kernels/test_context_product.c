@@ -85,5 +85,6 @@ Test(context_product, tensor_units_agree_with_plain_loops)
 {
     if (device_info(test_task->device)->nvidia_architecture < 80)
         cr_skip_test("the device has no tensor units");
+    cr_assert_eq(matrix_product_method(test_task), BY_TENSOR_UNITS);
     check_method(BY_TENSOR_UNITS);
 }

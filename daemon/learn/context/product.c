@@ -63,24 +63,9 @@ static bool agrees(Task *task, unsigned variant G_GNUC_UNUSED)
     return self_test(task, false) && self_test(task, true);
 }
 
-static void trial(Task *task, unsigned variant G_GNUC_UNUSED, bool by_tensor_units)
-{
-    enum { SIDE = 2048, DEPTH = 256 };
-    g_autoptr(Buffer) operand = buffer_zeroed(task, sizeof(float) * SIDE * DEPTH);
-    g_autoptr(Buffer) result = buffer_new(task, sizeof(float) * SIDE * SIDE);
-    matrix_product(task, by_tensor_units ? BY_TENSOR_UNITS : BY_GROUPS,
-                   (Product){.left = {operand, DEPTH},
-                             .right = {operand, SIDE},
-                             .result = {result, SIDE},
-                             .rows = SIDE,
-                             .columns = SIDE,
-                             .depth = DEPTH});
-}
-
 ProductMethod matrix_product_method(Task *task)
 {
-    const TensorPath path = {
-        .kernel = kernels[BY_TENSOR_UNITS].names[0], .agrees = agrees, .trial = trial};
+    const TensorPath path = {.kernel = kernels[BY_TENSOR_UNITS].names[0], .agrees = agrees};
     if (!device_info(task->device)->is_gpu)
         return BY_VECTORS;
     return tensor_path_is_best(task, &path) ? BY_TENSOR_UNITS : BY_GROUPS;

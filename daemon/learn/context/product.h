@@ -22,7 +22,8 @@ typedef struct {
     const Buffer *gate; /* for FINISH_GATE; laid out as the result */
 } Product;
 
-/* The fastest method on the task's device. Tensor units must first pass a self-test. */
+/* The method for the task's device, which is always the same one: the methods round differently.
+ * Tensor units must first pass a self-test. */
 ProductMethod matrix_product_method(Task *task);
 
 void matrix_product(Task *task, ProductMethod method, Product product);
