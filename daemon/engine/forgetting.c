@@ -51,7 +51,7 @@ static void pack_result(Call *call, const ForgettingPlan *plan, const Model *mod
     g_autoptr(GPtrArray) grammars = store_list_grammars(call->named->store, &call->task->error);
     if (grammars && grammars->len > 0)
         call_note(call, "the kept grammars hold no sentence of the old text, but what they learned "
-                        "from it stays, as do words in names, moves and taught sentences; `learn "
+                        "from it stays, as do words in class names and taught sentences; `learn "
                         "--fresh` learns without it");
     call_note(call, "backups, copies and exports that were made earlier still hold the old text");
 }
