@@ -11,6 +11,9 @@
 #include "daemon/text/text.h"
 #include "proto/methods/validate.h"
 
+/* A query's reply has some 60 bytes for each sentence, however short that is. */
+enum { MOST_QUERY_SENTENCES = 1 << 21 };
+
 Call *call_new(Engine *engine, Host host, CallSettings settings)
 {
     Call *call = g_new0(Call, 1);
@@ -63,7 +66,8 @@ static void split_text(Call *call, const TextRules *rules)
     call->split_by = text_rules_ref(rules);
     batch_free(call->batch);
     g_clear_pointer(&call->entry, g_bytes_unref);
-    call->batch = text_split_request(rules, call->params, &call->task->error);
+    call->batch = text_split_request(
+        rules, call->params, call_changes(call) ? 0 : MOST_QUERY_SENTENCES, &call->task->error);
     if (call->batch && call_changes(call))
         call->entry = batch_encode(call->batch);
 }

@@ -69,9 +69,11 @@ static void add_offsets(Batch *batch, const char *text, size_t size)
     }
 }
 
-Batch *text_split_request(const TextRules *rules, const Value *params, Error *error)
+Batch *text_split_request(const TextRules *rules, const Value *params, uint32_t most_sentences,
+                          Error *error)
 {
     SplitOptions options = {.tokenized = field_bool(params, "tokenized"),
+                            .most_sentences = most_sentences,
                             .first_document_key = field_string(params, "first_document_key"),
                             .last_document_key = field_string(params, "last_document_key")};
     options.document = document_unit(field_string(params, "document"), options.tokenized);

@@ -237,6 +237,12 @@ static uint64_t space_bits(const char *block)
     return bits;
 }
 
+static bool has_too_many_sentences(const Splitter *splitter)
+{
+    uint32_t most = splitter->options->most_sentences;
+    return most > 0 && splitter->sentence_starts->len > most;
+}
+
 static bool take_text(Splitter *splitter)
 {
     uint32_t edges[WINDOW_BYTES + 2] = {0};
@@ -257,7 +263,7 @@ static bool take_text(Splitter *splitter)
         if (!is_last && (offset + BLOCK_BYTES) % WINDOW_BYTES != 0)
             continue;
         size_t chunk_count = (edge_count - 1) / 2;
-        if (!take_chunks(splitter, edges, chunk_count))
+        if (!take_chunks(splitter, edges, chunk_count) || has_too_many_sentences(splitter))
             return false;
         edge_count -= 2 * chunk_count;
         memmove(edges, edges + 2 * chunk_count, edge_count * sizeof *edges);
@@ -357,6 +363,10 @@ Batch *text_split(const TextRules *rules, const char *text, size_t size,
     Batch *batch = take_text(&splitter) ? finish_batch(&splitter) : NULL;
     if (!batch && error->code == ERROR_BAD_INPUT)
         name_bad_line(text, size, error);
+    else if (!batch && has_too_many_sentences(&splitter))
+        error_set(error, ERROR_BAD_INPUT,
+                  "one request takes at most %u sentences: send the text in parts",
+                  options->most_sentences);
     chunk_table_clear(&splitter.chunks);
     g_free(splitter.tokens);
     g_array_unref(splitter.sentence_starts);

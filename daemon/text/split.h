@@ -8,6 +8,7 @@ typedef enum { DOCUMENT_LINE, DOCUMENT_PARAGRAPH, DOCUMENT_FILE } DocumentUnit;
 typedef struct {
     bool tokenized;
     DocumentUnit document;
+    uint32_t most_sentences; /* 0 for any number */
     /* May be NULL. A key is left off when a document's end stands between it and the sentences. */
     const char *first_document_key, *last_document_key;
 } SplitOptions;

@@ -5,8 +5,10 @@
 #include "daemon/text/rules.h"
 
 /* The batch for a validated request that has TEXT_FIELDS, and perhaps submit's further fields.
- * Fails with ERROR_BAD_INPUT, naming the line. */
-Batch *text_split_request(const TextRules *rules, const Value *params, Error *error);
+ * Fails with ERROR_BAD_INPUT, naming the line; or as soon as it is past `most_sentences`, unless
+ * that is 0. */
+Batch *text_split_request(const TextRules *rules, const Value *params, uint32_t most_sentences,
+                          Error *error);
 
 /* The word that a spelling counts as: NFC, with case folded, and with one form for characters that
  * differ only in looks. The caller frees it. */

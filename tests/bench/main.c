@@ -38,7 +38,7 @@ static void add_piece(Task *task, Model *model, const char *text, size_t size)
     g_autoptr(GBytes) bytes = packer_finish(packer);
     g_autoptr(Message) params = message_decode(bytes, 8, &task->error);
     g_autoptr(Batch) batch = params ? text_split_request(text_rules_plain(CURRENT_RULES),
-                                                         message_root(params), &task->error)
+                                                         message_root(params), 0, &task->error)
                                     : NULL;
     if (batch)
         model_reserve(task, model, batch);

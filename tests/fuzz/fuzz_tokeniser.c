@@ -73,7 +73,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     if (size-- == 0)
         return 0;
-    SplitOptions options = {data[0] & 1, (DocumentUnit)(data[0] / 2 % 3), "first", "last"};
+    SplitOptions options = {data[0] & 1, (DocumentUnit)(data[0] / 2 % 3), 0, "first", "last"};
     const char *text = (const char *)data + 1;
     g_autoptr(HeldTextRules) rules = rules_for(data[0] / 6 % RULE_CHOICES, text, size);
     g_autoptr(Batch) batch = text_split(rules, text, size, &options, &(Error){0});

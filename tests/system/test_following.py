@@ -89,9 +89,11 @@ def test_the_word_asked_about_is_never_behind(private, recipe):
     assert private.call("similar", {"word": "zig", "min_count": 1})["similar"][0]["word"] == "zog"
 
 
-def test_a_request_of_too_many_sentences_is_refused(lgctl, daemon):
+@pytest.mark.parametrize("method", ["parse", "score"])
+def test_a_request_of_too_many_sentences_is_refused_before_its_end(lgctl, daemon, method):
     lgctl.submit("a b\n")
     with daemon.wire() as wire:
-        reply = wire.exchange({"v": 1, "method": "parse", "model": lgctl.model,
-                               "params": {"text": b"a\n" * (2**21 + 1), "tokenized": True}})
+        reply = wire.exchange({"v": 1, "method": method, "model": lgctl.model,
+                               "params": {"text": b"a\n" * (2**21 + 1000) + b"\xff",
+                                          "tokenized": True}})
     assert reply["error"]["code"] == "bad_input" and "at most 2097152" in reply["error"]["message"]

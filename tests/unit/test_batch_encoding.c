@@ -18,8 +18,9 @@ static const char version_1[] = "\1\2\3\2\1\3"
 static Batch *sample(const char *text, const char *links)
 {
     Error error = {0};
-    Batch *batch = text_split(text_rules_plain(CURRENT_RULES), text, strlen(text),
-                              &(SplitOptions){true, DOCUMENT_LINE, "key", NULL}, &error);
+    Batch *batch =
+        text_split(text_rules_plain(CURRENT_RULES), text, strlen(text),
+                   &(SplitOptions){true, DOCUMENT_LINE, .first_document_key = "key"}, &error);
     cr_assert(batch && (!links || text_read_links(batch, links, strlen(links), &error)));
     return batch;
 }

@@ -152,7 +152,7 @@ Test(text_split, other_scripts)
 static void expect_documents(bool is_tokenized, DocumentUnit unit, const char *text,
                              const char *expected)
 {
-    g_autoptr(Batch) batch = split(text, &(SplitOptions){is_tokenized, unit, "A", "Z"});
+    g_autoptr(Batch) batch = split(text, &(SplitOptions){is_tokenized, unit, 0, "A", "Z"});
     g_autofree char *found = batch_describe(batch);
     cr_expect_str_eq(strstr(found, "documents"), expected);
 }
