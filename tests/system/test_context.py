@@ -189,6 +189,18 @@ def test_learning_goes_on_from_what_stands(learned, copy):
     assert sum(kept) >= 0.95 * len(kept)
 
 
+def test_small_steps_rename_few_tokens_though_the_senses_are_found_anew(lgctl):
+    learn = ("learn", "--classes", 24, "--rounds", 2)
+    lgctl.submit(as_text(CORPUS[:800]))
+    lgctl(*learn)
+    for end in range(800, 864, 16):
+        before = tags(lgctl, CORPUS[:end])
+        lgctl.submit(as_text(CORPUS[end:end + 16]))
+        lgctl(*learn)
+        kept = [one == other for one, other in zip(before, tags(lgctl, CORPUS[:end]))]
+        assert sum(kept) >= 0.95 * len(kept)
+
+
 def test_a_seed_gives_one_result_whatever_the_order_of_the_text(new_lgctl):
     def result(sentences, seed):
         lgctl = new_lgctl()

@@ -7,11 +7,6 @@
 #include "daemon/learn/classes/steer.h"
 #include "daemon/learn/classes/tagger.h"
 
-/* Classes are found afresh once this share of the text is new since they last were. */
-static const double NOVELTY_TO_ANNEAL = 0.04;
-/* One learning may rename this share of the tokens; and where the new text is more than a small
- * step, so many more for each further token of it. */
-static const double LEAST_ALLOWANCE = 0.04, SMALL_STEP = 0.035, ALLOWANCE_GROWTH = 40;
 /* What adjusting must gain to move a word, in bits for each pair that the word is in. */
 static const float INERTIA = 2;
 
@@ -77,30 +72,6 @@ static Succession succession_to(const Learner *learner, const uint32_t *map, uin
                         .weights = learner->weights};
 }
 
-/* The share of the text that has come or gone since it had `token_count` tokens. */
-static double novelty_since(const Counts *counts, uint64_t token_count)
-{
-    uint64_t now = counts->token_count;
-    return 1 - (double)MIN(now, token_count) / (double)MAX(MAX(now, token_count), 1);
-}
-
-/* Whether the standing classes have no claim to be kept: the exchange did not make them, or another
- * seed is being tried. */
-static bool are_superseded(const ClassRequest *request)
-{
-    const ClassHistory *history = &request->standing->history;
-    return request->standing->is_partial || !history->annealed_tokens ||
-           (request->seed && request->seed != history->seed);
-}
-
-bool classes_need_target(const Counts *counts, const ClassRequest *request)
-{
-    const Classes *standing = request->standing;
-    return !standing || are_superseded(request) || standing->class_count > request->class_count ||
-           standing->history.asked_count != request->class_count ||
-           novelty_since(counts, standing->history.annealed_tokens) >= NOVELTY_TO_ANNEAL;
-}
-
 static bool is_adjustment(const Learner *learner)
 {
     return !learner->request->target && !classes_need_target(learner->counts, learner->request);
@@ -134,10 +105,7 @@ static uint32_t *find_target(const Learner *learner)
 
 static uint64_t allowance(const Learner *learner)
 {
-    if (are_superseded(learner->request))
-        return UINT64_MAX;
-    double step = novelty_since(learner->counts, learner->request->standing->history.token_count);
-    double share = LEAST_ALLOWANCE + ALLOWANCE_GROWTH * MAX(step - SMALL_STEP, 0);
+    double share = steering_allowance(learner->counts, learner->request);
     return (uint64_t)(share * (double)learner->counts->token_count);
 }
 

@@ -4,6 +4,10 @@
 
 #include "daemon/learn/classes/names.h"
 
+/* The share of the tokens that going on from the request's standing classes may rename. It is over
+ * 1 if there is no limit. */
+double steering_allowance(const Counts *counts, const ClassRequest *request);
+
 typedef struct {
     Succession maps;       /* from the standing classes to the target, which leaves no word out */
     const bool *is_pinned; /* for each word, or NULL */

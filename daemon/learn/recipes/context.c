@@ -7,9 +7,11 @@
  * warrants. */
 #include <math.h>
 
+#include "daemon/learn/classes/steer.h"
 #include "daemon/learn/context/plan.h"
 #include "daemon/learn/context/regroup.h"
 #include "daemon/learn/recipes/recipe.h"
+#include "daemon/learn/recipes/steady.h"
 
 /* Regrouping merges this many classes, and suits numbers of classes near those it was made for. */
 static const uint32_t FINE_CLASSES = 256;
@@ -26,9 +28,10 @@ static const double STEPS_TO_REGROUP = 0.35;
 
 typedef struct {
     Plan plan;
-    Classes *standing; /* those that stood before the run; NULL if it is fresh */
-    bool regroups;     /* in the next training */
-    Passage *text;     /* NULL if there is nothing to train on */
+    Classes *standing;  /* those that stood before the run; NULL if it is fresh */
+    Steadier *steadier; /* NULL if any share of the tokens may be renamed */
+    bool regroups;      /* in the next training */
+    Passage *text;      /* NULL if there is nothing to train on */
     uint32_t trainings;
     const char *reason; /* to stop after this round */
 } Run;
@@ -37,13 +40,15 @@ static void run_free(void *data)
 {
     Run *run = data;
     classes_unref(run->standing);
+    steadier_free(run->steadier);
     passage_free(run->text);
     g_free(run);
 }
 
 static ClassRequest request_for(const LearnSettings *settings, const Classes *standing)
 {
-    return (ClassRequest){settings->class_count, settings->seed, .standing = standing};
+    return (ClassRequest){settings->class_count, settings->seed, .standing = standing,
+                          .is_pinned = settings->is_pinned};
 }
 
 static Plan plan_of(const LearnSettings *settings, const Counts *counts)
@@ -63,6 +68,17 @@ static Passage *training_text(Task *task, const Counts *counts, const Plan *plan
     return text && text->sentence_count ? g_steal_pointer(&text) : NULL;
 }
 
+/* A run that has no new text, or another number of classes to find, is meant to change them. */
+static Steadier *steadier_for(Task *task, const Model *model, const ClassRequest *request)
+{
+    const Classes *standing = request->standing;
+    if (!standing || standing->history.token_count == model->counts->token_count ||
+        standing->history.asked_count != request->class_count)
+        return NULL;
+    double allowance = steering_allowance(model->counts, request);
+    return allowance < 1 ? steadier_new(task, model, allowance) : NULL;
+}
+
 static Run *run_new(Task *task, const Learning *learning)
 {
     const LearnSettings *settings = learning->settings;
@@ -80,6 +96,8 @@ static Run *run_new(Task *task, const Learning *learning)
         run->reason = "the text is past the bound on work for a CPU";
     else if (!(run->text = training_text(task, counts, &run->plan)))
         run->reason = "no sentence is short enough to train a context model on";
+    else
+        run->steadier = steadier_for(task, learning->model, &request);
     return run;
 }
 
@@ -225,6 +243,7 @@ static void train_and_find_senses(Making *making, double part)
     g_clear_pointer(&making->senses, senses_unref);
     g_clear_pointer(&making->classes, classes_unref);
     making->senses = senses_find(making->task, making->model, &text, &making->classes);
+    steadier_hold_back(making->task, making->run->steadier, &making->classes, &making->senses);
     making->run->trainings++;
 }
 
