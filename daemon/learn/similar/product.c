@@ -110,8 +110,11 @@ static void trial(Task *task, unsigned variant, bool by_tensor_units)
         packed_matrix_new(task, kind, ROWS, kind == CELLS_BITS ? BYTES * 8 : BYTES);
     g_autoptr(Buffer) dots = buffer_new(task, (size_t)ROWS * ROWS * sizeof(uint32_t));
     const ProductKernel *kernels = by_tensor_units ? tensor_kernels : portable_kernels;
-    if (matrix)
-        multiply_with(task, &kernels[kind], matrix, 0, ROWS, matrix, false, dots);
+    if (!matrix)
+        return;
+    /* The portable kernel would skip zeros. */
+    buffer_fill(task, matrix->cells, 0, matrix_bytes(matrix), 1);
+    multiply_with(task, &kernels[kind], matrix, 0, ROWS, matrix, false, dots);
 }
 
 bool product_uses_tensor_units(Task *task, CellKind kind)
