@@ -14,7 +14,9 @@ from rows import Bench
 
 PARTS: dict[str, Callable[[Bench], None]] = {
     "submit": ingesting.submit,
+    "gzip": ingesting.from_gzip,
     "exchange": ingesting.exchange,
+    "sizes": ingesting.other_sizes,
     "context": ingesting.context,
     "large": ingesting.large,
     "cpu": ingesting.on_the_cpu,
@@ -24,6 +26,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "sentences": applying.sentences,
     "stages": stages.stages,
     "serving": waiting.serving,
+    "news": waiting.news,
     "waiting": waiting.waiting,
     "restarts": waiting.restarts,
 }

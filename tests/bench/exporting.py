@@ -11,7 +11,9 @@ import service
 from harness import Daemon
 from rows import Bench
 
+FORMATS = ("brown", "glove", "lg", "vectors")
 SKIP_GRAM_TOKENS = 5_000_000
+WARMING_TOKENS = 50_000
 
 
 def writing_seconds(size: int, folder: Path) -> float:
@@ -45,11 +47,20 @@ def skip_gram(bench: Bench) -> tuple[str, float | None]:
     return name, seconds and seconds * bench.corpus.stat().st_size / sample.stat().st_size
 
 
+def compile_kernels(bench: Bench, daemon: Daemon) -> None:
+    lgctl = daemon.lgctl("warm")
+    lgctl("learn", "--recipe", "exchange", "--tokenized", bench.first_tokens(WARMING_TOKENS))
+    for form in FORMATS:
+        lgctl("export", form, bench.scratch / f"warm-{form}")
+    lgctl("drop", "warm")
+
+
 def export(bench: Bench) -> None:
     """The daemon keeps what it derives, so a format's first export can be slower than the rest."""
     with service.fresh_daemon() as daemon:
+        compile_kernels(bench, daemon)
         daemon.lgctl()("learn", "--recipe", "exchange", "--tokenized", bench.corpus)
-        for form in ("brown", "glove", "lg", "vectors"):
+        for form in FORMATS:
             runs = [export_seconds(daemon, form, bench.scratch / "export")
                     for _ in range(bench.runs)]
             seconds, floor = map(statistics.median, zip(*runs))

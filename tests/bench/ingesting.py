@@ -34,20 +34,23 @@ def submit(bench: Bench) -> None:
                peers.glove_seconds(bench.named.glove, corpus, bench.scratch))
     bench.time("`submit`, raw prose",
                service.median_run(bench.runs, ("submit", corpus))["seconds"], floor)
-    packed = peers.gzipped(corpus, bench.scratch)
-    inflaters = peers.inflating_seconds(packed)
-    bench.time("`submit --tokenized` from gzip",
-               service.median_run(bench.runs, ("submit", "--tokenized", packed))["seconds"],
-               min(inflaters.values()), "`gzip -d`", inflaters["gzip"])
-    packed.unlink()
 
     status = run["status"]
     bench.measure("Machine", f"{status['device']}, {len(os.sched_getaffinity(0))} host cores")
     bench.measure("Corpus", ", ".join(f"{status[key]:,} {key}"
                                       for key in ("tokens", "sentences", "words", "pairs")))
-    bench.measure("Inflating it alone",
-                  ", ".join(f"`{name}` {duration(time)}" for name, time in inflaters.items()))
     print_memory(bench, "`submit`", run)
+
+
+def from_gzip(bench: Bench) -> None:
+    packed = peers.gzipped(bench.corpus, bench.scratch)
+    inflaters = peers.inflating_seconds(packed)
+    bench.time("`submit --tokenized` from gzip",
+               service.median_run(bench.runs, ("submit", "--tokenized", packed))["seconds"],
+               min(inflaters.values()), "`gzip -d`", inflaters["gzip"])
+    bench.measure("Inflating the corpus alone",
+                  ", ".join(f"`{name}` {duration(time)}" for name, time in inflaters.items()))
+    packed.unlink()
 
 
 def split_off_a_hundredth(bench: Bench) -> tuple[Path, Path]:
@@ -78,8 +81,11 @@ def print_learning(bench: Bench, recipe: str, whole: Figures, again: Figures) ->
 
 
 def exchange(bench: Bench) -> None:
+    print_learning(bench, "exchange", *learn_and_go_on(bench, EXCHANGE))
+
+
+def other_sizes(bench: Bench) -> None:
     floor, learn = bench.reading_floor, (*EXCHANGE, "--tokenized")
-    whole, again = learn_and_go_on(bench, EXCHANGE)
     many = service.median_run(bench.runs, (*learn, "--classes", 1000, bench.corpus))
     bench.time("`learn --recipe exchange FILE`, 1,000 classes", many["seconds"], floor)
     tight = service.median_run(bench.runs, (*learn, bench.corpus), config={"memory_budget": "8GiB"})
@@ -89,7 +95,6 @@ def exchange(bench: Bench) -> None:
     bench.time(f"`learn --recipe exchange FILE`, {run['status']['tokens'] / 1e6:.1f} M tokens",
                run["seconds"], service.socket_seconds(sample), "ClusterCat",
                peers.clustercat_seconds(bench.named.clustercat, sample, bench.scratch))
-    print_learning(bench, "exchange", whole, again)
 
 
 def context(bench: Bench) -> None:

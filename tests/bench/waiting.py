@@ -4,7 +4,7 @@ import contextlib
 import itertools
 import statistics
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import service
@@ -106,12 +106,20 @@ def restarts(bench: Bench) -> None:
                   f"{duration(whole)}, {duration(tiny)}: {tiny / whole:.1f}x")
 
 
-def waiting(bench: Bench) -> None:
+def print_rows(bench: Bench, rows: Callable[[Daemon, str], Iterator[tuple[str, str]]]) -> None:
     line = min(first_lines(bench.corpus, 100), key=lambda line: abs(len(line.split()) - 20)).strip()
     with service.fresh_daemon() as daemon:
         daemon.lgctl()("learn", "--tokenized", bench.corpus)
-        for row in itertools.chain(after_a_submit(daemon, line), beside_long_work(daemon, line)):
+        for row in rows(daemon, line):
             bench.measure(*row)
+
+
+def news(bench: Bench) -> None:
+    print_rows(bench, after_a_submit)
+
+
+def waiting(bench: Bench) -> None:
+    print_rows(bench, beside_long_work)
 
 
 def serving(bench: Bench) -> None:
