@@ -8,6 +8,7 @@ from artificial_language import Language
 from harness import ROOT
 
 WINDOW = 6
+USUAL_CHARACTERS = str.maketrans("’ʼ‘´＇‐‑", "'''''--")
 
 
 def english():
@@ -31,6 +32,8 @@ def lines(sentences):
 
 
 def fold(word):
+    if any(map(str.isalnum, word)):
+        word = word.translate(USUAL_CHARACTERS)
     return unicodedata.normalize("NFC", word.casefold())
 
 
