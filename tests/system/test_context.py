@@ -201,6 +201,13 @@ def test_small_steps_rename_few_tokens_though_the_senses_are_found_anew(lgctl):
         assert sum(kept) >= 0.95 * len(kept)
 
 
+def test_senses_come_back_after_the_quick_recipe(copy):
+    copy(*LEARN, "--recipe", "exchange")
+    assert copy("senses")["total"] == 0
+    copy(*LEARN)
+    assert {row["word"] for row in copy("senses")["words"]} >= set(BOTH)
+
+
 def test_a_seed_gives_one_result_whatever_the_order_of_the_text(new_lgctl):
     def result(sentences, seed):
         lgctl = new_lgctl()

@@ -68,6 +68,7 @@ void context_model_pack(const ContextModel *model, Packer *packer)
     pack_uint(packer, "trainings", history->trainings);
     pack_double(packer, "bits_before", history->bits_before);
     pack_double(packer, "bits", history->bits);
+    pack_bool(packer, "found_senses", history->found_senses);
     context_words_pack(model->words, packer);
     pack_binary(packer, "weights", model->weights, network_size(&model->network) * sizeof(Weight));
 }
@@ -108,7 +109,8 @@ static bool unpack_history(const Value *map, ContextHistory *history)
                                 .tokens = field_uint(map, "tokens"),
                                 .trainings = (uint32_t)field_uint(map, "trainings"),
                                 .bits_before = field_double(map, "bits_before"),
-                                .bits = field_double(map, "bits")};
+                                .bits = field_double(map, "bits"),
+                                .found_senses = field_bool(map, "found_senses")};
     return isfinite(history->bits_before) && isfinite(history->bits);
 }
 

@@ -14,6 +14,7 @@ typedef struct {
     /* A word's mean surprise in held-out sentences, before and after the last training. Both are 0
      * if the text was too small to hold any out. */
     double bits_before, bits;
+    bool found_senses; /* after the last training */
 } ContextHistory;
 
 ContextModel *context_model_ref(ContextModel *model); /* takes NULL */

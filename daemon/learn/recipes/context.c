@@ -107,11 +107,13 @@ static size_t network_weights(const Shape *shape)
 }
 
 /* Whether the standing network is worth going on from. One that was kept small for a CPU is not,
- * once the bound is lifted. */
+ * once the bound is lifted; nor is one whose senses another recipe has dropped. */
 static bool network_stands(const Learning *learning, const Run *run)
 {
-    const ContextModel *model = learning->model->grammar->context;
-    if (!model || !run->standing || !run->text)
+    const Grammar *grammar = learning->model->grammar;
+    const ContextModel *model = grammar->context;
+    if (!model || !run->standing || !run->text ||
+        (model->history.found_senses && !grammar->linker.senses))
         return false;
     uint64_t tokens = learning->model->counts->token_count, first = model->history.first_tokens;
     Plan then = plan_for(MIN(first, learning->model->counts->corpus->token_count),
@@ -244,6 +246,7 @@ static void train_and_find_senses(Making *making, double part)
     g_clear_pointer(&making->classes, classes_unref);
     making->senses = senses_find(making->task, making->model, &text, &making->classes);
     steadier_hold_back(making->task, making->run->steadier, &making->classes, &making->senses);
+    making->model->history.found_senses = making->senses != NULL;
     making->run->trainings++;
 }
 
