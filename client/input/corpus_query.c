@@ -14,7 +14,7 @@
 enum {
     SMALLEST_PIECE = 64 << 10, /* and the size of all for JSON, whose replies are large */
     FULL_PIECE = 1 << 20,
-    WANTED_MICROSECONDS = 400000, /* from a request to its answer */
+    WANTED_MICROSECONDS = 700000, /* from a request to its answer */
     FEWEST_WORKERS = 3,
     MOST_WORKERS = 12,
     /* A shorter piece of a stream tells of a writer who waits, and should see a failure at once. */

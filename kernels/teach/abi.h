@@ -49,6 +49,7 @@ enum {
 #define LEAST_GRADIENT 4
 
 #define TEACH_GROUP 32u
+#define WIDE_TEACH_GROUP 256u
 
 #define AFFIX_LENGTHS 4u
 typedef struct {

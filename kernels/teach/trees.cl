@@ -11,11 +11,18 @@
  * "After" is toward the second word. A sum adds odds, or takes the best. Then certainty flows
  * down from the root, and each cell hands its chance on to its terms in proportion to their odds.
  *
- * A group takes a sentence. One that has no cells is not to be parsed. */
+ * A group takes a sentence. One that has no cells is not to be parsed, and counts as of length 0.
+ * A launch lasts as long as its longest sentence, whose work grows with the cube of its length. So
+ * each kernel takes only a range of lengths, and has a twin with wide groups for the long ones. */
 #include "kernels/teach/math.h"
 
-#define SENTENCE_PARAMETERS \
-    uint first, uint count, __global const uint *starts, __global const uint *cell_starts
+#define SENTENCE_PARAMETERS                                                           \
+    uint first, uint count, uint shortest, uint longest, __global const uint *starts, \
+        __global const uint *cell_starts
+#define SENTENCE_ARGUMENTS first, count, shortest, longest, starts, cell_starts
+
+/* So many terms are read together, so that a GPU waits for its memory once for all of them. */
+#define TERMS_AT_ONCE 8
 
 /* To save time, a chance is not handed on if it is under this over the length squared, nor is a
  * term's share of it if the term scores this far below the best. */
@@ -70,15 +77,26 @@ static inline int term_score(const Forest *forest, const Terms *terms, int term)
 static inline int sum_terms(const Forest *forest, const Terms *terms, uint *odds)
 {
     int best = terms->lone < 0 ? INT_MIN : forest->scores[terms->lone], lone_score = best;
+    int in_blocks = terms->count / TERMS_AT_ONCE * TERMS_AT_ONCE;
 #pragma nounroll
-    for (int term = 0; term < terms->count; term++)
+    for (int block = 0; block < in_blocks; block += TERMS_AT_ONCE)
+#pragma unroll
+        for (int i = 0; i < TERMS_AT_ONCE; i++)
+            best = max(best, term_score(forest, terms, block + i));
+#pragma nounroll
+    for (int term = in_blocks; term < terms->count; term++)
         best = max(best, term_score(forest, terms, term));
     *odds = EVEN_ODDS;
     if (forest->takes_best)
         return best;
     uint sum = terms->lone < 0 ? 0 : odds_below(best - lone_score);
 #pragma nounroll
-    for (int term = 0; term < terms->count; term++)
+    for (int block = 0; block < in_blocks; block += TERMS_AT_ONCE)
+#pragma unroll
+        for (int i = 0; i < TERMS_AT_ONCE; i++)
+            sum += odds_below(best - term_score(forest, terms, block + i));
+#pragma nounroll
+    for (int term = in_blocks; term < terms->count; term++)
         sum += odds_below(best - term_score(forest, terms, term));
     *odds = sum;
     return best;
@@ -121,11 +139,19 @@ static inline void hand_on(const Forest *forest, int part, int from, int to)
     if (terms.lone >= 0)
         atomic_add(forest->chances + terms.lone,
                    share_out(forest, best - forest->scores[terms.lone], &scale));
-    for (int term = 0; term < terms.count; term++) {
-        int share = share_out(forest, best - term_score(forest, &terms, term), &scale);
-        if (share > 0) {
-            atomic_add(forest->chances + terms.one + term * terms.one_step, share);
-            atomic_add(forest->chances + terms.other + term * terms.other_step, share);
+    for (int block = 0; block < terms.count; block += TERMS_AT_ONCE) {
+        int gaps[TERMS_AT_ONCE];
+#pragma unroll
+        for (int i = 0; i < TERMS_AT_ONCE; i++)
+            gaps[i] = best - term_score(forest, &terms, min(block + i, terms.count - 1));
+#pragma unroll
+        for (int i = 0; i < TERMS_AT_ONCE; i++) {
+            int term = block + i;
+            int share = term < terms.count ? share_out(forest, gaps[i], &scale) : 0;
+            if (share > 0) {
+                atomic_add(forest->chances + terms.one + term * terms.one_step, share);
+                atomic_add(forest->chances + terms.other + term * terms.other_step, share);
+            }
         }
     }
 }
@@ -172,10 +198,10 @@ static inline void find_chances(const Forest *forest)
 {
     uint length = forest->length, lane = get_local_id(0);
     barrier(CLK_GLOBAL_MEM_FENCE);
-    for (uint cell = lane; cell < PART_CELLS(length); cell += TEACH_GROUP)
+    for (uint cell = lane; cell < PART_CELLS(length); cell += get_local_size(0))
         forest->chances[cell] = 0;
     for (uint width = 1; width < length; width++) {
-        for (uint index = lane; index < 2 * (length - width); index += TEACH_GROUP) {
+        for (uint index = lane; index < 2 * (length - width); index += get_local_size(0)) {
             uint2 span = nth_span(length, width, index);
 #pragma nounroll
             for (int part = 0; part < PART_COUNT; part++)
@@ -188,7 +214,7 @@ static inline void find_chances(const Forest *forest)
         share_among_roots(forest);
     barrier(CLK_GLOBAL_MEM_FENCE);
     for (uint count = 1; count < length; count++) {
-        for (uint index = lane; index < 2 * count; index += TEACH_GROUP) {
+        for (uint index = lane; index < 2 * count; index += get_local_size(0)) {
             uint2 span = nth_span(length, length - count, index);
 #pragma nounroll
             for (int part = PART_COUNT - 1; part >= 0; part--)
@@ -207,14 +233,26 @@ static inline uint parsed_length(__global const uint *starts, __global const uin
 }
 
 /* The charts of `count` sentences may stand several times over, each with groups of its own. */
-KERNEL(TEACH_GROUP) weigh(SENTENCE_PARAMETERS, __global int *scores, __global int *chances)
+static inline void weigh_sentence(SENTENCE_PARAMETERS, __global int *scores, __global int *chances)
 {
     uint sentence = first + get_group_id(0) % count, copy = get_group_id(0) / count;
     uint offset = cell_starts[sentence] - cell_starts[first] +
                   copy * (cell_starts[first + count] - cell_starts[first]);
-    Forest forest = {scores + offset, chances + offset,
-                     parsed_length(starts, cell_starts, sentence), false};
+    uint length = parsed_length(starts, cell_starts, sentence);
+    bool is_taken = length >= shortest && length <= longest;
+    Forest forest = {scores + offset, chances + offset, is_taken ? length : 0, false};
     find_chances(&forest);
+}
+
+KERNEL(TEACH_GROUP) weigh(SENTENCE_PARAMETERS, __global int *scores, __global int *chances)
+{
+    weigh_sentence(SENTENCE_ARGUMENTS, scores, chances);
+}
+
+KERNEL(WIDE_TEACH_GROUP)
+weigh_wide(SENTENCE_PARAMETERS, __global int *scores, __global int *chances)
+{
+    weigh_sentence(SENTENCE_ARGUMENTS, scores, chances);
 }
 
 /* The word's likeliest head, counted from 0; itself as the root. */
@@ -229,25 +267,37 @@ static inline uint likeliest_head(const Forest *forest, uint word)
 }
 
 /* After `weigh`, whose results it uses up. `shares` gets that of each word's likeliest head. */
-KERNEL(TEACH_GROUP)
-choose(SENTENCE_PARAMETERS, __global int *scores, __global int *chances, __global ushort *heads,
-       __global short *shares)
+#define CHOICE_PARAMETERS \
+    __global int *scores, __global int *chances, __global ushort *heads, __global short *shares
+static inline void choose_tree(SENTENCE_PARAMETERS, CHOICE_PARAMETERS)
 {
     uint sentence = first + get_group_id(0), lane = get_local_id(0), start = starts[sentence];
     uint offset = cell_starts[sentence] - cell_starts[first];
-    uint length = parsed_length(starts, cell_starts, sentence);
+    uint parsed = parsed_length(starts, cell_starts, sentence);
+    bool is_taken = parsed >= shortest && parsed <= longest;
+    uint length = is_taken ? parsed : 0, words = is_taken ? starts[sentence + 1] - start : 0;
     Forest forest = {scores + offset, chances + offset, length, true};
-    for (uint cell = lane; cell < PART_CELLS(length); cell += TEACH_GROUP)
+    for (uint cell = lane; cell < PART_CELLS(length); cell += get_local_size(0))
         forest.scores[cell] =
             cell / (length * length) == PART_ARC ? forest.chances[cell] / MAX_PARSE_WORDS : 0;
-    for (uint word = lane; word < starts[sentence + 1] - start; word += TEACH_GROUP) {
+    for (uint word = lane; word < words; word += get_local_size(0)) {
         uint cell = PART_CELL(length, PART_ARC, likeliest_head(&forest, word), word);
         shares[start + word] = length ? forest.chances[cell] >> (CHANCE_BITS - SHARE_BITS) : 0;
     }
     find_chances(&forest);
     barrier(CLK_GLOBAL_MEM_FENCE);
-    for (uint word = lane; word < starts[sentence + 1] - start; word += TEACH_GROUP) {
+    for (uint word = lane; word < words; word += get_local_size(0)) {
         uint head = likeliest_head(&forest, word);
         heads[start + word] = length == 0 ? NO_HEAD : head == word ? 0 : head + 1;
     }
+}
+
+KERNEL(TEACH_GROUP) choose(SENTENCE_PARAMETERS, CHOICE_PARAMETERS)
+{
+    choose_tree(SENTENCE_ARGUMENTS, scores, chances, heads, shares);
+}
+
+KERNEL(WIDE_TEACH_GROUP) choose_wide(SENTENCE_PARAMETERS, CHOICE_PARAMETERS)
+{
+    choose_tree(SENTENCE_ARGUMENTS, scores, chances, heads, shares);
 }

@@ -132,12 +132,11 @@ def count_answers(url: str, lines: Sequence[str], clients: int, start: float) ->
         for wire in wires:
             wire.send(next(bodies))
         answers = 0
-        for wire in itertools.cycle(wires):
-            if time.monotonic() > start + BUSY_SECONDS:
-                break
-            answers += wire.receive()["ok"]
-            wire.send(next(bodies))
-        return answers
+        while time.monotonic() < start + BUSY_SECONDS:
+            for wire in wires:
+                answers += wire.receive()["ok"]
+                wire.send(next(bodies))
+    return answers
 
 
 def requests_a_second(daemon: Daemon, lines: Sequence[str], clients: int) -> float:

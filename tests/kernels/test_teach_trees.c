@@ -36,7 +36,7 @@ static void forests_free(Forests *forests)
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Forests, forests_free)
 
-static void parse(Forests *forests)
+static void parse(Forests *forests, uint32_t longest_narrow)
 {
     uint32_t count = forests->count, tokens = forests->starts[count];
     size_t size = forests->cell_starts[count] * sizeof(int32_t);
@@ -47,11 +47,16 @@ static void parse(Forests *forests)
     g_autoptr(Buffer) chances = buffer_new(test_task, size);
     g_autoptr(Buffer) heads = buffer_new(test_task, tokens * sizeof(uint16_t));
     g_autoptr(Buffer) shares = buffer_new(test_task, tokens * sizeof(int16_t));
-    launch(test_task, "teach/trees.weigh", count * TEACH_GROUP, 0u, count, starts, cells, scores,
-           chances);
+    launch(test_task, "teach/trees.weigh", count * TEACH_GROUP, 0u, count, 0u, longest_narrow,
+           starts, cells, scores, chances);
+    launch(test_task, "teach/trees.weigh_wide", count * WIDE_TEACH_GROUP, 0u, count,
+           longest_narrow + 1, MAX_PARSE_WORDS, starts, cells, scores, chances);
+    g_free(forests->chances);
     forests->chances = buffer_download(test_task, chances, size);
-    launch(test_task, "teach/trees.choose", count * TEACH_GROUP, 0u, count, starts, cells, scores,
-           chances, heads, shares);
+    launch(test_task, "teach/trees.choose", count * TEACH_GROUP, 0u, count, 0u, longest_narrow,
+           starts, cells, scores, chances, heads, shares);
+    launch(test_task, "teach/trees.choose_wide", count * WIDE_TEACH_GROUP, 0u, count,
+           longest_narrow + 1, MAX_PARSE_WORDS, starts, cells, scores, chances, heads, shares);
     buffer_read(test_task, heads, 0, buffer_size(heads), forests->heads);
     buffer_read(test_task, shares, 0, buffer_size(shares), forests->shares);
     assert_task_ok();
@@ -82,7 +87,7 @@ Test(teach_trees, chances_and_the_choice_agree_with_listing_all_trees)
     const uint32_t lengths[] = {1, 2, 3, MAX_PARSE_WORDS + 1, 4, 5, 6};
     for (int spread = 0; spread <= 6 * SCORE_ONE; spread += 3 * SCORE_ONE) {
         g_autoptr(Forests) forests = random_forests(lengths, G_N_ELEMENTS(lengths), spread);
-        parse(forests);
+        parse(forests, 4);
         cr_assert_eq(forests->heads[0], 0);
         for (uint32_t i = 1; i < forests->count; i++)
             if (lengths[i] <= MAX_PARSE_WORDS)
@@ -92,12 +97,25 @@ Test(teach_trees, chances_and_the_choice_agree_with_listing_all_trees)
     }
 }
 
+Test(teach_trees, wide_groups_find_what_narrow_ones_do)
+{
+    const uint32_t lengths[] = {9, test_size(150, 11), 1};
+    g_autoptr(Forests) forests = random_forests(lengths, G_N_ELEMENTS(lengths), 4 * SCORE_ONE);
+    parse(forests, MAX_PARSE_WORDS);
+    Forests narrow = *forests;
+    g_autofree int32_t *chances = g_steal_pointer(&forests->chances);
+    parse(forests, 0);
+    cr_assert_arr_eq(forests->chances, chances, narrow.cell_starts[narrow.count] * sizeof *chances);
+    cr_assert_arr_eq(forests->heads, narrow.heads, sizeof narrow.heads);
+    cr_assert_arr_eq(forests->shares, narrow.shares, sizeof narrow.shares);
+}
+
 Test(teach_trees, the_longest_sentence_keeps_its_chances_at_any_scores)
 {
     const uint32_t length = test_size(MAX_PARSE_WORDS, 18);
     for (int spread = 2 * SCORE_ONE; spread <= MAX_PART_SCORE; spread *= 32) {
         g_autoptr(Forests) forests = random_forests(&length, 1, spread);
-        parse(forests);
+        parse(forests, 0);
         cr_assert(reference_is_projective((int)length, forests->heads));
         double worst = 0;
         for (uint32_t word = 0; word < length; word++) {

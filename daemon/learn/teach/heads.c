@@ -7,6 +7,19 @@ enum { EPOCHS = 8, RATE = SCORE_ONE / 12, WEIGHTS_A_TOKEN = 250 };
 /* The most cells that a launch takes. */
 enum { GPU_CELLS = 1 << 27, CPU_CELLS_A_CORE = 1 << 19 };
 
+/* The kernels of trees.cl, by the lengths of sentence that they take. */
+typedef struct {
+    const char *weigh, *choose;
+    uint32_t group, shortest, longest;
+} Width;
+
+enum { LONGEST_NARROW = 48 };
+static const Width WIDTHS[] = {
+    {"teach/trees.weigh", "teach/trees.choose", TEACH_GROUP, 0, LONGEST_NARROW},
+    {"teach/trees.weigh_wide", "teach/trees.choose_wide", WIDE_TEACH_GROUP, LONGEST_NARROW + 1,
+     MAX_PARSE_WORDS},
+};
+
 Buffer *nodes_describe(Task *task, const Reading *reading, const Buffer *tags)
 {
     uint32_t count = reading->token_count;
@@ -108,6 +121,17 @@ static uint32_t run_tokens(const Charts *charts)
     return starts[charts->count] - starts[0];
 }
 
+/* The end of the widths that the run needs. A CPU gains nothing by wide groups, but loses little.
+ */
+static const Width *end_of_widths(const Charts *charts)
+{
+    const uint32_t *starts = charts->cell_starts + charts->first;
+    for (uint32_t i = 0; i < charts->count; i++)
+        if (starts[i + 1] - starts[i] > PART_CELLS(LONGEST_NARROW))
+            return WIDTHS + G_N_ELEMENTS(WIDTHS);
+    return WIDTHS + 1;
+}
+
 static void find_chances(Task *task, const Charts *charts, const Weights *weights,
                          const Buffer *nodes, const Buffer *gold)
 {
@@ -116,9 +140,11 @@ static void find_chances(Task *task, const Charts *charts, const Weights *weight
            reading->token_count, nodes, charts->first, charts->count, reading->passage->starts,
            charts->device_cell_starts, charts->fits, weights->bits, weights->table, gold,
            charts->scores);
-    launch(task, "teach/trees.weigh", (size_t)charts->count * charts->copies * TEACH_GROUP,
-           charts->first, charts->count, reading->passage->starts, charts->device_cell_starts,
-           charts->scores, charts->chances);
+    for (const Width *width = WIDTHS, *end = end_of_widths(charts); width < end; width++)
+        launch(task, width->weigh, (size_t)charts->count * charts->copies * width->group,
+               charts->first, charts->count, width->shortest, width->longest,
+               reading->passage->starts, charts->device_cell_starts, charts->scores,
+               charts->chances);
 }
 
 void heads_apply(Task *task, const Weights *weights, const Reading *reading, const Buffer *nodes,
@@ -128,9 +154,10 @@ void heads_apply(Task *task, const Weights *weights, const Reading *reading, con
     uint32_t total = reading->passage->sentence_count;
     while (next_run(task, &charts, total)) {
         find_chances(task, &charts, weights, nodes, NULL);
-        launch(task, "teach/trees.choose", (size_t)charts.count * TEACH_GROUP, charts.first,
-               charts.count, reading->passage->starts, charts.device_cell_starts, charts.scores,
-               charts.chances, heads, shares);
+        for (const Width *width = WIDTHS, *end = end_of_widths(&charts); width < end; width++)
+            launch(task, width->choose, (size_t)charts.count * width->group, charts.first,
+                   charts.count, width->shortest, width->longest, reading->passage->starts,
+                   charts.device_cell_starts, charts.scores, charts.chances, heads, shares);
         if (charts.first + charts.count < total)
             task_step(task, "parsing", charts.first + charts.count, total);
     }
