@@ -183,24 +183,40 @@ void pass_weigh_words(Task *task, Pass *pass, const Stream *stream, const Buffer
            pass->bits);
 }
 
+/* Leaves the bits of `count` places from `first` in `found`, without waiting for the device. */
+static void weigh_run(Task *task, Pass *pass, const Stream *stream, Reading reading, uint32_t first,
+                      uint32_t count, Buffer *found)
+{
+    g_autoptr(Buffer) places = buffer_new(task, pass->capacity * sizeof(uint32_t));
+    for (uint32_t done = 0; done < count; done += pass->capacity) {
+        uint32_t size = MIN(pass->capacity, count - done);
+        stream_list_run(task, stream, 1 + first + done, size, reading.hides_right ? ALWAYS : 0, 0,
+                        places);
+        pass_run(task, pass, stream, places, 0, size);
+        pass_weigh_words(task, pass, stream, places);
+        buffer_copy(task, found, done * sizeof(float), pass->bits, 0, size * sizeof(float));
+    }
+}
+
 void network_add_bits(Task *task, const Network *network, const ContextWords *words,
                       const Stream *stream, Reading reading, float *bits)
 {
+    /* A pass takes under a millisecond on tensor units, which stand idle at each read and step. */
+    enum { TENSOR_PASSES_A_STEP = 12 };
     uint32_t count = reading.count, capacity = pass_good_capacity(task, network, count);
+    uint32_t passes = matrix_product_method(task) == BY_TENSOR_UNITS ? TENSOR_PASSES_A_STEP : 1;
+    uint32_t run = MIN(count, passes * capacity);
     g_autoptr(Pass) pass = pass_new(task, network, capacity, network->shape.candidates);
-    g_autoptr(Buffer) places = buffer_new(task, capacity * sizeof(uint32_t));
-    g_autofree float *found = g_new(float, capacity);
+    g_autoptr(Buffer) found = buffer_new(task, run * sizeof(float));
     if (!task_ok(task))
         return;
     pass_draw_candidates(task, pass, words, reading.offset);
     for (uint32_t first = 0; first < count && task_step(task, "surprise", first, count);
-         first += capacity) {
-        uint32_t size = MIN(capacity, count - first);
-        stream_list_run(task, stream, 1 + first, size, reading.hides_right ? ALWAYS : 0, 0, places);
-        pass_run(task, pass, stream, places, 0, size);
-        pass_weigh_words(task, pass, stream, places);
-        buffer_read(task, pass->bits, 0, size * sizeof *found, found);
+         first += run) {
+        uint32_t size = MIN(run, count - first);
+        weigh_run(task, pass, stream, reading, first, size, found);
+        g_autofree float *more = buffer_download(task, found, size * sizeof *more);
         for (uint32_t i = 0; i < size; i++)
-            bits[first + i] += found[i];
+            bits[first + i] += more[i];
     }
 }
