@@ -1,6 +1,6 @@
 # `make` builds build/lgd and build/lgctl. Tests and linters: tests/tests.mk.
 
-VERSION := 1.0.0
+VERSION := 1.1.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 
