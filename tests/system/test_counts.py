@@ -64,6 +64,7 @@ def test_thousands_of_pairs_are_looked_up_at_once(model, pairs):
 
     left, right = seen[0]
     assert model("pair", "--", left, right) == {
+        "grammar": None,
         "left": left, "right": right, "count": pairs[left, right], "mi": rows[0]["mi"],
         "left_total": lefts[left], "right_total": rights[right], "pair_total": total}
 
