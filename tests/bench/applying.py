@@ -30,6 +30,11 @@ BUSY_SECONDS = 3
 PACE = 0.005  # seconds between the requests whose latency is measured
 
 
+def size_of(text: Path) -> str:
+    with text.open("rb") as lines:
+        return f"{sum(len(line.split()) for line in lines) / 1e6:.3g} M tokens"
+
+
 def command_seconds(daemon: Daemon, command: Sequence[str], text: Path, output: Path) -> float:
     return peers.timed(daemon.lgctl().command(*command, "--tokenized", text), Path(os.devnull),
                        output)
@@ -96,14 +101,15 @@ def apply(bench: Bench) -> None:
     torch = peers.figures_of(bench.named.torch_python, Path(__file__).with_name("torch_scoring.py"),
                              text)
     conllu, parsing = ("parse", "--format", "conllu"), ("UDPipe 1", udpipe.get("parse"))
+    size = size_of(text)
     with service.fresh_daemon() as daemon:
         daemon.lgctl()("learn", "--tokenized", bench.corpus)
-        time_command(bench, daemon, "`parse --format conllu`, 10 M tokens", conllu, text, parsing)
-        time_command(bench, daemon, "`tag`, 10 M tokens", ("tag",), text,
+        time_command(bench, daemon, f"`parse --format conllu`, {size}", conllu, text, parsing)
+        time_command(bench, daemon, f"`tag`, {size}", ("tag",), text,
                      ("UDPipe 1", udpipe.get("tag")))
-        time_command(bench, daemon, "`score`, 10 M tokens", ("score",), text,
+        time_command(bench, daemon, f"`score`, {size}", ("score",), text,
                      ("torch, the network alone", torch.get("seconds")))
-        title = "`parse --format conllu` with a taught model, 10 M tokens"
+        title = f"`parse --format conllu` with a taught model, {size}"
         if lesson:
             daemon.lgctl()("teach", lesson)
             time_command(bench, daemon, title, conllu, text, parsing)
@@ -119,8 +125,8 @@ def tag_on_the_cpu(bench: Bench) -> None:
             daemon.lgctl()("learn", "--recipe", recipe, "--tokenized", text)
             seconds = statistics.median(command_seconds(daemon, ("tag",), text, output)
                                         for _ in range(bench.runs))
-            bench.time(f"On the CPU: `tag` after `learn --recipe {recipe}`, 2 M tokens", seconds,
-                       service.socket_seconds(text), "`submit`", submit["seconds"])
+            bench.time(f"On the CPU: `tag` after `learn --recipe {recipe}`, {size_of(text)}",
+                       seconds, service.socket_seconds(text), "`submit`", submit["seconds"])
 
 
 def count_answers(url: str, lines: Sequence[str], clients: int, start: float) -> int:
@@ -205,7 +211,7 @@ def sentences(bench: Bench) -> None:
             "at rest": contextlib.nullcontext(),
             f"while {SUBMITTERS} clients submit sentences with new words":
                 submitting_sentences(daemon, lines[0].strip()),
-            "while lgctl submits files of 10 M tokens":
+            f"while lgctl submits files of {size_of(text)}":
                 repeating(lambda: lgctl("submit", "--again", "--tokenized", text)),
         }
         for title, load in others.items():
