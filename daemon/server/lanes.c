@@ -124,7 +124,7 @@ static void note_writer(ModelQueue *queue, const Request *request)
 {
     const Call *call = request->call;
     if (call->is_background) {
-        bool gave_way = request->job->gave_way && !task_ok(call->task);
+        bool gave_way = request->job && request->job->gave_way && !task_ok(call->task);
         queue->is_learning = false;
         queue->due_since = 0;
         queue->ways_given = gave_way ? queue->ways_given + 1 : 0;
