@@ -5,9 +5,6 @@
 #include "daemon/methods/common.h"
 #include "daemon/methods/findings.h"
 #include "daemon/methods/teach.h"
-#include "proto/wire/counted.h"
-
-enum { MAX_REQUEST_SENTENCES = 1 << 21 };
 
 /* Some of the request's sentences, on the device. */
 typedef struct {
@@ -91,16 +88,6 @@ static void find_labels(Call *call, const Stretch *stretch, Findings *findings)
         keep_taught_trees(findings, stretch, annotation);
 }
 
-/* The reply has some 60 bytes for each sentence, however short that is. */
-static bool check_size(Call *call)
-{
-    if (call->batch->sentence_count > MAX_REQUEST_SENTENCES)
-        task_fail(call->task, ERROR_BAD_INPUT,
-                  "the text has %s, and one request takes at most %d: send it in parts",
-                  counted(call->batch->sentence_count, "sentence"), MAX_REQUEST_SENTENCES);
-    return task_ok(call->task);
-}
-
 /* How many sentences to take next; 0 at the end, or on failure. Others run between stretches. */
 static uint32_t next_stretch(Call *call, const char *stage, uint32_t first)
 {
@@ -114,7 +101,7 @@ static uint32_t next_stretch(Call *call, const char *stage, uint32_t first)
 
 void handle_tag(Call *call)
 {
-    if (!(uses_teaching(call) || model_needs_classes(call->task, call->model)) || !check_size(call))
+    if (!uses_teaching(call) && !model_needs_classes(call->task, call->model))
         return;
     Findings *findings = start_labels(call);
     for (uint32_t first = 0, count; (count = next_stretch(call, "tagging", first));
@@ -175,7 +162,10 @@ void handle_parse(Call *call)
 {
     Parser parser = PARSER_PLANAR;
     parser_named(field_string(call->params, "parser"), &parser);
-    if (!call_needs_text(call) || !check_size(call))
+    /* A grammar file has the pairs only if it has no link model. */
+    if (value_field(call->params, "distance_weight") && call->model->grammar->linker.model)
+        model_needs_corpus(call->task, call->model, "parse --distance-weight");
+    if (!task_ok(call->task) || !call_needs_text(call))
         return;
     g_autoptr(Model) parsing = model_to_parse_by(call);
     Findings *findings = start_parses(call, parsing, parser);

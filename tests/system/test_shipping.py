@@ -51,6 +51,20 @@ def test_the_file_answers_as_its_model_does_and_holds_no_sentence(lgctl, shipped
     assert b"secret sentence" not in shipped.read_bytes()
 
 
+def test_the_numbering_of_its_words_does_not_spell_out_a_sentence(new_lgctl, tmp_path):
+    lines = ["only here stands this secret sentence\n", sentences(200)]
+    files = []
+    for text in (lines, lines[::-1]):
+        lgctl = new_lgctl()
+        lgctl.submit("".join(text))
+        lgctl("learn", "--classes", 4, "--recipe", "exchange", "--rounds", 1)
+        lgctl("export", "grammar", tmp_path / "file")
+        files.append((tmp_path / "file").read_bytes())
+    # The rest has times and the grammar's id.
+    words_and_classes = [data[:data.index(b"\xa6merges")] for data in files]
+    assert words_and_classes[0] == words_and_classes[1]
+
+
 @pytest.mark.parametrize("recipe", ["exchange", "cosine"])
 def test_a_daemon_imports_it_for_good(start_daemon, lgctl, tmp_path, recipe):
     lgctl.submit(sentences(200))
@@ -66,6 +80,8 @@ def test_a_daemon_imports_it_for_good(start_daemon, lgctl, tmp_path, recipe):
     assert served.text("export", "mkcls", "-") == lgctl.text("export", "mkcls", "-")
     for needy in (["submit", "-"], ["export", "pairs", "-"], ["pair", "the", "cat"]):
         assert "needs the corpus" in served.run(*needy, input="A cat.").stderr
+    by_pairs = served.run("parse", "--distance-weight", 2, "--text", TEXT)
+    assert ("needs the corpus" in by_pairs.stderr) == (recipe == "exchange")
     assert "is not empty" in served.run("import", tmp_path / "file").stderr
 
 

@@ -164,6 +164,25 @@ Classes *classes_with_map(Task *task, const Classes *classes, uint32_t *word_cla
     return task_ok(task) ? g_steal_pointer(&copy) : NULL;
 }
 
+Classes *classes_renumbered(Task *task, const Classes *classes, const uint32_t *old_ids)
+{
+    if (!classes)
+        return NULL;
+    uint32_t count = classes->word_count;
+    Classes *copy =
+        classes_with_map(task, classes, permuted(classes->word_classes, old_ids, count), count);
+    if (copy) {
+        g_autoptr(Classes) unedited = copy->tagger->unedited;
+        copy->tagger->unedited = classes_renumbered(task, unedited, old_ids);
+    }
+    return copy;
+}
+
+uint32_t classes_learned_words(const Classes *classes)
+{
+    return (classes->tagger->unedited ? classes->tagger->unedited : classes)->word_count;
+}
+
 Classes *classes_extend(Task *task, const Counts *counts, Classes *classes)
 {
     if (!task_ok(task))

@@ -69,6 +69,12 @@ Classes *classes_extend(Task *task, const Counts *counts, Classes *classes);
 Classes *classes_with_map(Task *task, const Classes *classes, uint32_t *word_classes,
                           uint32_t word_count);
 
+/* The same classes for other ids: word i is the one that was `old_ids[i]`. No word may cross their
+ * word_count, or classes_learned_words. Takes NULL. */
+Classes *classes_renumbered(Task *task, const Classes *classes, const uint32_t *old_ids);
+/* How many words they had before any edit. */
+uint32_t classes_learned_words(const Classes *classes);
+
 typedef struct {
     uint32_t class_count; /* classes keep their numbers: only the last ones come or go */
     const char *const *names;

@@ -1,4 +1,5 @@
 /* Writes a model as a shard. */
+#include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -66,8 +67,9 @@ static int by_word_then_spelling(const void *a, const void *b, void *ranks)
                                                                                             : 1;
 }
 
-/* Fills `form_places` with each form's place in the file. */
-static void put_word_counts(Writer *writer, bool has_grammar, uint32_t *form_places)
+/* `ids` has the id to write for each word, or is NULL for the model's own. Fills `form_places` with
+ * each form's place in the file. */
+static void put_word_counts(Writer *writer, const uint32_t *ids, uint32_t *form_places)
 {
     const Vocabulary *vocabulary = writer->counts->vocabulary;
     const PairPool *pairs = writer->counts->pairs;
@@ -86,7 +88,7 @@ static void put_word_counts(Writer *writer, bool has_grammar, uint32_t *form_pla
             end++;
         put_number(writer, left[word]);
         put_number(writer, right[word]);
-        put_number(writer, has_grammar ? word : rank);
+        put_number(writer, ids ? ids[word] : word);
         put_number(writer, end - place);
         for (; place < end; place++) {
             put_bytes(writer, forms[place]->spelling, strlen(forms[place]->spelling));
@@ -139,16 +141,57 @@ static void put_grammar(Writer *writer, const Grammar *grammar)
     put_bytes(writer, g_bytes_get_data(encoded, NULL), g_bytes_get_size(encoded));
 }
 
+/* A model numbers words as they first come, so its ids would spell out its first sentences. These
+ * go by rank. A map of classes covers the first so many ids, so no word crosses the end of one. */
+static void number_by_rank(const Writer *writer, const Grammar *grammar, uint32_t *new_ids,
+                           uint32_t *old_ids)
+{
+    const Classes *own = grammar->classes;
+    const Classes *linked = grammar->linker.classes ? grammar->linker.classes : own;
+    uint32_t word_count = writer->counts->vocabulary->word_count, next = 0;
+    uint64_t ends[] = {classes_learned_words(own), own->word_count, classes_learned_words(linked),
+                       linked->word_count, word_count};
+    qsort(ends, G_N_ELEMENTS(ends), sizeof *ends, rising);
+    for (size_t i = 0; i < G_N_ELEMENTS(ends); i++)
+        for (uint32_t rank = 0, first = next; next < ends[i]; rank++) {
+            uint32_t word = writer->ranking->words[rank];
+            if (word >= first && word < ends[i]) {
+                new_ids[word] = next;
+                old_ids[next++] = word;
+            }
+        }
+}
+
+static Grammar *renumbered(Task *task, const Grammar *grammar, const uint32_t *old_ids)
+{
+    Linker linker = grammar->linker;
+    g_autoptr(Classes) own = classes_renumbered(task, grammar->classes, old_ids);
+    g_autoptr(Classes) linked = linker.classes == grammar->classes
+                                    ? classes_ref(own)
+                                    : classes_renumbered(task, linker.classes, old_ids);
+    linker.classes = linked;
+    Grammar *draft = grammar_copy(grammar);
+    grammar_set_classes(draft, own);
+    grammar_set_linker(draft, linker);
+    grammar_set_proposal(draft, NULL);
+    return draft;
+}
+
 static void put_grammar_alone(Writer *writer, const Grammar *grammar)
 {
-    g_autofree uint32_t *form_places = g_new(uint32_t, writer->counts->vocabulary->form_count);
-    put_word_counts(writer, true, form_places);
+    const Vocabulary *vocabulary = writer->counts->vocabulary;
+    g_autofree uint32_t *form_places = g_new(uint32_t, vocabulary->form_count);
+    g_autofree uint32_t *new_ids = g_new(uint32_t, vocabulary->word_count);
+    g_autofree uint32_t *old_ids = g_new(uint32_t, vocabulary->word_count);
+    number_by_rank(writer, grammar, new_ids, old_ids);
+    put_word_counts(writer, new_ids, form_places);
     /* Without a link model, parsing reads the pairs. */
     if (grammar->linker.model)
         put_number(writer, 0);
     else
         put_pairs(writer, &writer->counts->pairs->table);
-    put_grammar(writer, grammar);
+    g_autoptr(Grammar) sent = renumbered(writer->task, grammar, old_ids);
+    put_grammar(writer, sent);
     put_bytes(writer, grammar->id, strlen(grammar->id));
 }
 
@@ -157,7 +200,7 @@ static void put_counts(Writer *writer, const Grammar *grammar)
     const Counts *counts = writer->counts;
     g_autofree uint32_t *form_places = g_new(uint32_t, counts->vocabulary->form_count);
     put_number(writer, counts->pruned_pairs);
-    put_word_counts(writer, grammar->classes != NULL, form_places);
+    put_word_counts(writer, grammar->classes ? NULL : writer->ranking->ranks, form_places);
     put_pairs(writer, &counts->pairs->table);
 
     PairTable bigrams = counts_bigram_table(writer->task, counts, counts->vocabulary->word_count);
