@@ -156,7 +156,6 @@ static void unpack_taught(Task *task, const Value *map, Grammar *grammar)
     grammar->annotator = annotator ? annotator_unpack(task, annotator) : NULL;
 }
 
-/* Senses are stored whole, so that undoing a move can bring a word's back. */
 static void unpack_edits(Task *task, const Value *edits, Grammar *grammar)
 {
     if (!edits || !task_ok(task))
@@ -164,11 +163,6 @@ static void unpack_edits(Task *task, const Value *edits, Grammar *grammar)
     if (!grammar->classes)
         task_fail(task, ERROR_STORE, "the stored grammar has edits, but no classes");
     grammar->edits = edits_unpack(task, edits);
-    if (!grammar_senses(grammar))
-        return;
-    g_autoptr(GArray) moved = edits_moved_hashes(grammar->edits);
-    g_autoptr(Senses) whole = grammar->linker.senses;
-    grammar->linker.senses = senses_silencing(task, whole, moved);
 }
 
 Grammar *grammar_decode(Task *task, const Counts *counts, GBytes *encoded)

@@ -124,14 +124,18 @@ def test_the_report_and_search_show_senses(learned):
 
 
 def test_substituted_classes_set_the_senses_aside(copy, tmp_path):
-    def links():
-        return [row["links"] for row in ask(copy, "parse", as_text(HELD_OUT))]
+    def links(*flags):
+        return [row["links"] for row in ask(copy, "parse", as_text(HELD_OUT), *flags)]
 
+    copy("move", BOTH[1], LANGUAGE.words["DET"][0])
     before = links()
     (tmp_path / "classes").write_text(f"{BOTH[0]}\tMine\n")
     copy("substitute", tmp_path / "classes")
     assert [sense["class"] for sense in copy("class", BOTH[0])["senses"]] == ["Mine"]
     assert copy("senses")["total"] == 0 and links() == before
+    stored = copy("status")["grammar"]
+    copy("substitute", "--undo")
+    assert links("--grammar", stored) == before
 
 
 @pytest.mark.parametrize("sides", ["both", "left"])

@@ -10,16 +10,17 @@
 struct Senses {
     ContextModel *model;
     uint32_t word_count;
-    WordSenses *words; /* by rising symbol; each has two senses or more, the commonest first */
-    bool *is_silenced; /* for each of those */
+    WordSenses *words;    /* by rising symbol; each has two senses or more, the commonest first */
+    uint8_t *is_silenced; /* for each of those */
     uint32_t silenced_count;
     float factors[CELL_CASES][CONTEXT_GROUPS]; /* see kernels/context/senses.cl */
     Buffer *device_words, *device_factors;
     Buffer *entries, *chances; /* for each symbol: its index in `words`; ALWAYS if it has one */
 };
 
-Senses *senses_new(Task *task, ContextModel *model, const WordSenses *words, uint32_t word_count,
-                   const float *factors)
+/* `is_silenced` is NULL if no word is. */
+static Senses *senses_make(Task *task, ContextModel *model, const WordSenses *words,
+                           uint32_t word_count, const float *factors, const uint8_t *is_silenced)
 {
     if (word_count == 0 || !task_ok(task))
         return NULL;
@@ -27,20 +28,28 @@ Senses *senses_new(Task *task, ContextModel *model, const WordSenses *words, uin
     senses->model = context_model_ref(model);
     senses->word_count = word_count;
     senses->words = g_memdup2(words, word_count * sizeof *words);
-    senses->is_silenced = g_new0(bool, word_count);
+    senses->is_silenced = g_new(uint8_t, word_count);
     memcpy(senses->factors, factors, sizeof senses->factors);
 
     size_t size = model->words->count * sizeof(uint32_t);
     g_autofree uint32_t *entries = g_malloc0(size), *chances = g_malloc0(size);
     for (uint32_t i = 0; i < word_count; i++) {
         entries[words[i].symbol] = i;
-        chances[words[i].symbol] = ALWAYS;
+        senses->is_silenced[i] = is_silenced && is_silenced[i];
+        senses->silenced_count += senses->is_silenced[i];
+        chances[words[i].symbol] = senses->is_silenced[i] ? 0 : ALWAYS;
     }
     senses->device_words = buffer_from(task, words, word_count * sizeof *words);
     senses->device_factors = buffer_from(task, factors, sizeof senses->factors);
     senses->entries = buffer_from(task, entries, size);
     senses->chances = buffer_from(task, chances, size);
     return task_ok(task) ? g_steal_pointer(&senses) : NULL;
+}
+
+Senses *senses_new(Task *task, ContextModel *model, const WordSenses *words, uint32_t word_count,
+                   const float *factors)
+{
+    return senses_make(task, model, words, word_count, factors, NULL);
 }
 
 Senses *senses_with_words(Task *task, const Senses *senses, const WordSenses *words,
@@ -127,7 +136,7 @@ Senses *senses_silencing(Task *task, Senses *senses, const GArray *hashes)
     if (!senses)
         return NULL;
     uint32_t count = senses->word_count;
-    g_autofree bool *is_silenced = g_new0(bool, count);
+    g_autofree uint8_t *is_silenced = g_new0(uint8_t, count);
     for (guint i = 0; hashes && i < hashes->len; i++) {
         const WordSenses *word = find_word(senses, g_array_index(hashes, uint64_t, i));
         if (word)
@@ -135,15 +144,7 @@ Senses *senses_silencing(Task *task, Senses *senses, const GArray *hashes)
     }
     if (memcmp(is_silenced, senses->is_silenced, count * sizeof *is_silenced) == 0)
         return senses_ref(senses);
-    Senses *fewer = senses_new(task, senses->model, senses->words, count, *senses->factors);
-    for (uint32_t i = 0; fewer && i < count; i++) {
-        fewer->is_silenced[i] = is_silenced[i];
-        fewer->silenced_count += is_silenced[i];
-        if (is_silenced[i])
-            buffer_write(task, fewer->chances, senses->words[i].symbol * sizeof(uint32_t),
-                         sizeof(uint32_t), &(uint32_t){0});
-    }
-    return fewer;
+    return senses_make(task, senses->model, senses->words, count, *senses->factors, is_silenced);
 }
 
 void senses_tag(Task *task, const Senses *senses, const Counts *counts, const Passage *passage,
@@ -172,6 +173,8 @@ void senses_pack(const Senses *senses, Packer *packer)
 {
     pack_binary(packer, "entries", senses->words, senses->word_count * sizeof(WordSenses));
     pack_binary(packer, "factors", senses->factors, sizeof senses->factors);
+    if (senses->silenced_count > 0)
+        pack_binary(packer, "silenced", senses->is_silenced, senses->word_count);
 }
 
 /* The kernels index by these without checking. */
@@ -203,7 +206,9 @@ Senses *senses_unpack(Task *task, ContextModel *model, const Classes *classes, c
     size_t count = size / sizeof(WordSenses);
     g_autofree WordSenses *words = field_copy(map, "entries", count * sizeof *words);
     g_autofree float *factors = field_copy(map, "factors", FACTORS * sizeof *factors);
-    bool holds = model && classes && !classes->is_partial && count && words && factors;
+    g_autofree uint8_t *is_silenced = field_copy(map, "silenced", count);
+    bool holds = model && classes && !classes->is_partial && count && words && factors &&
+                 (is_silenced || !value_field(map, "silenced"));
     for (size_t i = 0; holds && i < count; i++)
         holds = is_sound(&words[i], classes) && words[i].symbol < model->words->count &&
                 words[i].symbol > (i ? words[i - 1].symbol : BOUNDARY_SYMBOL);
@@ -213,5 +218,5 @@ Senses *senses_unpack(Task *task, ContextModel *model, const Classes *classes, c
         task_fail(task, ERROR_STORE, "the stored senses are damaged");
         return NULL;
     }
-    return senses_new(task, model, words, count, factors);
+    return senses_make(task, model, words, count, factors, is_silenced);
 }

@@ -38,7 +38,7 @@ Senses *senses_follow(Task *task, const Senses *senses, const Classes *before,
                       const Classes *after);
 
 /* The senses in which just the words with these hashes (uint64_t; NULL for none) count as having
- * one. The stored form does not record it. Takes NULL. */
+ * one. They keep their senses aside, so that undoing a move can bring those back. Takes NULL. */
 Senses *senses_silencing(Task *task, Senses *senses, const GArray *hashes);
 
 /* Whether each sense's class is among these. Takes NULL. */
