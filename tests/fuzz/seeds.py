@@ -7,6 +7,7 @@ import io
 import json
 import lzma
 import sqlite3
+import struct
 import sys
 import tarfile
 import zipfile
@@ -96,15 +97,26 @@ def requests(methods: list[dict[str, Any]]) -> list[bytes]:
         for field in method["fields"]}, "model", "id")) for method in methods]
 
 
+def with_senses(stored: bytes) -> bytes:
+    """A text that is small enough for a seed has no senses, so its commonest word is given two."""
+    grammar = msgpack.unpackb(stored)
+    assert {"context", "annotator", "lesson", "edits"} <= grammar.keys()
+    senses = [struct.pack("<IIff", group, group, 0.5, 0.5) for group in (0, 1)] + [bytes(16)]
+    grammar["senses"] = {"entries": struct.pack("<I", 1) + b"".join(senses),
+                         "factors": struct.pack("<f", 1) * 3 * 64, "silenced": b"\1"}
+    return bytes(msgpack.packb(grammar))
+
+
 def store_seeds(backup: Path) -> dict[str, list[bytes]]:
     with contextlib.closing(sqlite3.connect(backup)) as store:
         batches = [data for (data,) in store.execute("SELECT data FROM entries")]
-        grammars = [data for (data,) in store.execute("SELECT data FROM grammars")]
+        grammars = [data for (data,) in store.execute("SELECT data FROM grammars ORDER BY rowid")]
         store.executescript("DELETE FROM grammars WHERE length(data) > 999;"
                             "PRAGMA journal_mode = OFF; PRAGMA page_size = 512; VACUUM")
     # The batch fuzzer also compresses its input, so one seed is a frame's content.
     content = b"\1\2\2\1\1\1" + b"A\0a\0b\0\0" + b"\1\0\1" + b"\1\2" + b"\1\0" + b"\1\1" + b"\1\1"
-    return {"batch": [*batches, content], "grammar": grammars, "store": [backup.read_bytes()]}
+    return {"batch": [*batches, content], "grammar": [*grammars, with_senses(grammars[-1])],
+            "store": [backup.read_bytes()]}
 
 
 def daemon_seeds(daemon: Daemon) -> dict[str, list[bytes]]:
@@ -114,8 +126,6 @@ def daemon_seeds(daemon: Daemon) -> dict[str, list[bytes]]:
     daemon.call("submit", {"text": text, "tokenized": True, **piece}, id="id")
     lgctl.text("export", "shard", file)
     shards = [file.read_bytes()]
-    lgctl.text("export", "grammar", file.with_name("shipped"))
-    shards.append(file.with_name("shipped").read_bytes())
     worker.text("merge", "--frozen", file)
     worker.submit(text)
     worker.text("export", "section-shard", file)
@@ -124,6 +134,10 @@ def daemon_seeds(daemon: Daemon) -> dict[str, list[bytes]]:
     lgctl.text("substitute", "-", input="cat\tN\ndog\tN\nsat\tV\n")
     lgctl.text("learn", "--classes", 2, "--rounds", 2)
     lgctl.text("teach", "-", input="1\ta\t_\tDET\t_\t_\t2\tdet\n2\tdog\t_\tNOUN\t_\t_\t0\troot\n")
+    lgctl.text("name", "cat", "NOUN")
+    lgctl.text("move", "--new", "ran", "VERB")
+    lgctl.text("export", "grammar", file)
+    shards.append(file.read_bytes())
     lgctl.text("backup", daemon.directory / "backup")
     return {"frame": requests(daemon.call("describe")["methods"]), "shard": shards,
             **store_seeds(daemon.directory / "backup")}
