@@ -1,12 +1,12 @@
 """`teach`, `unteach` and `suggest`, on a generated language."""
 
+import os
 import re
-import shlex
 import subprocess
 
 import pytest
 from artificial_language import Language, as_text
-from harness import ROOT
+from harness import BUILD, DEVICE, ROOT
 
 LANGUAGE = Language()
 CORPUS, UNSEEN = LANGUAGE.sentences(300), LANGUAGE.sentences(60)
@@ -198,9 +198,12 @@ def test_the_walk_through(lgctl, tmp_path):
     for name, text in files.items():
         (tmp_path / name).write_text(text)
     page = (ROOT / "client/examples/parser.md").read_text()
-    script = f'lgctl() {{ {shlex.join(lgctl.command())} "$@"; }}\n' + "".join(
-        re.findall(r"```sh\n(.*?)```", page, re.S))
-    printed = subprocess.check_output(["bash", "-ec", script], cwd=tmp_path, text=True)
+    script = "".join(re.findall(r"```sh\n(.*?)```", page, re.S))
+    environment = {**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}", "LGD_URL": lgctl.url,
+                   "LGD_MODEL": lgctl.model}
+    printed = subprocess.check_output(
+        ["bash", "-ec", script.replace("--from", f"--device {DEVICE} --from")], cwd=tmp_path,
+        env=environment, text=True)
     assert [float(score) > 80 for score in re.findall(r"^las +(.*)%", printed, re.M)] == [True] * 2
     parsed = lgctl("eval", tmp_path / "test.conllu", "--predicted", tmp_path / "new.conllu")
     assert parsed["las"] > 80
