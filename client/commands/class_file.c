@@ -8,8 +8,9 @@
 #define MKCLS_LAYOUT "`word TAB class`"
 #define BROWN_LAYOUT "`bits TAB word TAB count`"
 #define WORD_HEADING "(word|form|wordform|token|type|lemma)s?( form| type)?"
-#define CLASS_HEADING \
-    "(word )?(class|classes|cluster|category|group|tag|u?pos|label|bits|path)( id| name| number)?"
+#define CLASS_HEADING                                                          \
+    "(word )?(class|classes|cluster|category|group|tag|u?pos|pos tag|part of " \
+    "speech|label|bits|path)( id| name| number)?"
 #define COUNT_HEADING "( count| freq| frequency| n)?"
 
 #define CLASS_FILE_HEADING                                                        \

@@ -15,7 +15,8 @@ typedef struct {
     bool has_spaces; /* between its cells, so that a further cell may be a further word */
 } ColumnRow;
 
-/* The file's ColumnRows, or NULL on an error. A heading is left out, with any title above it.
+/* The file's ColumnRows, or NULL on an error. A heading is left out, with any title above it,
+ * and so are the other columns if it names the two that are wanted among them.
  * `heading` is a constant regular expression for the start of one, in lower case, with one space
  * for whatever parts its words and cells: "word class". NULL is for a list of single words. */
 GArray *columns_read(TextFile *file, const char *heading, Error *error);

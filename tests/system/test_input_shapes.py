@@ -299,6 +299,8 @@ def test_half_a_surrogate_pair_is_read_and_reported(read):
 @pytest.mark.parametrize("content", [
     "Word form,Word class\nthe,Dé\na,De\u0301\ncat,N\n",
     "My classes;\n\nTOKEN;Cluster ID\nthe;Dé\na;Dé\n;\ncat;N\n",
+    'Word,Part of speech,Note\nthe,Dé,"so, it is"\na,Dé,\ncat,N,x\n',
+    '"","word","count","class"\n0,the,1,Dé\n1,a,1,Dé\n2,cat,2,N\n',
     "word\tpos\nthe\tDe\u0301\na\tDé\ncat\tN\n",
 ])
 def test_a_class_file_loses_its_heading_and_has_one_class_for_one_name(lgctl, content):
@@ -306,6 +308,12 @@ def test_a_class_file_loses_its_heading_and_has_one_class_for_one_name(lgctl, co
     done = lgctl.run("--json", "substitute", "-", input=content)
     assert json.loads(done.stdout)["classes"] == 2 and "left out" not in done.stderr
     assert lgctl("class", "a")["class"] == lgctl("class", "the")["class"] == "Dé"
+
+
+def test_a_heading_in_another_language_is_named(lgctl):
+    lgctl.submit("the cat\na cat\n")
+    done = lgctl.run("substitute", "-", input="Le mot;Classe\nthe;D\na;D\n")
+    assert done.returncode == 0 and "(1): Le mot" in done.stderr
 
 
 def test_swapped_columns_are_named_and_a_pair_list_loses_its_heading(lgctl):
