@@ -8,6 +8,7 @@
 #include "daemon/base/log.h"
 #include "daemon/engine/background.h"
 #include "daemon/engine/grammars.h"
+#include "daemon/engine/replay.h"
 #include "daemon/text/text.h"
 #include "proto/methods/validate.h"
 
@@ -335,7 +336,9 @@ static void run_change(Call *call)
     }
 }
 
-/* What is in the journal has counted, even if the model in memory did not take it. */
+/* What is in the journal has counted, even if the model in memory did not take it: the driver may
+ * refuse memory that it gave a moment before. The model is then out of service until it is
+ * replayed, and stays allocated, since a job that runs beside this change still points to it. */
 static void settle_failure_after_commit(Call *call)
 {
     NamedModel *named = call->named;
@@ -343,22 +346,36 @@ static void settle_failure_after_commit(Call *call)
     if (error.code == ERROR_NONE || !call->is_final)
         return;
     call->task->error = (Error){0};
-    if (call->has_entry)
-        error_prefix(&error, "the model \"%s\" needs a restart of lgd", named->name);
-    log_line(LEVEL_ERROR, "%s", error.message);
-    if (!call->has_entry)
-        return;
-    call_sync_before_reply(call);
-    /* A job that runs beside this change still points to the model, and fails at its next step. */
-    if (named->job && !call->progress)
+    if (call->has_entry) {
+        error_prefix(&error, "the model \"%s\" is loaded again at its next request", named->name);
         named->error = error;
-    else
-        named_model_unload(named, &error);
+    }
+    log_line(LEVEL_ERROR, "%s", error.message);
+}
+
+static void replay_if_unsettled(Call *call)
+{
+    NamedModel *named = call->named;
+    bool is_beside_job = named->job && !call->progress;
+    if (named->error.code == ERROR_NONE || !named->store || is_beside_job)
+        return;
+    Task task = {.device = call->engine->device};
+    g_clear_pointer(&named->model, model_free);
+    named->model = replay_finish(&task, replay_start(named->store));
+    named->error = (Error){0};
+    if (named->model)
+        return;
+    error_prefix(&task.error, "the model \"%s\" needs a restart of lgd", named->name);
+    log_line(LEVEL_ERROR, "%s", task.error.message);
+    call_sync_before_reply(call);
+    named_model_unload(named, &task.error);
 }
 
 static void run_with_locks(Call *call)
 {
     NamedModel *named = call->named;
+    if (!call_has(call, HANDLER_DROPS))
+        replay_if_unsettled(call);
     if (call_has(call, HANDLER_DROPS)) {
         call->handler->run(call);
     } else if (named->error.code != ERROR_NONE) {

@@ -134,6 +134,8 @@ def test_metrics_count_requests_and_show_models(daemon, lgctl):
         types = {line.split()[2] for line in lines if line.startswith("# TYPE")}
         parts = [re.fullmatch(r'((\w+)(?:\{(?:\w+="[^"]*",?)+\})?) (\S+)', line)
                  for line in lines if not line.startswith("#")]
+        types |= {line.split()[2] + series for line in lines if line.endswith(" histogram")
+                  for series in ("_bucket", "_sum", "_count")}
         assert all(part and part[2] in types for part in parts)
         return {part[1]: float(part[3]) for part in parts}
 

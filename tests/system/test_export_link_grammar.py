@@ -49,7 +49,8 @@ def test_a_small_language_links_and_its_order_matters(lgctl, tmp_path):
 
 
 def test_english_links_and_its_order_matters(lgctl, shared, tmp_path):
-    check_dictionaries(lgctl, [" ".join(words) for words in english()], tmp_path)
+    check_dictionaries(lgctl, [" ".join(words) for words in english()], tmp_path,
+                       "--recipe", "exchange")
 
 
 @pytest.mark.parametrize("link_types", ["both", "right", "left"])

@@ -53,7 +53,7 @@ def drop_spare_buffers(daemon, shim):
 
 
 def query(daemon):
-    return [{**daemon.call(*call), "version": None} for call in QUERIES]
+    return [{**daemon.call(*call), "version": None, "grammar": None} for call in QUERIES]
 
 
 @pytest.mark.parametrize("action", [submit, learn, query])

@@ -10,7 +10,7 @@ from harness import BUILD, DEVICE, ROOT
 
 LANGUAGE = Language()
 CORPUS, UNSEEN = LANGUAGE.sentences(300), LANGUAGE.sentences(60)
-LESSON = CORPUS[:12]
+LESSON = CORPUS[:16]
 RELATIONS = {"DET": "det", "ADJ": "amod", "ADP": "case", "AUX": "aux:pass", "PUNCT": "punct",
              "VERB": "root"}
 
@@ -68,7 +68,7 @@ def test_a_few_sentences_teach_tags_heads_and_relations(learned):
     words = sum(map(len, LESSON))
     result = teach(learned, conllu(LESSON))
     assert [result[key] for key in ("sentences", "tokens", "tagged", "attached", "related")] == [
-        12, words, words, words, words - 12]
+        16, words, words, words, words - 16]
     assert result["notes"] == [] and min(scores(learned)) > 90
 
     taught = parses(learned)
@@ -98,13 +98,13 @@ def test_lessons_add_up_in_any_order_and_can_be_undone(learned):
     teach(learned, conllu(LESSON[6:]) + conllu(LESSON[:1]).replace("PUNCT", "SYM"))
     half = parses(learned)
     result = teach(learned, conllu(LESSON[:6]))
-    assert (result["sentences"], result["added"], result["replaced"]) == (12, 6, 1)
+    assert (result["sentences"], result["added"], result["replaced"]) == (16, 10, 1)
     whole = parses(learned)
     learned("teach", "--undo")
     assert parses(learned) == half
-    assert teach(learned, conllu(LESSON[::-1]), "--replace")["sentences"] == 12
+    assert teach(learned, conllu(LESSON[::-1]), "--replace")["sentences"] == 16
     assert parses(learned) == whole
-    assert learned("unteach")["sentences"] == 12 and parses(learned) == untaught
+    assert learned("unteach")["sentences"] == 16 and parses(learned) == untaught
     assert learned.run("unteach").stderr.endswith("this model has not been taught\n")
 
 
