@@ -1,7 +1,7 @@
 # `make bench CORPUS=file`: see tests/bench/README.md.
 
 BENCH_OPTIONS = $(foreach name,RUNS LARGE_CORPUS SMALL_CORPUS GLOVE CLUSTERCAT WORD2VEC \
-	GENSIM_PYTHON SEEDS ATOMSPACE_GPU TORCH_PYTHON UDPIPE TREEBANK,\
+	GENSIM_PYTHON PROTOTYPES ATOMSPACE_GPU TORCH_PYTHON UDPIPE TREEBANK,\
 	$(if $($(name)),'--$(shell echo $(name) | tr A-Z_ a-z-)=$($(name))'))
 
 $(BUILD)/bench-device: $(call objects_of,$(call sources_in,tests/bench)) $(BUILD)/daemon.a

@@ -30,7 +30,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "waiting": waiting.waiting,
     "restarts": waiting.restarts,
 }
-PROGRAMS = ("glove", "clustercat", "word2vec", "gensim-python", "seeds", "atomspace-gpu",
+PROGRAMS = ("glove", "clustercat", "word2vec", "gensim-python", "prototypes", "atomspace-gpu",
             "torch-python", "udpipe")
 
 

@@ -8,17 +8,17 @@ from peers import Figures
 from rows import Bench
 
 
-def print_parsers(bench: Bench, device: Figures, seeds: Figures) -> None:
-    for parser, stage, peer in (("mst", "MST, all lengths", "seed, up to 32 words"),
+def print_parsers(bench: Bench, device: Figures, prototypes: Figures) -> None:
+    for parser, stage, peer in (("mst", "MST, all lengths", "prototype, up to 32 words"),
                                 ("planar", "Planar parse, all lengths", ""),
-                                ("tmfg", "Sentence TMFG, up to 17 words", "seed")):
+                                ("tmfg", "Sentence TMFG, up to 17 words", "prototype")):
         row = device[parser]
         bench.time(stage, row["seconds"], row["floor"], peer,
-                   row["sentences"] / seeds[parser] if parser in seeds else None,
+                   row["sentences"] / prototypes[parser] if parser in prototypes else None,
                    (row["sentences"], "sentences"))
 
 
-def print_matrices(bench: Bench, device: Figures, seeds: Figures, libraries: Figures) -> None:
+def print_matrices(bench: Bench, device: Figures, prototypes: Figures, libraries: Figures) -> None:
     def best(task: str) -> float | None:
         times = [figures.get(task) for figures in libraries.values() if isinstance(figures, dict)]
         return min((time for time in times if isinstance(time, float)), default=None)
@@ -27,7 +27,7 @@ def print_matrices(bench: Bench, device: Figures, seeds: Figures, libraries: Fig
     # The libraries' bit matrix has one size only.
     is_full_size = (device["bitset_words"], device["bitset_documents"]) == (10000, 1000000)
     tasks = (
-        ("cosine", "Cosine, 2,048 x 4,096", "bytes", "seed", seeds.get("cosine")),
+        ("cosine", "Cosine, 2,048 x 4,096", "bytes", "prototype", prototypes.get("cosine")),
         ("neighbours", f"Top 20 neighbours of {device['neighbour_words']:,} words", "bytes",
          "best of torch, CuPy", best("neighbours")),
         ("bitset", f"Bitset matrix, {words} x {words} x {device['bitset_documents']:,}", "bits",
@@ -52,14 +52,14 @@ def print_ceilings(bench: Bench, ceilings: Figures) -> None:
 def stages(bench: Bench) -> None:
     named, corpus = bench.named, bench.corpus
     device = peers.figures_of(BUILD / "bench-device", corpus, bench.scratch)
-    seeds = peers.figures_of(named.seeds, corpus)
+    prototypes = peers.figures_of(named.prototypes, corpus)
     rate = peers.figures_of(named.atomspace_gpu, corpus).get("counting")
     counting = device["counting"]
     bench.time("Counting kernel, into an empty table", counting["seconds"],
                counting["bytes"] / device["ceilings"]["bytes"], "atomspace-gpu",
                device["tokens"] / rate if rate else None, (device["tokens"], "tokens"))
-    print_parsers(bench, device, seeds)
+    print_parsers(bench, device, prototypes)
     script = Path(__file__).with_name("torch_baselines.py")
     libraries = peers.figures_of(named.torch_python, script, bench.scratch)
-    print_matrices(bench, device, seeds, libraries)
+    print_matrices(bench, device, prototypes, libraries)
     print_ceilings(bench, device["ceilings"])
