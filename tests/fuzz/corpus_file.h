@@ -18,7 +18,7 @@ static inline void check_pieces(Cutter *cutter, size_t wanted, Error *error)
         g_assert(piece.offset == offset && piece.first_line <= piece.last_line);
         g_assert(g_utf8_validate_len(piece.text, size, NULL) && !memchr(piece.text, '\r', size));
         g_assert(!piece.lines || piece.line_count == text_count_lines(piece.text, size - 1) + 1);
-        for (size_t index = 0; index < piece.line_count; index++)
+        for (size_t index = 0; piece.lines && index < piece.line_count; index++)
             g_assert(piece.lines[index] >= (index > 0 ? piece.lines[index - 1] : 1));
     }
 }

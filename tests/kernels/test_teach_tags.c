@@ -85,14 +85,15 @@ Test(teach_tags, profiles_are_weighed_and_learned_from_as_a_matrix)
     for (uint32_t tag = 0; tag < UPOS_COUNT; tag++) {
         double biases[COUNT] = {0}, worst = 0;
         for (uint32_t place = 0; place < PROFILE_LENGTH; place++) {
+            size_t cell = OFFSET + place * TAG_STRIDE + tag;
             double gradient = 0;
             for (int i = 0; i < COUNT; i++) {
                 double value =
                     entries[i] == NO_ID ? 0 : (double)profiles[entries[i]][place] / PROFILE_ONE;
-                biases[i] += value * weights[OFFSET + place * TAG_STRIDE + tag];
+                biases[i] += value * weights[cell];
                 gradient += value * rows[i][tag];
             }
-            worst = MAX(worst, ABS(gradient - gradients[OFFSET + place * TAG_STRIDE + tag]));
+            worst = MAX(worst, ABS(gradient - gradients[cell]));
         }
         cr_assert_lt(worst, LEAST_GRADIENT);
         for (int i = 0; i < COUNT; i++)

@@ -50,17 +50,19 @@ double *reference_singular_vectors(const double *matrix, uint32_t rows, uint32_t
     enum { ITERATIONS = 500 };
     g_autofree double *products = g_new0(double, rows *rows), *image = g_new(double, rows);
     double *vectors = g_new(double, count *rows);
-    for (uint32_t cell = 0; cell < rows * rows; cell++)
-        for (uint32_t i = 0; i < columns; i++)
-            products[cell] += matrix[cell / rows * columns + i] * matrix[cell % rows * columns + i];
+    for (uint32_t i = 0; i < rows; i++)
+        for (uint32_t j = 0; j < rows; j++)
+            for (uint32_t k = 0; k < columns; k++)
+                products[i * rows + j] += matrix[i * columns + k] * matrix[j * columns + k];
     for (double *vector = vectors; vector < vectors + count * rows; vector += rows) {
         double eigenvalue = 0;
         for (uint32_t i = 0; i < rows; i++)
             vector[i] = sin(i + 1);
         for (int iteration = 0; iteration < ITERATIONS; iteration++) {
             memset(image, 0, rows * sizeof *image);
-            for (uint32_t cell = 0; cell < rows * rows; cell++)
-                image[cell / rows] += products[cell] * vector[cell % rows];
+            for (uint32_t i = 0; i < rows; i++)
+                for (uint32_t j = 0; j < rows; j++)
+                    image[i] += products[i * rows + j] * vector[j];
             eigenvalue = 0;
             for (uint32_t i = 0; i < rows; i++)
                 eigenvalue = hypot(eigenvalue, image[i]);
@@ -69,8 +71,9 @@ double *reference_singular_vectors(const double *matrix, uint32_t rows, uint32_t
         }
         for (uint32_t i = 0; i < rows; i++)
             vector[i] *= sqrt(eigenvalue);
-        for (uint32_t cell = 0; cell < rows * rows; cell++)
-            products[cell] -= vector[cell / rows] * vector[cell % rows];
+        for (uint32_t i = 0; i < rows; i++)
+            for (uint32_t j = 0; j < rows; j++)
+                products[i * rows + j] -= vector[i] * vector[j];
     }
     return vectors;
 }

@@ -1,4 +1,4 @@
-"""The default recipe's scores on real treebanks must not fall below what is required of it."""
+"""The exchange recipe's scores on real treebanks must not fall."""
 
 import sys
 
@@ -24,9 +24,9 @@ def scores(daemon, shared):
             for name in BEST_PEER}
 
 
-@pytest.mark.parametrize("score, required", [("many_to_one", 82), ("v_measure", 60), ("links", 57)])
-def test_mean_reaches_the_required_figure(scores, score, required):
-    assert tables.mean(list(scores.values()), score) >= required
+@pytest.mark.parametrize("score, floor", [("many_to_one", 82), ("v_measure", 60), ("links", 57)])
+def test_mean_stays_over_its_floor(scores, score, floor):
+    assert tables.mean(list(scores.values()), score) >= floor
 
 
 @pytest.mark.parametrize("name", BEST_PEER)

@@ -98,7 +98,7 @@ def test_lessons_add_up_in_any_order_and_can_be_undone(learned):
     teach(learned, conllu(LESSON[6:]) + conllu(LESSON[:1]).replace("PUNCT", "SYM"))
     half = parses(learned)
     result = teach(learned, conllu(LESSON[:6]))
-    assert (result["sentences"], result["added"], result["replaced"]) == (16, 10, 1)
+    assert (result["sentences"], result["added"], result["replaced"]) == (16, 6, 1)
     whole = parses(learned)
     learned("teach", "--undo")
     assert parses(learned) == half

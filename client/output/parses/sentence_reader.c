@@ -133,7 +133,10 @@ static void add_arcs(SentenceReader *reader, Sentence *sentence, size_t index)
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t *ends =
             reader->link_ends ? reader->link_ends + 2 * reader->links_done++ : NULL;
-        sentence_add_arc(sentence, ends ? ends[0] : i + 1, ends ? ends[1] : sentence->heads[i]);
+        if (ends)
+            sentence_add_arc(sentence, ends[0], ends[1]);
+        else if (sentence->heads)
+            sentence_add_arc(sentence, i + 1, sentence->heads[i]);
     }
     sentence_stack_arcs(sentence);
 }

@@ -74,7 +74,8 @@ static Succession succession_to(const Learner *learner, const uint32_t *map, uin
 
 static bool is_adjustment(const Learner *learner)
 {
-    return !learner->request->target && !classes_need_target(learner->counts, learner->request);
+    return learner->request->standing && !learner->request->target &&
+           !classes_need_target(learner->counts, learner->request);
 }
 
 static uint32_t *adjusted(const Learner *learner)

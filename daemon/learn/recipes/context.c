@@ -181,6 +181,8 @@ static TaggedText tagged(const Making *making, const Buffer *tags)
 
 static void train(Making *making, const TaggedText *text, double part)
 {
+    if (!text->passage)
+        return;
     const Plan *plan = &making->run->plan;
     g_autoptr(ContextModel) standing = making->model;
     uint32_t before = standing ? standing->history.trainings : 0;

@@ -152,7 +152,7 @@ GArray *suggest_sentences(Task *task, Model *model, uint32_t most_sentences, uin
 {
     g_auto(Pool) pool = pool_new(task, model);
     g_autoptr(GArray) chosen = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    for (uint32_t words = 0; chosen->len < most_sentences && words < most_words &&
+    for (uint32_t words = 0; pool.is_closed && chosen->len < most_sentences && words < most_words &&
                              task_step(task, "choosing", chosen->len, 0);) {
         uint32_t best = best_sentence(&pool);
         if (best == NO_ID)

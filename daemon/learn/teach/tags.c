@@ -178,7 +178,8 @@ static void keep_leanings(Task *task, const Trainer *trainer)
         for (unsigned tag = 0; tag < UPOS_COUNT; tag++) {
             long bonus =
                 lrintf(USUAL_TAG_BONUS * profiles_tag_share(&trainer->profiles, word, tag));
-            long units = lrint((double)(leanings[entry * TAG_STRIDE + tag] + bonus) / LEANING_UNIT);
+            long leaning = leanings[entry * TAG_STRIDE + tag] + bonus;
+            long units = lrint((double)leaning / LEANING_UNIT);
             trainer->dictionary->entries[entry].leanings[tag] = CLAMP(units, INT8_MIN, INT8_MAX);
         }
     }
