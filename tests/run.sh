@@ -10,24 +10,37 @@ run_make() {
     make --no-print-directory --keep-going -j "$(nproc)" WERROR=1 "$@"
 }
 
-stages=("$@")
-((${#stages[@]} > 0)) ||
-    stages=(lint test-unit test-kernels test-races test-system test-sanitized test-fuzz)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+run_stages() {
+    local stage began outcome
+    for stage; do
+        echo "== $stage"
+        began=$SECONDS outcome=ok
+        if [[ $stage == test-races ]] && ! command -v oclgrind >/dev/null; then
+            echo "Oclgrind is not installed"
+            outcome=skipped
+        else
+            run_make "$stage" || outcome=FAILED
+        fi
+        printf '%-16s %-7s %4d s\n' "$stage" "$outcome" $((SECONDS - began)) >>"$work/summary"
+    done
+}
 
 echo "== build"
 run_make test-programs
-summary=("$(printf '%-16s ok      %4d s' build "$SECONDS")")
-status=0
-for stage in "${stages[@]}"; do
-    echo "== $stage"
-    began=$SECONDS outcome=ok
-    if [[ $stage == test-races ]] && ! command -v oclgrind >/dev/null; then
-        echo "Oclgrind is not installed"
-        outcome=skipped
-    else
-        run_make "$stage" || outcome=FAILED status=1
-    fi
-    summary+=("$(printf '%-16s %-7s %4d s' "$stage" "$outcome" $((SECONDS - began)))")
-done
-printf '%s\n' "" "${summary[@]}"
-exit "$status"
+printf '\n%-16s ok      %4d s\n' build "$SECONDS" >"$work/summary"
+if (($# > 0)); then
+    run_stages "$@"
+else
+    # The system tests often wait, so the stages that only compute run beside them.
+    run_stages lint test-races test-fuzz >"$work/beside" 2>&1 &
+    run_stages test-unit test-kernels test-system test-sanitized
+    wait $!
+    cat "$work/beside"
+fi
+cat "$work/summary"
+if grep -q FAILED "$work/summary"; then
+    exit 1
+fi
