@@ -227,7 +227,7 @@ static double regroup(Making *making)
     bool is_untrained = !making->model;
     if (is_untrained)
         train(making, &text, STEPS_TO_REGROUP);
-    if (!task_ok(making->task))
+    if (!task_ok(making->task) || !making->model)
         return 0;
     /* The two trainings are one round's. */
     making->model->history.trainings -= is_untrained;
