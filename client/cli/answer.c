@@ -25,6 +25,16 @@ void invocation_print(const Invocation *invocation, const Value *result,
     write_json(g_string_append_c(json, '\n'));
 }
 
+bool invocation_call_and_print(Invocation *invocation, const char *method,
+                               void (*print)(const Value *result))
+{
+    g_autoptr(Packer) params = invocation_params(invocation, method);
+    g_autoptr(Message) result = invocation_call(invocation, method, params);
+    if (result)
+        invocation_print(invocation, message_root(result), print);
+    return result != NULL;
+}
+
 static void append_error(GString *json, const Error *error)
 {
     g_string_append_printf(json,

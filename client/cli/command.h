@@ -71,6 +71,10 @@ Message *invocation_receive(Invocation *invocation, PendingCall *pending);
 void invocation_print(const Invocation *invocation, const Value *result,
                       void (*print)(const Value *result));
 
+/* Calls a method with the command's options as its parameters, and prints the result. */
+bool invocation_call_and_print(Invocation *invocation, const char *method,
+                               void (*print)(const Value *result));
+
 /* For a --json result too long to hold, {"KEY": [rows...], totals...}: prints the next rows, and
  * at last the totals (a map, or NULL) and the invocation's error, if there is one. */
 void invocation_print_rows(const Invocation *invocation, const char *key, const Value *rows);

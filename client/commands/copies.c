@@ -13,11 +13,7 @@ static void print_moved(const Value *result)
 static bool call_with_two_models(Invocation *invocation, const char *method, const char *called_on)
 {
     connection_set_model(invocation->connection, field_string(invocation->options, called_on));
-    g_autoptr(Packer) params = invocation_params(invocation, method);
-    g_autoptr(Message) result = invocation_call(invocation, method, params);
-    if (result)
-        invocation_print(invocation, message_root(result), print_moved);
-    return result != NULL;
+    return invocation_call_and_print(invocation, method, print_moved);
 }
 
 static bool run_copy(Invocation *invocation)

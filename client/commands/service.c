@@ -94,11 +94,7 @@ static bool call_on_named_model(Invocation *invocation, const char *method,
         connection_set_model(invocation->connection, invocation->arguments[0]);
     if (!connection_names_model(invocation->connection))
         return error_set(&invocation->error, ERROR_USAGE, "name the model: lgctl %s NAME", method);
-    g_autoptr(Packer) params = invocation_params(invocation, method);
-    g_autoptr(Message) result = invocation_call(invocation, method, params);
-    if (result)
-        invocation_print(invocation, message_root(result), print);
-    return result != NULL;
+    return invocation_call_and_print(invocation, method, print);
 }
 
 static bool run_create(Invocation *invocation)

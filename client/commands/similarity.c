@@ -277,11 +277,7 @@ static bool run_cooccur(Invocation *invocation)
                   : takes_only(invocation, "WORD", "word measure min_count limit offset")))
         return false;
     const char *method = is_pair ? "cooccur" : "cooccur_partners";
-    g_autoptr(Packer) params = invocation_params(invocation, method);
-    g_autoptr(Message) result = invocation_call(invocation, method, params);
-    if (result)
-        invocation_print(invocation, message_root(result), is_pair ? NULL : print_partners);
-    return result != NULL;
+    return invocation_call_and_print(invocation, method, is_pair ? NULL : print_partners);
 }
 
 static const Field neighbours_flags[] = {
