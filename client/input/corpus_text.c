@@ -108,6 +108,27 @@ static void report_repairs(const CorpusText *text)
         terminal_warn("%s: skipped %" PRIu64 " %s line %" PRIu64, name, reading->skipped_records,
                       reading->skipped_records == 1 ? "record, at" : "records, the first at",
                       reading->first_skipped_line);
+    if (reading->empty_records > 0)
+        terminal_warn("%s: the text is null or empty in %" PRIu64 " %s line %" PRIu64, name,
+                      reading->empty_records,
+                      reading->empty_records == 1 ? "record, at" : "records, the first at",
+                      reading->first_empty_line);
+}
+
+/* Returns the first entity if --strip-tags would decode it, and else warns of it. */
+static const char *find_entity(CorpusText *text, const char *added, size_t size, bool is_stripped,
+                               size_t *length)
+{
+    bool is_known = false;
+    const char *entity = tags_find_entity(added, size, length, &is_known);
+    if (!entity || (is_known && !is_stripped))
+        return entity;
+    text->has_odd_entities = true;
+    reading_notice(&text->reading,
+                   "entities that HTML 4 lacks, or that are escaped twice, such as %.*s, are "
+                   "counted as they stand",
+                   (int)*length, entity);
+    return NULL;
 }
 
 /* Tags are cheap to look for, so all the text is searched for them; other markup only at first. */
@@ -124,6 +145,8 @@ static void watch_markup(CorpusText *text, const char *added, size_t size)
     /* What is left after a page's own tags have gone is the page's text. */
     bool is_stripped = text->reading.strips_tags || text->shape.format == &html_format;
     const char *markup = is_stripped ? NULL : tags_find(added, size, &length);
+    if (!markup && !text->has_odd_entities)
+        markup = find_entity(text, added, size, is_stripped, &length);
     if (markup)
         reading_notice(&text->reading,
                        "markup such as %.*s is counted as text; --strip-tags takes it out",

@@ -18,7 +18,7 @@ typedef struct {
     Shape shape;
     Reading reading;
     void *reader;
-    bool started, ended, watches_markup;
+    bool started, ended, watches_markup, has_odd_entities;
     uint64_t size; /* of the text that has been watched */
 } CorpusText;
 

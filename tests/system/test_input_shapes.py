@@ -87,6 +87,10 @@ SHAPES = {
                           "A licence.\n", "--input-format", "gutenberg"),
     "tags in records": (".jsonl", '{"text": "The soup was hot.<br>We came back&#46;"}',
                         "--strip-tags"),
+    "a page in a cell": (".csv", 'id,text\n1,"<!DOCTYPE html><STYLE>\np {color: red}\n</STYLE>'
+                                 "<p hidden class='a'>The soup was hot.<iframe src='b' sandbox>"
+                                 '</iframe></p><script>\nif (a<b) c()\n</script>We came back."\n',
+                         "--strip-tags", "--text-field", "text"),
 }
 
 PROSE = [
@@ -167,6 +171,12 @@ def test_prose_is_read_as_it_stands_without_a_word(read, prose):
     ("el\tdet\ngato\tnoun\nduerme\tverb\n", [], "--input-format vertical"),
     ("1 It rose.\n2 It fell.\n3 We left.\n", [], "lines are numbered"),
     ("<html>Done &check;", [], "entities that HTML 4 lacks"),
+    ('{"text": "Done &check;"}', [], "such as &check;"),
+    ('{"text": "It is &amp;quot;hot"}', ["--strip-tags"], "escaped twice"),
+    ("id,text\n1,It is hot.\n2,<script>go()</script>\n", [], "<script> is counted as text"),
+    ("It is.\n<style>\np {}\n</style>\n", ["--strip-tags"], "--input-format html"),
+    ('{"text": "a"}\n{"text": null}\n{"text": ""}\n', [], "2 records, the first at line 2"),
+    ("id,text\n1,It is hot.\n2,\n", [], "null or empty in 1 record, at line 3"),
     ("# Exported\n1\tThe soup was hot.\n2\tWe came back.\n", [], "looks like a table"),
     (table(",", ("a", "b", "c")), [], "looks like a table"),
 ], ids=lambda value: value[:20] if isinstance(value, str) else "")

@@ -109,26 +109,12 @@ void elements_close(Elements *elements)
         innermost(elements)->has_text |= element.has_text;
 }
 
-/* libxml2 knows the names of HTML 4, and leaves others as they stand. */
-static void check_entities(Elements *elements)
-{
-    const GString *line = elements->line;
-    if (elements->is_html && !elements->has_warned && strchr(line->str, '&') &&
-        pattern_matches("&[A-Za-z]{3,32};", line->str, line->len)) {
-        reading_notice(elements->reading, "entities that HTML 4 lacks, or that are escaped twice, "
-                                          "are counted as they stand");
-        elements->has_warned = true;
-    }
-}
-
 static void pay_gap(Elements *elements, uint64_t line_number)
 {
     Reading *reading = elements->reading;
     GString *line = elements->line;
     if (elements->has_text && elements->gap == GAP_SPACE)
         g_string_append_c(line, ' ');
-    if (elements->gap >= GAP_LINE)
-        check_entities(elements);
     if (elements->has_text && elements->gap >= GAP_LINE)
         reading_add_line(reading, line->str, elements->line_number);
     else if (line->len > LONGEST_PART)

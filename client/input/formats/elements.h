@@ -21,7 +21,7 @@ typedef struct {
     uint64_t line_number;
     enum { GAP_NONE, GAP_SPACE, GAP_LINE, GAP_BLOCK } gap; /* owed before the next character */
     bool ends_if_alone; /* an element has just closed that is a block unless text follows it */
-    bool has_text, has_warned;
+    bool has_text;
 } Elements;
 
 void elements_init(Elements *elements, Reading *reading, bool is_html);

@@ -24,12 +24,21 @@ void reading_add(Reading *reading, const char *text, size_t size, uint64_t first
     }
 }
 
-static void append_line(const Reading *reading, GString *out, const char *text, size_t size)
+static void append_line(Reading *reading, GString *out, const char *text, size_t size)
 {
-    if (reading->strips_tags)
-        tags_strip(text, size, reading->tokenized, out);
-    else
+    if (!reading->strips_tags) {
         g_string_append_len(out, text, (gssize)size);
+        return;
+    }
+    g_autofree char *line = g_strndup(text, size);
+    tags_blank_code(line);
+    if (!reading->has_counted_code &&
+        (strcasestr(line, "</script>") || strcasestr(line, "</style>"))) {
+        reading->has_counted_code = true;
+        reading_notice(reading, "a script or style of several lines is counted as text; "
+                                "--input-format html leaves it out");
+    }
+    tags_strip(line, size, reading->tokenized, out);
 }
 
 void reading_add_line(Reading *reading, const char *text, uint64_t line)
@@ -46,6 +55,13 @@ void reading_add_line(Reading *reading, const char *text, uint64_t line)
 void reading_add_record(Reading *reading, const char *text, uint64_t line, bool spans_lines)
 {
     g_autoptr(GString) out = g_string_new(NULL);
+    if (!*text && reading->empty_records++ == 0)
+        reading->first_empty_line = line;
+    g_autofree char *without_code = reading->strips_tags ? g_strdup(text) : NULL;
+    if (without_code) {
+        tags_blank_code(without_code);
+        text = without_code;
+    }
     bool is_first = true, after_blank = false;
     for (bool has_more = true; has_more; line += spans_lines && has_more) {
         const char *end = strchrnul(text, '\n');

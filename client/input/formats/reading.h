@@ -24,6 +24,8 @@ typedef struct {
     GArray *places;
     RecordPlace last_place;
     uint64_t skipped_records, first_skipped_line, half_characters, replaced_nuls;
+    uint64_t empty_records, first_empty_line;
+    bool has_counted_code;
 } Reading;
 
 typedef struct {

@@ -7,7 +7,8 @@
 #include "client/input/formats/reading.h"
 
 /* The first keeps a line full of unclosed tags from taking quadratic time. */
-enum { LONGEST_TAG = 4096, LONGEST_ENTITY = 10, BYTES_FOR_EACH_TAG = 2000 };
+enum { LONGEST_TAG = 4096, LONGEST_ENTITY = 32, BYTES_FOR_EACH_TAG = 2000 };
+enum { SHORTEST_UNKNOWN_ENTITY = 3 }; /* so that `AT&T;` is none */
 
 #define BLOCKS                                                                                  \
     "p br div li tr td th h1 h2 h3 h4 h5 h6 hr ul ol dl dt dd table tbody thead tfoot caption " \
@@ -18,6 +19,9 @@ enum { LONGEST_TAG = 4096, LONGEST_ENTITY = 10, BYTES_FOR_EACH_TAG = 2000 };
 #define INLINES                                                                                   \
     "a b i u em strong span font small big sub sup code tt kbd samp var cite q abbr acronym dfn " \
     "strike del ins mark time img wbr nobr bdi bdo ruby rb label ref nowiki"
+#define EMBEDDED "script style noscript iframe svg colgroup o:p"
+/* Alone, <video> or <object> may be a placeholder. */
+#define ONLY_WHEN_CLOSING "video audio object picture canvas template map path g"
 #define TEI_BLOCKS "s l lg ab sp speaker stage item list row cell note text sentence"
 #define TEI_INLINES                                                                                \
     "w c pc mw m tok token word hi emph foreign name persName placeName orgName rs num term said " \
@@ -42,17 +46,40 @@ static const char *skip_name(const char *at, const char *end)
     return at;
 }
 
-/* Past ` name=value`, or NULL. */
-static const char *skip_attribute(const char *at, const char *end)
+/* What a tag has after its name. */
+typedef struct {
+    bool has_value, has_quoted_value, has_bare_name;
+} Attributes;
+
+/* Past ` name=value` or ` name`, or NULL. */
+static const char *skip_attribute(const char *at, const char *end, Attributes *seen)
 {
-    const char *name = at + strspn(at, " "), *equals = skip_name(name, end);
-    if (name == at || equals == name || equals + 1 >= end || *equals != '=')
+    const char *name = at + strspn(at, " \t"), *equals = skip_name(name, end);
+    if (name == at || equals == name || equals >= end)
         return NULL;
+    seen->has_bare_name |= *equals != '=';
+    if (*equals != '=')
+        return equals;
     const char *value = equals + 1;
+    if (value >= end)
+        return NULL;
+    seen->has_value = true;
     if (*value != '"' && *value != '\'')
         return value + strcspn(value, " <>\n");
+    seen->has_quoted_value = true;
     const char *closing = memchr(value + 1, *value, end - value - 1);
     return closing ? closing + 1 : NULL;
+}
+
+/* The length of the comment or declaration at this `<`, or 0. */
+static size_t remark_length(const char *start, const char *end)
+{
+    const char *last = strncmp(start, "<!--", 4) == 0                      ? "-->"
+                       : strncmp(start, "<?xml ", 6) == 0                  ? "?>"
+                       : g_ascii_strncasecmp(start, "<!DOCTYPE ", 10) == 0 ? ">"
+                                                                           : NULL;
+    const char *closing = last ? memmem(start, end - start, last, strlen(last)) : NULL;
+    return closing ? closing + strlen(last) - start : 0;
 }
 
 /* The length of the tag or comment at this `<`, or 0. */
@@ -60,22 +87,23 @@ static size_t tag_length(const char *start, const char *end, bool *is_block)
 {
     end = start + MIN(end - start, LONGEST_TAG);
     *is_block = false;
-    if (strncmp(start, "<!--", 4) == 0) {
-        const char *closing = memmem(start, end - start, "-->", 3);
-        return closing ? closing + 3 - start : 0;
-    }
+    if (start[1] == '!' || start[1] == '?')
+        return remark_length(start, end);
     const char *name = start + 1 + (start[1] == '/'), *name_end = skip_name(name, end);
     const char *at = name_end;
-    for (const char *next = NULL; at < end && (next = skip_attribute(at, end));)
+    Attributes seen = {0};
+    for (const char *next = NULL; at < end && (next = skip_attribute(at, end, &seen));)
         at = next;
-    bool has_attributes = at > name_end;
     at += strspn(at, " /");
+    /* In `a<b and c>d` the words are no attributes. */
     if (name == name_end || at >= end || *at != '>' || strncmp(name, "unk>", 4) == 0 ||
-        strncmp(name, "s>", 2) == 0)
+        strncmp(name, "s>", 2) == 0 || (seen.has_bare_name && !seen.has_quoted_value))
         return 0;
-    *is_block = word_list_find(BLOCKS, name, name_end - name) >= 0;
-    bool is_known = *is_block || word_list_find(INLINES, name, name_end - name) >= 0;
-    return is_known || has_attributes ? at + 1 - start : 0;
+    size_t length = name_end - name;
+    *is_block = word_list_find(BLOCKS, name, length) >= 0;
+    bool is_known = *is_block || word_list_find(INLINES " " EMBEDDED, name, length) >= 0 ||
+                    (start[1] == '/' && word_list_find(ONLY_WHEN_CLOSING, name, length) >= 0);
+    return is_known || seen.has_value ? at + 1 - start : 0;
 }
 
 gunichar tags_character(gunichar number)
@@ -153,13 +181,50 @@ void tags_strip(const char *line, size_t size, bool tokenized, GString *out)
     }
 }
 
+/* Blanks what lies between each opening and its closing, but for the line ends. */
+static void blank_between(char *text, const char *opening, const char *closing)
+{
+    for (char *at = text; (at = strcasestr(at, opening));) {
+        if (g_ascii_isalnum(at[strlen(opening)])) {
+            at++;
+            continue;
+        }
+        const char *end = strcasestr(at, closing);
+        if (!end)
+            return;
+        for (end += strlen(closing); at < end; at++)
+            *at = *at == '\n' ? '\n' : ' ';
+    }
+}
+
+void tags_blank_code(char *text)
+{
+    if (!strchr(text, '<'))
+        return;
+    blank_between(text, "<script", "</script>");
+    blank_between(text, "<style", "</style>");
+}
+
 const char *tags_find(const char *text, size_t size, size_t *length)
 {
-    const char *end = text + size, *tag = next_tag(text, end, length, &(bool){false});
-    for (const char *at = text; !tag && (at = memchr(at, '&', end - at)); at++)
-        if ((*length = entity_length(at, &(gunichar){0})) > 0)
+    return next_tag(text, text + size, length, &(bool){false});
+}
+
+const char *tags_find_entity(const char *text, size_t size, size_t *length, bool *is_known)
+{
+    const char *end = text + size;
+    for (const char *at = text; (at = memchr(at, '&', end - at)); at++) {
+        *length = entity_length(at, &(gunichar){0});
+        *is_known = *length > 0;
+        size_t letters = 0;
+        while (letters < LONGEST_ENTITY && g_ascii_isalpha(at[1 + letters]))
+            letters++;
+        if (!*is_known && letters >= SHORTEST_UNKNOWN_ENTITY && at[1 + letters] == ';')
+            *length = letters + 2;
+        if (*length > 0)
             return at;
-    return tag;
+    }
+    return NULL;
 }
 
 /* Only closing tags and breaks count, and not those that stand like a word or in quotes. */

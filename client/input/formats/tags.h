@@ -21,8 +21,13 @@ void tags_strip(const char *line, size_t size, bool tokenized, GString *out);
 /* Appends it with its entities decoded. */
 void tags_decode(const char *line, size_t size, GString *out);
 
-/* The first tag or entity and its length, or NULL. Here and above, a NUL or \n must follow. */
+/* Overwrites whole scripts and styles with spaces. Lines keep their places. */
+void tags_blank_code(char *text);
+
+/* The first tag and its length, or NULL. Here, above and below, a NUL or \n must follow. */
 const char *tags_find(const char *text, size_t size, size_t *length);
+/* Likewise for an entity. One that is not known, since HTML 4 lacks it, is never decoded. */
+const char *tags_find_entity(const char *text, size_t size, size_t *length, bool *is_known);
 
 /* Whether tags are at work all over the text, and not just spoken of. */
 bool tags_abound(const char *text, size_t size);
