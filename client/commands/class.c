@@ -55,6 +55,23 @@ static void print_senses(const Value *result)
     terminal_table(message_root(table), "words", "word count senses");
 }
 
+/* A taught model's CoNLL-U is meant for UD's tools, which want a tree, so `parse` gives it. One
+ * tagged word shows whether the grammar is taught, and pins it for the rest of the command. */
+static bool run_tag_or_parse(Invocation *invocation)
+{
+    const Value *options = invocation->options;
+    if (invocation->json || field_bool(options, "no_heads") || field_bool(options, "untaught") ||
+        strcmp(field_string(options, "format"), "conllu") != 0)
+        return run_tag(invocation);
+    g_autoptr(Packer) params = packer_new();
+    pack_binary(params, "text", "a", 1);
+    g_autoptr(Message) sample = invocation_call(invocation, "tag", params);
+    if (!sample)
+        return false;
+    const Value *sentence = value_item(value_field(message_root(sample), "sentences"), 0);
+    return value_field(sentence, "upos") ? run_parse(invocation) : run_tag(invocation);
+}
+
 const Command class_commands[] = {
     {.name = "classes", .method = "classes", .print = print_classes},
     {.name = "class",
@@ -67,16 +84,19 @@ const Command class_commands[] = {
      .usage = "[FILE...]",
      .method = "tag",
      .hidden = "packed",
-     .flags =
-         FIELDS(SENTENCE_FLAGS,
-                {.name = "keep_lines",
-                 .type = FIELD_BOOL,
-                 .summary = "print exactly one line for each line of the input, blank ones too"},
-                {.name = "format",
-                 .type = FIELD_STRING,
-                 .fallback = "text",
-                 .choices = "text|conllu",
-                 .summary = "word/class, or CoNLL-U with the class in XPOS"}),
-     .run = run_tag},
+     .flags = FIELDS(
+         SENTENCE_FLAGS,
+         {.name = "keep_lines",
+          .type = FIELD_BOOL,
+          .summary = "print exactly one line for each line of the input, blank ones too"},
+         {.name = "format",
+          .type = FIELD_STRING,
+          .fallback = "text",
+          .choices = "text|conllu",
+          .summary = "word/class, or CoNLL-U with the class in XPOS"},
+         {.name = "no_heads",
+          .type = FIELD_BOOL,
+          .summary = "leave the trees out of a taught model's CoNLL-U: quicker, but not valid UD"}),
+     .run = run_tag_or_parse},
     {0},
 };

@@ -91,8 +91,8 @@ static bool looks_swapped(const GArray *rows)
            (second_count > 2 && first_count < second_count && first_count * 4 <= rows->len * 3);
 }
 
-static bool pack_file(const FileKind *kind, const char *path, const char *encoding, Packer *params,
-                      Error *error)
+static size_t pack_file(const FileKind *kind, const char *path, const char *encoding,
+                        Packer *params, Error *error)
 {
     g_autoptr(TextFile) file = text_file_open(path, encoding, error);
     g_autoptr(GArray) rows = file ? columns_read(file, kind->heading, error) : NULL;
@@ -118,22 +118,22 @@ static bool pack_file(const FileKind *kind, const char *path, const char *encodi
     for (guint i = 0; i < words->len; i++)
         pack_string(params, NULL, g_hash_table_lookup(names, words->pdata[i]));
     pack_end(params);
-    return true;
+    return words->len;
 }
 
-bool class_file_pack(const char *path, const char *encoding, Packer *params, Error *error)
+size_t class_file_pack(const char *path, const char *encoding, Packer *params, Error *error)
 {
     static const FileKind kind = {CLASS_FILE_HEADING, MKCLS_LAYOUT, {"words", "names"}, true};
     return pack_file(&kind, path, encoding, params, error);
 }
 
-bool move_file_pack(const char *path, const char *encoding, Packer *params, Error *error)
+size_t move_file_pack(const char *path, const char *encoding, Packer *params, Error *error)
 {
     static const FileKind kind = {CLASS_FILE_HEADING, MKCLS_LAYOUT, {"words", "classes"}, true};
     return pack_file(&kind, path, encoding, params, error);
 }
 
-bool name_file_pack(const char *path, const char *encoding, Packer *params, Error *error)
+size_t name_file_pack(const char *path, const char *encoding, Packer *params, Error *error)
 {
     static const FileKind kind = {
         NAME_FILE_HEADING, "`class TAB name`", {"classes", "names"}, false};

@@ -5,9 +5,10 @@
 #include "proto/wire/error.h"
 #include "proto/wire/pack.h"
 
-/* Packs the parallel lists `words` and `names`. Fails with ERROR_BAD_INPUT, naming the line. */
-bool class_file_pack(const char *path, const char *encoding, Packer *params, Error *error);
+/* Packs the parallel lists `words` and `names`. Returns their length, or 0 with
+ * ERROR_BAD_INPUT, naming the line. */
+size_t class_file_pack(const char *path, const char *encoding, Packer *params, Error *error);
 /* The same file, as `words` and `classes`. */
-bool move_file_pack(const char *path, const char *encoding, Packer *params, Error *error);
+size_t move_file_pack(const char *path, const char *encoding, Packer *params, Error *error);
 /* A file of `class TAB name`, as `classes` and `names`. */
-bool name_file_pack(const char *path, const char *encoding, Packer *params, Error *error);
+size_t name_file_pack(const char *path, const char *encoding, Packer *params, Error *error);

@@ -9,7 +9,7 @@
 /* A kind of edit: its method, the keys of that's two lists, and how its files are read. */
 typedef struct {
     const char *method, *usage, *first, *second;
-    bool (*pack_file)(const char *path, const char *encoding, Packer *params, Error *error);
+    size_t (*pack_file)(const char *path, const char *encoding, Packer *params, Error *error);
 } EditKind;
 
 static void print_edits(const Value *result)
@@ -46,7 +46,7 @@ static bool pack_edits(Invocation *invocation, const EditKind *kind, Packer *par
     if (!path || arguments[0])
         return error_set(error, ERROR_USAGE, "usage: lgctl %s %s, or lgctl %s --file FILE",
                          kind->method, kind->usage, kind->method);
-    return kind->pack_file(path, field_string(invocation->options, "encoding"), params, error);
+    return kind->pack_file(path, field_string(invocation->options, "encoding"), params, error) > 0;
 }
 
 static bool run_edit(Invocation *invocation, const EditKind *kind)

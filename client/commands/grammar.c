@@ -1,10 +1,10 @@
 /* The commands that learn a grammar and look into it. */
 #include <inttypes.h>
 
-#include "client/commands/class_file.h"
 #include "client/commands/corpus.h"
 #include "client/commands/learning.h"
 #include "client/commands/sentences.h"
+#include "client/commands/substitute.h"
 #include "client/input/model_rules.h"
 #include "client/output/terminal.h"
 #include "proto/wire/counted.h"
@@ -64,33 +64,6 @@ static bool run_cluster(Invocation *invocation)
     g_autoptr(Packer) params = invocation_params(invocation, "cluster");
     g_autoptr(Message) result = invocation_call(invocation, "cluster", params);
     return conclude_job(invocation, result, print_proposal);
-}
-
-static void print_substituted(const Value *result)
-{
-    terminal_print("Applied %s; %s changed class.\n",
-                   counted(field_uint(result, "classes"), "class"),
-                   counted(field_uint(result, "words_changed"), "word"));
-    terminal_print("pairs     %" PRIu64 " -> %" PRIu64 " (%" PRIu64 " merged), total %" PRIu64 "\n",
-                   field_uint(result, "pairs_before"), field_uint(result, "pairs_after"),
-                   field_uint(result, "pairs_merged"), field_uint(result, "pair_total"));
-    terminal_print("sections  %" PRIu64 " -> %" PRIu64 " (%" PRIu64 " merged), total %" PRIu64 "\n",
-                   field_uint(result, "sections_before"), field_uint(result, "sections_after"),
-                   field_uint(result, "sections_merged"), field_uint(result, "section_total"));
-}
-
-static bool run_substitute(Invocation *invocation)
-{
-    const char *path = invocation->arguments[0];
-
-    if (field_bool(invocation->options, "undo"))
-        return run_undo(invocation);
-    g_autoptr(Packer) params = invocation_params(invocation, "substitute");
-    if (path && !class_file_pack(path, field_string(invocation->options, "encoding"), params,
-                                 &invocation->error))
-        return false;
-    g_autoptr(Message) result = invocation_call(invocation, "substitute", params);
-    return conclude_job(invocation, result, print_substituted);
 }
 
 static void print_sections(const Value *result)

@@ -1,6 +1,7 @@
 /* The methods `name`, `move`, `edits` and `unedit`. */
 #include "daemon/methods/edits.h"
 
+#include "daemon/learn/edits/class_names.h"
 #include "daemon/learn/edits/editor.h"
 #include "daemon/methods/common.h"
 #include "daemon/text/text.h"
@@ -49,6 +50,7 @@ static void commit_new_edits(Call *call, Editor *editor, Grammar *draft)
     if (!editor_finish(editor))
         return;
     guint made = edits_count(draft->edits) - earlier;
+    call_note_awkward_names(call, call->model->grammar->classes, draft->classes);
     pack_uint(call->result, "made", made);
     pack_edits(call, draft->edits, (Page){earlier, MIN(made, EDITS_SHOWN)});
     commit(call, draft);
@@ -82,6 +84,9 @@ static bool check_name(Call *call, const char *name)
                   "a class's name has 1 to %d characters, without white space or control codes: "
                   "\"%s\" will not do",
                   LONGEST_NAME, name);
+    if (g_str_equal(name, "_"))
+        task_fail(call->task, ERROR_BAD_INPUT, "a class cannot be called _: %s",
+                  class_name_drawback(name));
     return task_ok(call->task);
 }
 
@@ -248,6 +253,20 @@ static void handle_unedit(Call *call)
     pack_uint(call->result, "undone", edits_count(edits) - edits_count(draft->edits));
     pack_uint(call->result, "left", edits_count(draft->edits));
     commit(call, draft);
+}
+
+void call_note_awkward_names(Call *call, const Classes *before, const Classes *after)
+{
+    g_autoptr(GHashTable) noted = g_hash_table_new(NULL, NULL);
+    for (char **name = after->names; *name; name++) {
+        const char *drawback = class_name_drawback(*name);
+        if (!drawback || g_hash_table_contains(noted, drawback) ||
+            classes_find(before, *name) != NO_ID)
+            continue;
+        g_hash_table_add(noted, (char *)drawback);
+        g_autofree char *note = g_strdup_printf("a class is called %s, but %s", *name, drawback);
+        call_note(call, note);
+    }
 }
 
 void call_note_lost_edits(Call *call, const Grammar *before, const Grammar *after)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "daemon/learn/counts/origins.h"
+#include "daemon/learn/edits/class_names.h"
 #include "daemon/learn/explore/sketch.h"
 #include "daemon/methods/common.h"
 #include "daemon/text/text.h"
@@ -226,7 +227,7 @@ static uint32_t class_asked_for(Call *call, const char *name)
 {
     const Classes *classes = model_classes(call->task, call->model);
     g_autofree char *folded = text_fold(call->model->rules, name);
-    uint32_t id = classes_find(classes, name);
+    uint32_t id = classes_find_typed(classes, name);
     if (id == NO_ID)
         id = commonest_class(classes, vocabulary_find(call->model->counts->vocabulary, folded));
     if (id == NO_ID)

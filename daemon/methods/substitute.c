@@ -1,6 +1,7 @@
 /* The `substitute` method: applies the proposed classes, or a user's. */
 #include <string.h>
 
+#include "daemon/learn/edits/class_names.h"
 #include "daemon/learn/edits/editor.h"
 #include "daemon/learn/substitution.h"
 #include "daemon/methods/common.h"
@@ -172,6 +173,7 @@ void handle_substitute(Call *call)
         grammar_set_edits(grammar, NULL);
     grammar_keep_edits(task, before->counts->vocabulary, before->grammar, grammar);
     call_note_lost_edits(call, before->grammar, grammar);
+    call_note_awkward_names(call, before->grammar->classes, classes);
     grammar->has_given_classes = true;
     grammar->section_count = of_words->count;
     call_teach_again(call, grammar);

@@ -152,3 +152,22 @@ def test_a_proposal_keeps_edits_and_a_small_file_says_what_it_replaces(learned):
     assert "replaces all" in notes and "`move" in notes and "dropped" in notes
     learned("substitute", "--undo")
     assert learned("edits")["total"] == 2
+
+
+def test_a_small_file_is_announced_before_the_job_starts(learned):
+    before = classes(learned)
+    done = learned.run("substitute", "--detach", "-", input=f"{next(iter(before))}\tX\n")
+    assert done.returncode == 0 and f"12 classes of {len(before)} words" in done.stderr
+    assert "move --file" in done.stderr
+
+
+def test_a_name_that_a_format_would_misread_is_refused_or_noted(learned):
+    word, other = two_words(learned)
+    assert refusal(learned, "name", word, "_")[0] == 3
+    assert refusal(learned, "move", "--new", word, "_")[0] == 3
+    assert "last slash" in learned("name", other, "N/V")["notes"][0]
+    assert "backslash" in learned("name", word, "É|]")["notes"][0]
+    hits = learned("search", "[E\u0301\\|\\]]")["count"]
+    assert hits == learned("rules", "E\u0301|]")["classes"][0]["count"] > 0
+    status, warnings = refusal(learned, "substitute", "-", input=f"{word}\t_\n")
+    assert status == 0 and "is called _" in warnings

@@ -124,6 +124,18 @@ def test_what_was_taught_lasts_through_a_restart_and_new_classes(start_daemon):
     assert min(scores(lgctl)) > 90
 
 
+def test_the_conllu_of_tag_has_a_tree_once_the_model_is_taught(learned):
+    lgctl, flags = learned, ("--format", "conllu", "--tokenized", "--text", as_text(UNSEEN[:2]))
+    untaught, earlier = lgctl.text("tag", *flags), lgctl("status")["grammar"]
+    assert "root" not in untaught
+    teach(lgctl, conllu(LESSON))
+    parsed = lgctl.text("parse", *flags)
+    assert lgctl.text("tag", *flags) == parsed and parsed.count("\t0\troot\t") == 2
+    assert lgctl.text("tag", "--no-heads", *flags) == re.sub(r"\t\d+\t\S+\t", "\t_\t_\t", parsed)
+    assert lgctl.text("tag", "--untaught", *flags) == untaught
+    assert lgctl.text("tag", "--grammar", earlier, *flags) == untaught
+
+
 def test_tags_alone_keep_the_links_that_were_found(learned):
     own = parses(learned)
     assert "no heads" in teach(learned, conllu(LESSON, lambda *_: "tag"))["notes"][0]

@@ -1,6 +1,8 @@
 /* The list of edits, in memory and in store. */
 #include "daemon/learn/edits/edits.h"
 
+#include "daemon/learn/edits/class_names.h"
+
 #include <string.h>
 #include <xxhash.h>
 
@@ -54,14 +56,6 @@ GArray *edits_moved_hashes(const Edits *edits)
                                 1);
     }
     return hashes;
-}
-
-bool is_class_name(const char *name)
-{
-    for (const char *at = name; *at; at = g_utf8_next_char(at))
-        if (g_unichar_isspace(g_utf8_get_char(at)) || g_unichar_iscntrl(g_utf8_get_char(at)))
-            return false;
-    return *name != '\0';
 }
 
 void edits_pack(const Edits *edits, Packer *packer)

@@ -53,10 +53,6 @@ static inline bool edit_is_move(const Edit *edit)
 /* The hashes (uint64_t) of the words that were moved. Takes NULL. */
 GArray *edits_moved_hashes(const Edits *edits);
 
-/* Whether a class can have this name in every format: it is not empty, and has neither white space
- * nor control codes. */
-bool is_class_name(const char *name);
-
 /* The stored form: fields of the open map. Unpacking checks them, and fails with ERROR_STORE. */
 void edits_pack(const Edits *edits, Packer *packer);
 Edits *edits_unpack(Task *task, const Value *map);

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "daemon/learn/edits/class_names.h"
 #include "daemon/text/text.h"
 
 enum {
@@ -108,7 +109,7 @@ static bool has_empty_choice(const char *choices)
 /* A class needs no brackets, unless its name is a word of the model letter for letter. */
 static bool is_bare_class(const Model *model, const char *text)
 {
-    return classes_find(model->grammar->classes, text) != NO_ID &&
+    return classes_find_typed(model->grammar->classes, text) != NO_ID &&
            vocabulary_find(model->counts->vocabulary, text) == NO_ID;
 }
 
@@ -227,7 +228,7 @@ static void allow_word(Compiler *compiler, const char *spelling, uint64_t places
 static void allow_class(Compiler *compiler, const char *name, uint64_t places)
 {
     Pattern *pattern = compiler->pattern;
-    uint32_t class_id = classes_find(compiler->model->grammar->classes, name);
+    uint32_t class_id = classes_find_typed(compiler->model->grammar->classes, name);
     if (model_needs_classes(compiler->task, compiler->model) && class_id == NO_ID)
         task_fail(compiler->task, ERROR_UNKNOWN_NAME,
                   "unknown class \"%s\": `classes` lists them, and \\[ searches for a bracket",

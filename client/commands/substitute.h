@@ -1,0 +1,6 @@
+/* The `substitute` command. */
+#pragma once
+
+#include "client/cli/command.h"
+
+bool run_substitute(Invocation *invocation);
