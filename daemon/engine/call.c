@@ -397,13 +397,20 @@ static void run_with_locks(Call *call)
     call_publish(call);
 }
 
-/* Another job may have held the memory that this one lacked. */
+/* Other work may have held the memory that this call lacked. New text is also `busy` if it has no
+ * room to copy the pairs that a snapshot reads. */
 static bool prepare_second_try(Call *call)
 {
-    if (call->task->error.code != ERROR_MEMORY || !call->had_company || call->has_entry)
+    ErrorCode code = call->task->error.code;
+    bool lacks_copy = code == ERROR_BUSY && call_has(call, HANDLER_ADDS_TEXT);
+    if (lacks_copy)
+        call->had_company = true;
+    if ((code != ERROR_MEMORY && !lacks_copy) || !call_gets_second_try(call))
         return false;
     call->task->error = (Error){0};
-    call->had_company = false;
+    call->is_second_try = true;
+    /* The handler may have left part of the text out. */
+    g_clear_pointer(&call->batch, batch_free);
     g_clear_pointer(&call->notes, g_ptr_array_unref);
     g_clear_pointer(&call->answer, g_bytes_unref);
     packer_free(call->result);
@@ -419,6 +426,7 @@ void call_run(Call *call)
         call->handler->run(call);
         return;
     }
+    call->must_run_alone = false;
     fail_if_cancelled(call);
     call_split(call);
     if (!task_ok(call->task))

@@ -57,22 +57,24 @@ struct Call {
     Host host;
     Frame frame;
     const Handler *handler;
-    Progress *progress;       /* a job's; the host owns it */
-    bool is_background;       /* a `learn` with no client, and no parameters until it runs */
-    _Atomic bool cancelled;   /* a job or a query then fails at its next step */
-    _Atomic bool had_company; /* another job has run beside this one */
-    bool must_run_alone;      /* so it lacked memory, and is ready to be run again */
-    Store *store_to_sync;     /* before the answer */
+    Progress *progress;     /* a job's; the host owns it */
+    bool is_background;     /* a `learn` with no client, and no parameters until it runs */
+    _Atomic bool cancelled; /* a job or a query then fails at its next step */
+    /* A job or new text has run beside other work, which may have held its memory. */
+    _Atomic bool had_company;
+    bool must_run_alone;  /* so it lacked memory, and is ready to be run again */
+    Store *store_to_sync; /* before the answer */
 
     /* Private. */
     Task own_task;
     const TextRules *split_by; /* the rules that made `batch` */
     GPtrArray *notes;
-    GBytes *answer;          /* the result, once it is complete */
-    bool is_party;           /* it runs for several calls, which pack its late answer */
-    bool has_entry;          /* one was committed */
-    bool keeps_model;        /* a job lets in only other models' calls, for now */
-    bool is_final;           /* the final commit is made */
+    GBytes *answer;   /* the result, once it is complete */
+    bool is_party;    /* it runs for several calls, which pack its late answer */
+    bool has_entry;   /* one was committed */
+    bool keeps_model; /* a job lets in only other models' calls, for now */
+    bool is_final;    /* the final commit is made */
+    bool is_second_try;
     Grammar *grammar_before; /* a change's or job's, while it runs */
 };
 
@@ -102,6 +104,12 @@ static inline bool call_changes(const Call *call)
 bool call_repeats_drop(const Call *call);
 
 /* ---- For handlers. */
+
+/* Whether the call will run again, alone, if it now fails for want of memory. */
+static inline bool call_gets_second_try(const Call *call)
+{
+    return call->had_company && !call->has_entry && !call->is_second_try;
+}
 
 /* Adds to `notes`, which clients show as warnings. With NULL, the result has the key at least. */
 void call_note(Call *call, const char *note);

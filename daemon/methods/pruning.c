@@ -28,7 +28,8 @@ void call_reserve(Call *call, Increase increase)
         return;
     derived_release(call->model);
     counts_reserve_increase(task, counts, increase);
-    if (task->error.code != ERROR_MEMORY)
+    /* Pruning cannot be undone, so it is not for memory that other work will give back. */
+    if (task->error.code != ERROR_MEMORY || call_gets_second_try(call))
         return;
 
     Error cause = task->error;

@@ -88,6 +88,16 @@ static bool is_writer(const Request *request)
     return lane_of(request) == LANE_CHANGE || lane_of(request) == LANE_JOB;
 }
 
+static bool passes_jobs(const Request *writer)
+{
+    return call_has(writer->call, HANDLER_ADDS_TEXT) && writer->waits_for == 0;
+}
+
+static bool lets_text_pass(const Request *writer)
+{
+    return call_has(writer->call, HANDLER_ON_SNAPSHOT) && !writer->runs_alone;
+}
+
 static bool is_empty(const ModelQueue *queue)
 {
     return queue->readers.length + queue->writers.length == 0;
@@ -190,6 +200,44 @@ static void end_gathering(Lanes *lanes, Request *request)
         conclude(lanes, others->pdata[i]);
 }
 
+/* A background job gives way to a client that would have to wait for it. */
+static void clear_way_for(ModelQueue *queue, const Request *writer)
+{
+    if (passes_jobs(writer) || queue->ways_given >= MOST_WAYS_GIVEN)
+        return;
+    for (const GList *item = queue->writers.head; item->data != writer; item = item->next) {
+        const Request *earlier = item->data;
+        if (earlier->call->is_background && !earlier->call->cancelled) {
+            earlier->job->gave_way = true;
+            earlier->call->cancelled = true;
+        }
+    }
+}
+
+/* It keeps its place in its queue, for a second try. */
+static void put_back(Lanes *lanes, Request *request)
+{
+    request->stage = REQUEST_PREPARED;
+    if (request->job) {
+        lanes->jobs_to_run_alone++;
+        request->runs_alone = true;
+        job_put_back(request->job);
+        return;
+    }
+    request->waits_for = lanes->server->arrivals;
+    clear_way_for(lanes_queue(lanes, request->call->named), request);
+    log_line(LEVEL_INFO, "new text for %s lacked memory beside other work, and waits for its end",
+             request->call->named->name);
+}
+
+static void fail_for_stopping(Request *request)
+{
+    if (request->job)
+        task_fail(request->call->task, ERROR_CANCELLED, "the job was cancelled");
+    else
+        task_fail(request->call->task, ERROR_BUSY, "the daemon is stopping");
+}
+
 static void on_run(void *data)
 {
     Request *request = data;
@@ -206,13 +254,10 @@ static void on_run(void *data)
         uv_async_send(&server->news);
     }
     if (request->call->must_run_alone && !server->engine->stopping) {
-        lanes->jobs_to_run_alone++;
-        request->runs_alone = true;
-        request->stage = REQUEST_PREPARED;
-        job_put_back(request->job);
+        put_back(lanes, request);
     } else {
         if (request->call->must_run_alone)
-            task_fail(request->call->task, ERROR_CANCELLED, "the job was cancelled");
+            fail_for_stopping(request);
         conclude(lanes, request);
     }
     advance(lanes);
@@ -248,11 +293,37 @@ static Request *next_reader(const Lanes *lanes, const ModelQueue *queue)
     return NULL;
 }
 
+/* Whether a running request that came before `arrival` may hold memory that new text for `queue`
+ * needs: any model's long work, or a snapshot of its own model. */
+static bool holds_memory(const GQueue *requests, const ModelQueue *queue, uint64_t arrival)
+{
+    for (const GList *item = requests->head; item; item = item->next) {
+        const Request *other = item->data;
+        Lane lane = lane_of(other);
+        if (other->stage == REQUEST_RUNNING && other->arrival < arrival &&
+            (lane == LANE_JOB || lane == LANE_HEAVY ||
+             (lane == LANE_QUERY && other->call->named == queue->named)))
+            return true;
+    }
+    return false;
+}
+
+static bool awaits_memory(const Lanes *lanes, const ModelQueue *queue, const Request *writer)
+{
+    for (const GList *item = lanes->busy.head; item && writer->waits_for; item = item->next) {
+        const ModelQueue *other = item->data;
+        if (holds_memory(&other->readers, queue, writer->waits_for) ||
+            holds_memory(&other->writers, queue, writer->waits_for))
+            return true;
+    }
+    return false;
+}
+
 static bool may_start(Lanes *lanes, const ModelQueue *queue, const Request *writer)
 {
     const Call *call = writer->call;
     if (writer->stage == REQUEST_RUNNING || call->named != queue->named ||
-        !has_thread(lanes, queue, lane_of(writer)))
+        !has_thread(lanes, queue, lane_of(writer)) || awaits_memory(lanes, queue, writer))
         return false;
     if (writer->job && lanes->jobs_to_run_alone > 0 &&
         (!writer->runs_alone || lanes->running[LANE_JOB] > 0))
@@ -265,12 +336,10 @@ static Request *next_writer(Lanes *lanes, const ModelQueue *queue)
     GList *item = queue->writers.head;
     if (item && may_start(lanes, queue, item->data))
         return item->data;
-    while (item && call_has(((Request *)item->data)->call, HANDLER_ON_SNAPSHOT))
+    while (item && lets_text_pass(item->data))
         item = item->next;
     Request *writer = item ? item->data : NULL;
-    return writer && call_has(writer->call, HANDLER_ADDS_TEXT) && may_start(lanes, queue, writer)
-               ? writer
-               : NULL;
+    return writer && passes_jobs(writer) && may_start(lanes, queue, writer) ? writer : NULL;
 }
 
 /* A running job is the first of its model's writers. */
@@ -286,6 +355,14 @@ static void note_company(const Lanes *lanes, Request *newcomer)
         if (other)
             other->call->had_company = newcomer->call->had_company = true;
     }
+}
+
+/* The text may take the memory of the job that it passes, for a copy of what that job reads. */
+static void note_company_of_text(const Lanes *lanes, const ModelQueue *queue, Request *text)
+{
+    text->call->had_company = lanes->running[LANE_JOB] + lanes->running[LANE_HEAVY] > 0;
+    if (running_job(queue))
+        running_job(queue)->call->had_company = true;
 }
 
 static void gather(ModelQueue *queue, Request *request)
@@ -307,6 +384,8 @@ static void start(Lanes *lanes, ModelQueue *queue, Request *request)
     if (request->job) {
         note_company(lanes, request);
         job_start(request->job);
+    } else if (passes_jobs(request)) {
+        note_company_of_text(lanes, queue, request);
     }
     request->stage = REQUEST_RUNNING;
     if (request->may_gather)
@@ -360,20 +439,6 @@ static void cancel_jobs(Lanes *lanes, ModelQueue *queue)
     for (const GList *item = writers; item; item = item->next)
         if (((Request *)item->data)->job)
             cancel_job(((Request *)item->data)->job);
-}
-
-/* A background job gives way to a client that would have to wait for it. */
-static void clear_way_for(ModelQueue *queue, const Request *writer)
-{
-    if (call_has(writer->call, HANDLER_ADDS_TEXT) || queue->ways_given >= MOST_WAYS_GIVEN)
-        return;
-    for (const GList *item = queue->writers.head; item->data != writer; item = item->next) {
-        const Request *earlier = item->data;
-        if (earlier->call->is_background && !earlier->call->cancelled) {
-            earlier->job->gave_way = true;
-            earlier->call->cancelled = true;
-        }
-    }
 }
 
 static bool refuse_if_full(Lanes *lanes, Request *request)
@@ -447,7 +512,7 @@ void lanes_stop(Lanes *lanes)
         if (request->job) {
             cancel_job(request->job);
         } else if (request->stage != REQUEST_RUNNING) {
-            task_fail(request->call->task, ERROR_BUSY, "the daemon is stopping");
+            fail_for_stopping(request);
             conclude(lanes, request);
         } else if (!is_writer(request)) {
             request->call->cancelled = true;

@@ -2,10 +2,10 @@
  * has a few threads, which the models take in turns.
  *
  * A model's writers, which are its changes and jobs, run one at a time in the order in which they
- * came, except that new text passes the jobs that work on a snapshot. Its readers wait for no
- * writer. The engine's locks keep those that run at once apart. Short queries that can be gathered
- * get few threads, and each that starts takes along all that wait and ask the same. So none waits
- * for company, and the longer the queue, the larger the launch.
+ * came, except that new text passes the jobs that work on a snapshot, if it has the memory. Its
+ * readers wait for no writer. The engine's locks keep those that run at once apart. Short queries
+ * that can be gathered get few threads, and each that starts takes along all that wait and ask the
+ * same. So none waits for company, and the longer the queue, the larger the launch.
  *
  * Every limit on what may wait is a model's own, so a model that is held up makes no other busy. */
 #pragma once

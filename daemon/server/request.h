@@ -16,6 +16,9 @@ typedef struct {
     enum { REQUEST_RAW, REQUEST_PREPARING, REQUEST_PREPARED, REQUEST_RUNNING } stage;
     struct Job *job;
     bool runs_alone; /* a job's second try */
+    /* Of new text's second try: it waits for the running requests that arrived before this and may
+     * hold its memory. 0 for any other. */
+    uint64_t waits_for;
     bool may_gather;
     GPtrArray *gathered; /* Request: the others that run with it, on its thread; or NULL */
 } Request;

@@ -5,7 +5,7 @@ import re
 
 import pytest
 from harness import RequestError, Wire, eventually, request
-from sample import LEARN, batch, in_flight, refusal, run_job, sentences
+from sample import LEARN, batch, distinct_words, in_flight, refusal, run_job, sentences
 
 SLOW_QUERY = request("neighbours", {"limit": 100000})
 
@@ -122,3 +122,21 @@ def test_operators_see_memory_latencies_and_who_changed_what(start_daemon):
     daemon.call("drop", model="news")
     assert re.findall(r"(\w+(?: \"none\")?) on news, by user \d+, process \d+", daemon.log()) == [
         "submit", "learn", 'rollback "none"', "drop"]
+
+
+def test_text_that_cannot_copy_what_a_query_reads_waits_and_prunes_nothing(start_daemon):
+    daemon = start_daemon()
+    daemon.call("submit", batch(distinct_words(60000) + "one more\n"))
+    before = daemon.call("status")
+    daemon.stop()
+    daemon.configure({"memory_budget": f"{before['memory_used'] * 4 // 3 >> 10}KiB", "prune": True})
+    daemon.start()
+    graph = ("graph", {"nodes": "words", "weight": "mi", "size": 300})
+    submits = 0
+    while "waits for its end" not in daemon.log():
+        assert submits < 200, "no submit met a running query"
+        replies = in_flight(daemon, [graph, ("submit", batch("one more\n"))])
+        assert all(reply["ok"] for reply in replies), replies
+        submits += 1
+    assert daemon.call("status")["pairs"] == before["pairs"]
+    assert daemon.call("pair", {"left": "one", "right": "more"})["count"] == 1 + submits
