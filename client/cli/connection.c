@@ -90,6 +90,7 @@ Connection *connection_copy(const Connection *connection)
     copy->grammar = g_strdup(connection->grammar);
     copy->last_note = g_strdup(connection->last_note);
     lgd_set_notice(copy->client, show_copys_notice, NULL);
+    lgd_expect_daemon(copy->client);
     return copy;
 }
 

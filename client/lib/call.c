@@ -84,6 +84,13 @@ static bool reconnect(lgd_client *client, Backoff *backoff)
     return error_set(&client->error, ERROR_UNREACHABLE, "%s", loss);
 }
 
+static bool connect_for_call(lgd_client *client)
+{
+    if (!client->expects_daemon)
+        return connect_and_resend(client, &client->error);
+    return connect_and_resend(client, &(Error){0}) || reconnect(client, &(Backoff){0});
+}
+
 /* A method that this release does not know may be a change. */
 static bool needs_request_id(const char *name)
 {
@@ -126,7 +133,7 @@ static lgd_pending *send_request(lgd_client *client, const char *method, GBytes 
                   g_bytes_get_size(request), MAX_REQUEST_BYTES >> 20);
         return NULL;
     }
-    if (!client->channel && !connect_and_resend(client, error))
+    if (!client->channel && !connect_for_call(client))
         return NULL;
 
     lgd_pending *pending = g_new0(lgd_pending, 1);

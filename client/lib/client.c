@@ -82,6 +82,11 @@ void lgd_set_notice(lgd_client *client, lgd_notice_function notice, void *contex
     client->notice_context = context;
 }
 
+void lgd_expect_daemon(lgd_client *client)
+{
+    client->expects_daemon = true;
+}
+
 void lgd_set_timeout(lgd_client *client, uint32_t milliseconds)
 {
     client->timeout_ms = milliseconds;

@@ -9,6 +9,7 @@ struct lgd_client {
     char *url, *model;
     TlsSettings tls;
     uint32_t retry_ms, timeout_ms;
+    bool expects_daemon;
     lgd_notice_function notice;
     void *notice_context;
     Channel *channel;     /* NULL when not connected */

@@ -66,6 +66,8 @@ void lgd_set_tls(lgd_client *client, const char *ca_file, const char *certificat
 /* For how long a call is tried again, under the same request id, after `busy` or after the
  * connection is lost: 60,000 ms unless set. A daemon that was never reached fails at once. */
 void lgd_set_retry(lgd_client *client, uint32_t milliseconds);
+/* Makes a call treat a daemon that it cannot reach as one that it has lost, and so try again. */
+void lgd_expect_daemon(lgd_client *client);
 /* Called when a connection is lost and the retries begin. */
 typedef void (*lgd_notice_function)(const char *message, void *context);
 void lgd_set_notice(lgd_client *client, lgd_notice_function notice, void *context);

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from artificial_language import Language, as_text
 from harness import PATIENCE
-from sample import batch, in_flight
+from sample import LEARN, batch, in_flight, run_job, sentences
 from scripted_daemon import ScriptedDaemon
 
 LANGUAGE = Language()
@@ -141,6 +141,23 @@ def test_a_stream_that_floods_and_then_waits_gets_every_answer(learned):
         assert process.stdout.read().startswith("an/")
     assert tagged == learned.text("tag", "--tokenized", "--text", "\n".join(LINES)).splitlines(
         keepends=True) * 60
+
+
+def test_a_flood_that_comes_during_a_restart_is_answered_after_it(start_daemon):
+    daemon = start_daemon()
+    daemon.call("submit", batch(sentences(100)))
+    run_job(daemon, "learn", LEARN)
+    with subprocess.Popen(daemon.lgctl().command("tag", "--tokenized"), text=True,
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                          stderr=subprocess.PIPE) as process:
+        print("a b", file=process.stdin, flush=True)
+        tagged = process.stdout.readline()
+        daemon.stop()
+        print("a b\n" * 2000, end="", file=process.stdin, flush=True)
+        assert "trying again" in process.stderr.readline()
+        daemon.start()
+        assert process.communicate(timeout=PATIENCE)[0] == tagged * 2000
+    assert process.returncode == 0
 
 
 def test_sentences_sent_at_once_get_the_answers_that_they_get_alone(daemon, model):
