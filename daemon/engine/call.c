@@ -402,10 +402,10 @@ static void run_with_locks(Call *call)
 static bool prepare_second_try(Call *call)
 {
     ErrorCode code = call->task->error.code;
-    bool lacks_copy = code == ERROR_BUSY && call_has(call, HANDLER_ADDS_TEXT);
-    if (lacks_copy)
+    call->lacked_copy = code == ERROR_BUSY && call_has(call, HANDLER_ADDS_TEXT);
+    if (call->lacked_copy)
         call->had_company = true;
-    if ((code != ERROR_MEMORY && !lacks_copy) || !call_gets_second_try(call))
+    if ((code != ERROR_MEMORY && !call->lacked_copy) || !call_gets_second_try(call))
         return false;
     call->task->error = (Error){0};
     call->is_second_try = true;

@@ -95,7 +95,8 @@ static bool passes_jobs(const Request *writer)
 
 static bool lets_text_pass(const Request *writer)
 {
-    return call_has(writer->call, HANDLER_ON_SNAPSHOT) && !writer->runs_alone;
+    return call_has(writer->call, HANDLER_ON_SNAPSHOT) &&
+           !(writer->runs_alone && writer->stage == REQUEST_RUNNING);
 }
 
 static bool is_empty(const ModelQueue *queue)
@@ -203,11 +204,12 @@ static void end_gathering(Lanes *lanes, Request *request)
 /* A background job gives way to a client that would have to wait for it. */
 static void clear_way_for(ModelQueue *queue, const Request *writer)
 {
-    if (passes_jobs(writer) || queue->ways_given >= MOST_WAYS_GIVEN)
+    if (queue->ways_given >= MOST_WAYS_GIVEN)
         return;
     for (const GList *item = queue->writers.head; item->data != writer; item = item->next) {
         const Request *earlier = item->data;
-        if (earlier->call->is_background && !earlier->call->cancelled) {
+        bool is_passed = passes_jobs(writer) && lets_text_pass(earlier);
+        if (earlier->call->is_background && !earlier->call->cancelled && !is_passed) {
             earlier->job->gave_way = true;
             earlier->call->cancelled = true;
         }
@@ -312,6 +314,8 @@ static bool awaits_memory(const Lanes *lanes, const ModelQueue *queue, const Req
 {
     for (const GList *item = lanes->busy.head; item && writer->waits_for; item = item->next) {
         const ModelQueue *other = item->data;
+        if (other != queue && writer->call->lacked_copy)
+            continue;
         if (holds_memory(&other->readers, queue, writer->waits_for) ||
             holds_memory(&other->writers, queue, writer->waits_for))
             return true;
@@ -360,7 +364,8 @@ static void note_company(const Lanes *lanes, Request *newcomer)
 /* The text may take the memory of the job that it passes, for a copy of what that job reads. */
 static void note_company_of_text(const Lanes *lanes, const ModelQueue *queue, Request *text)
 {
-    text->call->had_company = lanes->running[LANE_JOB] + lanes->running[LANE_HEAVY] > 0;
+    text->call->had_company =
+        lanes->running[LANE_JOB] + lanes->running[LANE_HEAVY] + queue->running[LANE_QUERY] > 0;
     if (running_job(queue))
         running_job(queue)->call->had_company = true;
 }

@@ -77,5 +77,8 @@ class Shim:
         assert self.plan[CALLS] > 0, f"the shim saw no call for the fault {fault}"
         return self.plan[CALLS]
 
+    def strikes(self):
+        return self.plan[CALLS] - self.plan[SPARED]
+
     def has_struck(self):
-        return self.plan[CALLS] > self.plan[SPARED]
+        return self.strikes() > 0

@@ -71,6 +71,10 @@ def test_a_job_that_lacked_memory_beside_another_runs_again_alone(shimmed):
                    == "queued")
         for model in ballast:
             daemon.call("drop", model=model)
+        with daemon.wire() as wire:  # text passes the waiting job, and gets as far as the disk
+            strikes = shim.strikes()
+            wire.send(request("submit", batch("w0 w0\n"), "second"))
+            eventually(lambda: shim.strikes() > strikes)
     assert [daemon.wait(job)["state"] for job in (held_up, hungry)] == ["done", "done"]
 
 
