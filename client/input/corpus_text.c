@@ -115,19 +115,23 @@ static void report_repairs(const CorpusText *text)
                       reading->first_empty_line);
 }
 
-/* Returns the first entity if --strip-tags would decode it, and else warns of it. */
+/* Returns the first entity that --strip-tags would decode, and warns once of the others. */
 static const char *find_entity(CorpusText *text, const char *added, size_t size, bool is_stripped,
                                size_t *length)
 {
     bool is_known = false;
-    const char *entity = tags_find_entity(added, size, length, &is_known);
-    if (!entity || (is_known && !is_stripped))
-        return entity;
-    text->has_odd_entities = true;
-    reading_notice(&text->reading,
-                   "entities that HTML 4 lacks, or that are escaped twice, such as %.*s, are "
-                   "counted as they stand",
-                   (int)*length, entity);
+    const char *end = added + size;
+    for (const char *at = added; (at = tags_find_entity(at, end - at, length, &is_known)); at++) {
+        if (is_known && !is_stripped)
+            return at;
+        if (!text->has_odd_entities)
+            reading_notice(
+                &text->reading,
+                "entities that HTML 4 lacks, or that are escaped twice, such as %.*s, are "
+                "counted as they stand",
+                (int)*length, at);
+        text->has_odd_entities = true;
+    }
     return NULL;
 }
 
@@ -145,7 +149,7 @@ static void watch_markup(CorpusText *text, const char *added, size_t size)
     /* What is left after a page's own tags have gone is the page's text. */
     bool is_stripped = text->reading.strips_tags || text->shape.format == &html_format;
     const char *markup = is_stripped ? NULL : tags_find(added, size, &length);
-    if (!markup && !text->has_odd_entities)
+    if (!markup)
         markup = find_entity(text, added, size, is_stripped, &length);
     if (markup)
         reading_notice(&text->reading,

@@ -87,9 +87,11 @@ SHAPES = {
                           "A licence.\n", "--input-format", "gutenberg"),
     "tags in records": (".jsonl", '{"text": "The soup was hot.<br>We came back&#46;"}',
                         "--strip-tags"),
+    "a longer name than style": (".jsonl", '{"text": "<style-x a=b>The soup was hot.<br><style>p'
+                                           '</style>We came back."}', "--strip-tags"),
     "a page in a cell": (".csv", 'id,text\n1,"<!DOCTYPE html><STYLE>\np {color: red}\n</STYLE>'
                                  "<p hidden class='a'>The soup was hot.<iframe src='b' sandbox>"
-                                 '</iframe></p><script>\nif (a<b) c()\n</script>We came back."\n',
+                                 '</iframe></p><script>\nif (a<b) c()\n</script >We came back."\n',
                          "--strip-tags", "--text-field", "text"),
 }
 
@@ -172,6 +174,7 @@ def test_prose_is_read_as_it_stands_without_a_word(read, prose):
     ("1 It rose.\n2 It fell.\n3 We left.\n", [], "lines are numbered"),
     ("<html>Done &check;", [], "entities that HTML 4 lacks"),
     ('{"text": "Done &check;"}', [], "such as &check;"),
+    ("Done &check; and &amp; so", [], "&amp; is counted as text"),
     ('{"text": "It is &amp;quot;hot"}', ["--strip-tags"], "escaped twice"),
     ("id,text\n1,It is hot.\n2,<script>go()</script>\n", [], "<script> is counted as text"),
     ("It is.\n<style>\np {}\n</style>\n", ["--strip-tags"], "--input-format html"),

@@ -181,18 +181,26 @@ void tags_strip(const char *line, size_t size, bool tokenized, GString *out)
     }
 }
 
+/* The next tag that starts so, and has no longer name; or NULL. */
+static char *find_named(char *text, const char *start)
+{
+    for (char *at = text; (at = strcasestr(at, start)); at++) {
+        char next = at[strlen(start)];
+        if (next == '>' || g_ascii_isspace(next))
+            return at;
+    }
+    return NULL;
+}
+
 /* Blanks what lies between each opening and its closing, but for the line ends. */
 static void blank_between(char *text, const char *opening, const char *closing)
 {
-    for (char *at = text; (at = strcasestr(at, opening));) {
-        if (g_ascii_isalnum(at[strlen(opening)])) {
-            at++;
-            continue;
-        }
-        const char *end = strcasestr(at, closing);
+    for (char *at = text; (at = find_named(at, opening));) {
+        char *last_tag = find_named(at, closing);
+        const char *end = last_tag ? strchr(last_tag, '>') : NULL;
         if (!end)
             return;
-        for (end += strlen(closing); at < end; at++)
+        for (; at <= end; at++)
             *at = *at == '\n' ? '\n' : ' ';
     }
 }
@@ -201,8 +209,8 @@ void tags_blank_code(char *text)
 {
     if (!strchr(text, '<'))
         return;
-    blank_between(text, "<script", "</script>");
-    blank_between(text, "<style", "</style>");
+    blank_between(text, "<script", "</script");
+    blank_between(text, "<style", "</style");
 }
 
 const char *tags_find(const char *text, size_t size, size_t *length)
