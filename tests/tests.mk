@@ -18,7 +18,7 @@ $(BUILD)/kernel-tests: $(call objects_of,$(call sources_in,tests/kernels)) $(BUI
 		$(BUILD)/daemon.a
 	$(LINK) -o $@ $^ $(TEST_LIBS)
 
-.PHONY: test test-unit test-kernels test-races test-system test-sanitized lint format
+.PHONY: test test-unit test-kernels test-races test-system test-sanitized sanitized lint format
 .PHONY: test-programs
 test-programs: all $(BUILD)/unit-tests $(BUILD)/kernel-tests
 test: test-unit test-kernels test-system
@@ -49,29 +49,41 @@ test-system: all
 	LGD_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -q -rfEs -p no:cacheprovider \
 		$(SYSTEM_TESTS) $(PYTEST)
 
-# Without abort_on_error, Criterion passes a test that leaks. The system tests left out take long,
-# or run no code of ours that the others do not.
+# The short run takes the system tests that feed lgd other people's bytes, or make threads meet.
+SANITIZED_FIRST := input_* cases_input requests faults_damage compatibility shipping teach edits \
+	reading export lgctl_* bulk fairness giving_way jobs grammars daemon
+test-sanitized: SANITIZED ?= test-unit test-system
+test-sanitized: SYSTEM_TESTS = $(wildcard $(SANITIZED_FIRST:%=tests/system/test_%.py))
+# The long run leaves out those that are slow and run no code of ours that the others do not.
 SANITIZED_SKIPS := quality packaging units quickstart
+sanitized: SANITIZED ?= test-unit test-kernels test-system
+sanitized: SYSTEM_TESTS = tests/system $(SANITIZED_SKIPS:%=--ignore tests/system/test_%.py)
+
 SANITIZED_MAKE = $(MAKE) SANITIZE=1 BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g' \
-	SYSTEM_TESTS='$(SYSTEM_TESTS) $(SANITIZED_SKIPS:%=--ignore tests/system/test_%.py)'
-test-sanitized: export G_SLICE = always-malloc
-# Tracking the thread-local storage of loaded kernels can crash the leak check at exit.
-test-sanitized: export ASAN_OPTIONS = abort_on_error=1:intercept_tls_get_addr=0
-test-sanitized: export UBSAN_OPTIONS = abort_on_error=1:print_stacktrace=1
-test-sanitized: export LSAN_OPTIONS = suppressions=$(CURDIR)/tests/leaks.supp:print_suppressions=0
-test-sanitized:
-	+@$(SANITIZED_MAKE) test-programs
-	+@status=0; for tests in $(or $(SANITIZED),test-unit test-kernels test-system); do \
+	SYSTEM_TESTS='$(SYSTEM_TESTS)'
+sanitized test-sanitized: export G_SLICE = always-malloc
+# Without abort_on_error, Criterion passes a test that leaks. Tracking the thread-local storage of
+# loaded kernels can crash the leak check at exit.
+sanitized test-sanitized: export ASAN_OPTIONS = abort_on_error=1:intercept_tls_get_addr=0
+sanitized test-sanitized: export UBSAN_OPTIONS = abort_on_error=1:print_stacktrace=1
+sanitized test-sanitized: export LSAN_OPTIONS = \
+	suppressions=$(CURDIR)/tests/leaks.supp:print_suppressions=0
+sanitized test-sanitized:
+	+@status=0; for tests in $(SANITIZED); do \
 		$(SANITIZED_MAKE) $$tests || status=1; done; exit $$status
 
 C_FILES = $(sort $(shell find proto kernels daemon client tests -name '*.[ch]' -o -name '*.cl'))
 TIDY_STAMPS = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
+# How far the analyser follows one function's paths. Its own 225,000 takes over twice as long.
+TIDY_NODES ?= 40000
+
 $(BUILD)/tidy/client/examples/%.ok: SOURCE_FLAGS += -Iclient/lib
 $(BUILD)/tidy/%.ok: %.c .clang-tidy
 	@mkdir -p $(@D)
 	@echo "  TIDY $<"
-	@$(CLANG_TIDY) --quiet $< -- $(SOURCE_FLAGS) 2> $@.log || { cat $@.log; false; }
+	@$(CLANG_TIDY) --quiet $< -- $(SOURCE_FLAGS) \
+		-Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES) 2> $@.log || { cat $@.log; false; }
 	@touch $@
 
 .PHONY: lint-format lint-tidy lint-python lint-shell
