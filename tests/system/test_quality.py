@@ -42,6 +42,12 @@ def test_more_classes_are_purer(scores, lgctl, shared, name):
     assert finer["many_to_one"] > scores[name]["many_to_one"]
 
 
+def test_links_beat_the_next_word_where_affixes_do_the_work_of_function_words(lgctl, shared):
+    treebank = quality.find_treebanks(shared / "data" / "treebanks")["ko-kaist"]
+    korean = quality.learn_and_score(lgctl, treebank, QUICK)
+    assert korean["links"] > korean["adjacent"] + 1
+
+
 @pytest.mark.parametrize("name", WITH_LINKS)
 def test_links_beat_the_next_word_and_never_cross(scores, name):
     assert scores[name]["links"] > scores[name]["adjacent"]

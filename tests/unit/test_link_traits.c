@@ -70,6 +70,28 @@ Test(link_traits, the_side_of_modifiers_decides_which_noun_takes_a_preposition)
                  prior_by_places(after, true).run_end_heads_function + 1);
 }
 
+/* Here `c` is followed by any tag, and `p` by nouns alone. */
+Test(link_traits, a_tag_that_any_other_may_follow_has_little_foresight)
+{
+    g_autoptr(Traits) traits = traits_of("cpnnv canv cnpnv cv cnv pnanv");
+    cr_expect_lt(traits->usage->of[CONJUNCTION].foresight, 0.35);
+    cr_expect_float_eq(traits->usage->of[ADPOSITION].foresight, log(24.0 / 8), 0.01);
+}
+
+Test(link_traits, a_detached_word_seeks_only_a_predicate_that_comes_last)
+{
+    g_autoptr(Traits) traits = traits_of("npnpv anpnpv npanpv ncnpnpv npv npncnpv npnpnpv");
+    traits->of[VERB].predicate = 1;
+    traits->of[ADJECTIVE].detached = 0;
+    g_autofree double *plain = prior_by_tags(traits, true);
+    traits->of[ADJECTIVE].detached = 1;
+    g_autofree double *detached = prior_by_tags(traits, true);
+    uint32_t before = VALENCE_LINK(TAGS, VERB, 0, ADJECTIVE),
+             after = VALENCE_LINK(TAGS, VERB, 1, ADJECTIVE);
+    cr_expect_gt(detached[before], 10 * plain[before]);
+    cr_expect_eq(detached[after], plain[after]);
+}
+
 Test(link_traits, tags_that_a_text_lacks_get_a_finite_prior)
 {
     const char *const texts[] = {"n", "p", "pp c"};

@@ -11,6 +11,8 @@ static const double FUNCTION_HEAD = -7;
 static const double MODIFIER_HEADS_FUNCTION = -3, MODIFIER_HEADS_CONTENT = -0.5;
 static const double PREDICATE_HEADS_FUNCTION = 0.4, PREDICATE_HEADS_CONTENT = 0.7;
 static const double PREDICATE_ROOT = 1.5;
+/* Where predicates come last, a detached word passes over its neighbours to reach one. */
+static const double LAST_PREDICATE_HEADS_DETACHED = 3;
 /* For a unit of likeness: names, compounds and conjuncts link to their own kind. */
 static const double LIKE_HEADS_CONTENT = 0.9;
 /* A function word stands at one end of a phrase, and looks for a word that can be the other. This
@@ -64,6 +66,9 @@ static double link_factor(const Traits *traits, uint32_t head_tag, bool is_right
     double gain = head->predicate *
                       by_dependent(dependent, PREDICATE_HEADS_FUNCTION, PREDICATE_HEADS_CONTENT) +
                   likeness * by_dependent(dependent, 0, LIKE_HEADS_CONTENT);
+    if (!is_right)
+        gain += LAST_PREDICATE_HEADS_DETACHED * traits->predicates_last * dependent->detached *
+                fmax(head->predicate, 0);
     return exp(gain) * (content_heads ? content_head_bias(traits, head, is_right, dependent) : 1);
 }
 

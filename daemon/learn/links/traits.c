@@ -63,6 +63,12 @@ static const double PREDICATE_STARTING = -0.2, STARTING_FLOOR = 0.2;
 static const double LAST_PREDICATE_STARTING = -0.4; /* further weight, where predicates come last */
 static const double LEAST_PREDICATE = -0.8;         /* names and numbers, which come in runs */
 
+/* A detached word tells fewer nats than this of the next tag. Its log rate of starting sentences
+ * adds to the log odds. */
+static const Threshold DETACHED = {0.35, -8};
+/* On a tag's share of the text. One this large tells little because it mixes all the rare words. */
+static const Threshold MIXTURE = {0.12, 50};
+
 /* On how much more of a modifier the first of two nominal words is than the second, on average.
  * That is about 0.04 where adjectives come first, -0.1 where they follow, and 0 where no tag is
  * theirs. */
@@ -184,6 +190,13 @@ static void read_head_order(Traits *traits, double function_share)
     read_leans(traits);
 }
 
+static double detachment(const TagUsage *use)
+{
+    double log_odds =
+        DETACHED.slope * (use->foresight - DETACHED.middle) + log(use->starts + STARTING_FLOOR);
+    return logistic(log_odds) * (1 - degree_past(MIXTURE, use->share));
+}
+
 static void read_content_words(Traits *traits)
 {
     double usual = usual_fit(traits);
@@ -195,6 +208,7 @@ static void read_content_words(Traits *traits)
         double optional = fit_beyond(use, usual) - MODIFIER_SHUNNING * fmax(use->shunning, 0);
         trait->predicate = (1 - trait->function) * CLAMP(verbal, LEAST_PREDICATE, 1);
         trait->modifier = (1 - trait->function) * degree_past(MODIFIER, optional);
+        trait->detached = (1 - trait->function) * detachment(use);
     }
 }
 

@@ -7,6 +7,7 @@ typedef struct {
     double function;  /* 0 to 1: its words are few and common, as articles are */
     double modifier;  /* 0 to 1: a content word that can be left out, as adjectives can */
     double predicate; /* about -1 to 1: a content word that shuns its own kind, as verbs do */
+    double detached;  /* 0 to 1: a content word with no tie to the next, as a topic is */
     double lean; /* as a function word or modifier: the log odds that its head is to its right */
     double opens, closes; /* TagUsage's, with what little evidence leaves open filled in */
 } Trait;

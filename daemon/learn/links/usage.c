@@ -6,6 +6,7 @@
 
 /* The imagined cases of each measure. */
 static const double EDGE_CASES = 2, FIT_CASES = 1, SHUNNING_CASES = 3, JOINING_CASES = 5;
+static const double FORESIGHT_CASES = 10, USUAL_FORESIGHT = 0.6;
 
 enum { SIDE = MAX_TAGS + 1 };
 
@@ -99,6 +100,19 @@ static double joining_of(const Survey *survey, const Bigrams *bigrams, uint32_t 
     return log((seen + JOINING_CASES) / (by_chance + JOINING_CASES));
 }
 
+static double foresight_of(const Bigrams *bigrams, const Usage *usage, uint32_t tag)
+{
+    uint32_t edge = usage->tag_count;
+    double count = bigrams->as_left[tag] - bigrams->pairs[tag][edge], nats = 0;
+    for (uint32_t next = 0; next < edge; next++) {
+        double seen = bigrams->pairs[tag][next];
+        double by_chance = count * bigrams->as_left[next] / usage->word_count;
+        /* Chance alone gives about half a nat for each tag that is seen. */
+        nats += seen > 0 ? seen * log(seen / by_chance) - 0.5 : 0;
+    }
+    return (nats + FORESIGHT_CASES * USUAL_FORESIGHT) / (count + FORESIGHT_CASES);
+}
+
 static double likeness_of(const Bigrams *bigrams, uint32_t edge, uint32_t one, uint32_t other)
 {
     double overlap = 0;
@@ -122,6 +136,7 @@ Usage *usage_measure(const Survey *whole, const View *view)
         use->bits = log2(usage->word_count) -
                     (double)survey->log_counts[tag] / LOG2_ONE / fmax(use->count, 1);
         use->shunning = shunning_of(survey, tag);
+        use->foresight = foresight_of(bigrams, usage, tag);
         use->joining = joining_of(survey, bigrams, tag);
         for (uint32_t other = 0; other < edge; other++) {
             usage->pairs[tag][other] = bigrams->pairs[tag][other];

@@ -11,6 +11,7 @@ typedef struct {
     double fit;      /* over its words, the sum of the MI in nats between their two neighbours */
     double shunning; /* the log of how much rarer than by chance its words are near each other */
     double joining;  /* the log of how much oftener than by chance its two neighbours share a tag */
+    double foresight; /* the nats that it tells of the next tag in its phrase */
 } TagUsage;
 
 typedef struct {
