@@ -30,9 +30,13 @@ BUSY_SECONDS = 3
 PACE = 0.005  # seconds between the requests whose latency is measured
 
 
-def size_of(text: Path) -> str:
+def tokens_in(text: Path) -> int:
     with text.open("rb") as lines:
-        return f"{sum(len(line.split()) for line in lines) / 1e6:.3g} M tokens"
+        return sum(len(line.split()) for line in lines)
+
+
+def size_of(text: Path) -> str:
+    return f"{tokens_in(text) / 1e6:.3g} M tokens"
 
 
 def command_seconds(daemon: Daemon, command: Sequence[str], text: Path, output: Path) -> float:
@@ -98,8 +102,8 @@ def udpipe_seconds(bench: Bench, lesson: Path | None, text: Path) -> dict[str, f
 def apply(bench: Bench) -> None:
     text, lesson = bench.first_tokens(TOKENS), lesson_of(bench)
     udpipe = udpipe_seconds(bench, lesson, text)
-    torch = peers.figures_of(bench.named.torch_python, Path(__file__).with_name("torch_scoring.py"),
-                             text)
+    # `score` runs the network twice for each word: with both sides, and with the left.
+    torch = bench.torch_seconds("scoring", 2 * tokens_in(text))
     conllu, parsing = ("parse", "--format", "conllu"), ("UDPipe 1", udpipe.get("parse"))
     size = size_of(text)
     with service.fresh_daemon() as daemon:
@@ -108,7 +112,7 @@ def apply(bench: Bench) -> None:
         time_command(bench, daemon, f"`tag`, {size}", ("tag",), text,
                      ("UDPipe 1", udpipe.get("tag")))
         time_command(bench, daemon, f"`score`, {size}", ("score",), text,
-                     ("torch, the network alone", torch.get("seconds")))
+                     ("torch, the network alone", torch))
         title = f"`parse --format conllu` with a taught model, {size}"
         if lesson:
             daemon.lgctl()("teach", lesson)

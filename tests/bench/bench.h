@@ -14,6 +14,7 @@ double seconds_since(Task *task, gint64 start);
 
 void bench_ceilings(Task *task, cJSON *report);
 void bench_counting(Task *task, const Counts *counts, cJSON *report);
+void bench_network(Task *task, const Counts *counts, cJSON *report);
 void bench_parsers(Task *task, const Model *model, cJSON *report);
 /* With a directory, the vectors are written there for torch_baselines.py. */
 void bench_matrices(Task *task, Model *model, const char *directory, cJSON *report);

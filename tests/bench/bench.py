@@ -7,6 +7,7 @@ from pathlib import Path
 
 import applying
 import exporting
+import harness
 import ingesting
 import stages
 import waiting
@@ -25,11 +26,13 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "cpu-tag": applying.tag_on_the_cpu,
     "sentences": applying.sentences,
     "stages": stages.stages,
+    "network": stages.network,
     "serving": waiting.serving,
     "news": waiting.news,
     "waiting": waiting.waiting,
     "restarts": waiting.restarts,
 }
+LONGEST_COMMAND = 24 * 3600  # seconds: on a CPU, learning outlasts the system tests' patience
 PROGRAMS = ("glove", "clustercat", "word2vec", "gensim-python", "prototypes", "atomspace-gpu",
             "torch-python", "udpipe")
 
@@ -53,6 +56,7 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> None:
     options = parse_options()
+    harness.PATIENCE = LONGEST_COMMAND
     with tempfile.TemporaryDirectory(prefix="lgd-bench-") as directory:
         bench = Bench(options.corpus, options.runs, Path(directory), options)
         for part in options.parts:

@@ -97,12 +97,21 @@ def other_sizes(bench: Bench) -> None:
                peers.clustercat_seconds(bench.named.clustercat, sample, bench.scratch))
 
 
+def print_training(bench: Bench, reply: Figures) -> None:
+    if trainings := sum(bool(each["surprise"]) for each in reply["rounds"]):
+        tokens = trainings * bench.network["steps_a_round"] * bench.network["step"]["places"]
+        bench.time(f"Its context model's training, on {tokens / 1e6:.3g} M tokens",
+                   reply["stages"]["context model"], None, "torch",
+                   bench.torch_seconds("step", tokens))
+
+
 def context(bench: Bench) -> None:
     whole, again = learn_and_go_on(bench, CONTEXT)
     tight = service.median_run(bench.runs, (*CONTEXT, "--tokenized", bench.corpus),
                                config={"memory_budget": "8GiB"})
     bench.time(f"`learn --recipe context FILE` in an 8 GiB budget: {len(tight['reply']['rounds'])} "
                f"of {len(whole['reply']['rounds'])} rounds", tight["seconds"], bench.reading_floor)
+    print_training(bench, whole["reply"])
     print_learning(bench, "context", whole, again)
 
 

@@ -1,5 +1,6 @@
 /* bench-device: times the device's stages on a tokenized corpus, with no daemon around them, and
- * prints one JSON object. LGD_TEST_DEVICE picks the device. */
+ * prints one JSON object. With --network it times the context model instead. LGD_TEST_DEVICE picks
+ * the device. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -66,25 +67,34 @@ static void load_corpus(Task *task, Model *model, const char *path)
         task_fail(task, ERROR_BAD_INPUT, "%s holds no sentence", path);
 }
 
+static void bench_stages(Task *task, Model *model, const char *directory, cJSON *report)
+{
+    bench_counting(task, model->counts, cJSON_AddObjectToObject(report, "counting"));
+    bench_parsers(task, model, report);
+    bench_matrices(task, model, directory, report);
+}
+
 int main(int count, char **words)
 {
     if (count < 2 || count > 3) {
-        fputs("usage: bench-device CORPUS [DIRECTORY]\n", stderr);
+        fputs("usage: bench-device CORPUS [DIRECTORY] | bench-device --network CORPUS\n", stderr);
         return 2;
     }
+    bool is_network = count == 3 && g_str_equal(words[1], "--network");
     const char *choice = g_getenv("LGD_TEST_DEVICE");
     Task task = {0};
     g_autoptr(Device) device = task.device = device_open(choice ? choice : "auto", 0, &task.error);
     g_autoptr(Model) model = device ? model_new(&task, WINDOW) : NULL;
     cJSON *report = cJSON_CreateObject();
     if (model)
-        load_corpus(&task, model, words[1]);
+        load_corpus(&task, model, words[1 + is_network]);
     if (model && task_ok(&task)) {
         cJSON_AddNumberToObject(report, "tokens", (double)model->counts->token_count);
         bench_ceilings(&task, cJSON_AddObjectToObject(report, "ceilings"));
-        bench_counting(&task, model->counts, cJSON_AddObjectToObject(report, "counting"));
-        bench_parsers(&task, model, report);
-        bench_matrices(&task, model, words[2], report);
+        if (is_network)
+            bench_network(&task, model->counts, report);
+        else
+            bench_stages(&task, model, words[2], report);
     }
     g_autofree char *text = cJSON_PrintUnformatted(report);
     cJSON_Delete(report);

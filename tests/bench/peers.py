@@ -72,7 +72,7 @@ def inflating_seconds(packed: Path) -> dict[str, float]:
             for name in filter(shutil.which, INFLATERS)}
 
 
-def figures_of(program: Path | None, *arguments: Path) -> Figures:
+def figures_of(program: Path | None, *arguments: Path | str) -> Figures:
     """The JSON object that a program prints."""
     if not program:
         return {}

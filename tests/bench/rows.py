@@ -2,11 +2,14 @@
 
 import argparse
 import functools
+import json
 from dataclasses import dataclass
 from pathlib import Path
 
+import peers
 import service
-from service import duration
+from harness import BUILD
+from service import Figures, duration
 
 TIMES = ("Stage", "Median", "Floor", "Baseline", "Faster by")
 MEASURES = ("Measure", "Value")
@@ -23,6 +26,23 @@ class Bench:
     @functools.cached_property
     def reading_floor(self) -> float:
         return service.socket_seconds(self.corpus)
+
+    @functools.cached_property
+    def network(self) -> Figures:
+        """The corpus's context model: its shape, and lgd's times. Neither, if it gets none."""
+        return peers.figures_of(BUILD / "bench-device", "--network", self.corpus)
+
+    @functools.cached_property
+    def torch_network(self) -> Figures:
+        """torch's seconds for the same tasks; empty without it."""
+        if not self.named.torch_python or "step" not in self.network:
+            return {}
+        script = Path(__file__).with_name("torch_network.py")
+        return peers.figures_of(self.named.torch_python, script, json.dumps(self.network))
+
+    def torch_seconds(self, task: str, places: int) -> float | None:
+        seconds: float | None = self.torch_network.get(task)
+        return seconds and seconds * places / self.network[task]["places"]
 
     def first_tokens(self, wanted: int) -> Path:
         """A file with the corpus's first sentences."""

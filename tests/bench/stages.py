@@ -1,4 +1,4 @@
-"""The part that times the device's stages, by bench-device, with no daemon around them."""
+"""The parts that time the device's stages, by bench-device, with no daemon around them."""
 
 from pathlib import Path
 
@@ -47,6 +47,24 @@ def print_ceilings(bench: Bench, ceilings: Figures) -> None:
     for path in filter(ceilings.__contains__, ("tensor", "portable")):
         bench.measure(f"Ceiling: {path} multiply-adds of bytes, of bits", ", ".join(
             f"{ceilings[path][cells] / 1e12:,.4g} T/s" for cells in ("bytes", "bits")))
+
+
+def network(bench: Bench) -> None:
+    figures = bench.network
+    if "step" not in figures:
+        bench.measure("Context model", "none for so large a corpus on a CPU")
+        return
+    ceilings = figures["ceilings"]
+    # Tensor units multiply half as many bfloat16 as bytes.
+    peak = ceilings["tensor"]["bytes"] / 2 if figures["is_tensor"] else \
+        ceilings["portable"]["bytes"]
+    shape = " x ".join(map(str, figures["sides"]))
+    for task, title in (("step", "a step of training"), ("scoring", "scoring")):
+        row = figures[task]
+        floor = row["multiply_adds"] / peak
+        bench.time(f"Context model of {shape}, {title}: {floor / row['seconds']:.0%} of "
+                   f"{peak / 1e9:,.0f} G multiply-adds a second", row["seconds"], floor, "torch",
+                   bench.torch_network.get(task), (row["places"], "tokens"))
 
 
 def stages(bench: Bench) -> None:
