@@ -41,25 +41,49 @@ static GArray *classed_entries(Export *export)
 
 static int compare_paths(const void *first, const void *second, void *paths)
 {
+    return strcmp(((char **)paths)[*(const guint *)first],
+                  ((char **)paths)[*(const guint *)second]);
+}
+
+static int compare_counts(const void *first, const void *second)
+{
     const Entry *one = first, *other = second;
-    int order = one->class_id == other->class_id
-                    ? 0
-                    : strcmp(((char **)paths)[one->class_id], ((char **)paths)[other->class_id]);
-    return order ? order : (one->count < other->count) - (one->count > other->count);
+    return (one->count < other->count) - (one->count > other->count);
+}
+
+/* Each class is sorted apart, so that no two words need their paths compared. */
+static void write_brown_class(FILE *file, const char *path, GArray *entries)
+{
+    g_array_sort(entries, compare_counts);
+    for (guint i = 0; i < entries->len; i++) {
+        const Entry *entry = &g_array_index(entries, Entry, i);
+        /* A tree of one class has no branch, but readers expect three fields. */
+        put_text(file, *path ? path : "0", '\t');
+        put_text(file, entry->spelling, '\t');
+        put_count(file, entry->count, '\n');
+    }
 }
 
 void write_brown(Export *export)
 {
     GPtrArray *paths = export_names(export, "class_paths");
     g_autoptr(GArray) entries = classed_entries(export);
-    g_array_sort_with_data(entries, compare_paths, paths->pdata);
+    if (!snapshot_ok(export->snapshot))
+        return;
+    g_autoptr(GPtrArray) members = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    g_autoptr(GArray) order = g_array_new(false, false, sizeof(guint));
+    for (guint id = 0; id < paths->len; id++) {
+        g_ptr_array_add(members, g_array_new(false, false, sizeof(Entry)));
+        g_array_append_val(order, id);
+    }
     for (guint i = 0; i < entries->len; i++) {
         const Entry *entry = &g_array_index(entries, Entry, i);
-        const char *path = paths->pdata[entry->class_id];
-        /* A tree of one class has no branch, but readers expect three fields. */
-        put_text(export->files[0], *path ? path : "0", '\t');
-        put_text(export->files[0], entry->spelling, '\t');
-        put_count(export->files[0], entry->count, '\n');
+        g_array_append_vals(members->pdata[entry->class_id], entry, 1);
+    }
+    g_array_sort_with_data(order, compare_paths, paths->pdata);
+    for (guint i = 0; i < order->len; i++) {
+        guint id = g_array_index(order, guint, i);
+        write_brown_class(export->files[0], paths->pdata[id], members->pdata[id]);
     }
 }
 

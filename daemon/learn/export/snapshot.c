@@ -8,7 +8,7 @@
 typedef struct {
     const char *name;
     GBytes *(*make)(const Source *source);
-    bool needs_corpus;
+    enum { NEEDS_NOTHING, NEEDS_FORM_PLACES, NEEDS_CORPUS } needs;
 } TableKind;
 
 static GBytes *table_shard(const Source *source)
@@ -36,26 +36,26 @@ static GBytes *table_dense_vectors(const Source *source)
 }
 
 static const TableKind table_kinds[] = {
-    {"word_names", table_word_names, false},
-    {"word_counts", table_word_counts, false},
-    {"word_classes", table_word_classes, false},
-    {"senses", table_senses, false},
-    {"form_names", table_form_names, false},
-    {"forms", table_forms, false},
-    {"class_names", table_class_names, false},
-    {"class_paths", table_class_paths, false},
-    {"symbol_names", table_symbol_names, false},
-    {"symbol_counts", table_symbol_counts, false},
-    {"pairs", table_pairs, true},
-    {"left_totals", table_left_totals, true},
-    {"right_totals", table_right_totals, true},
-    {"sections", table_sections, true},
-    {"vector_columns", table_vector_columns, true},
-    {"vectors", table_vectors, true},
-    {"dense_vectors", table_dense_vectors, true},
-    {"grammar", table_grammar, false},
-    {"shard", table_shard, true},
-    {"section_shard", table_section_shard, true},
+    {"word_names", table_word_names, NEEDS_NOTHING},
+    {"word_counts", table_word_counts, NEEDS_NOTHING},
+    {"word_classes", table_word_classes, NEEDS_NOTHING},
+    {"senses", table_senses, NEEDS_NOTHING},
+    {"form_names", table_form_names, NEEDS_FORM_PLACES},
+    {"forms", table_forms, NEEDS_FORM_PLACES},
+    {"class_names", table_class_names, NEEDS_NOTHING},
+    {"class_paths", table_class_paths, NEEDS_NOTHING},
+    {"symbol_names", table_symbol_names, NEEDS_NOTHING},
+    {"symbol_counts", table_symbol_counts, NEEDS_NOTHING},
+    {"pairs", table_pairs, NEEDS_CORPUS},
+    {"left_totals", table_left_totals, NEEDS_CORPUS},
+    {"right_totals", table_right_totals, NEEDS_CORPUS},
+    {"sections", table_sections, NEEDS_CORPUS},
+    {"vector_columns", table_vector_columns, NEEDS_CORPUS},
+    {"vectors", table_vectors, NEEDS_CORPUS},
+    {"dense_vectors", table_dense_vectors, NEEDS_CORPUS},
+    {"grammar", table_grammar, NEEDS_NOTHING},
+    {"shard", table_shard, NEEDS_CORPUS},
+    {"section_shard", table_section_shard, NEEDS_CORPUS},
 };
 
 static const TableKind *table_kind_named(Task *task, const char *name)
@@ -100,7 +100,7 @@ GHashTable *snapshot_take(Task *task, Model *model, const char *const *names,
 {
     for (const char *const *name = names; *name; name++) {
         const TableKind *kind = table_kind_named(task, *name);
-        if (kind && kind->needs_corpus)
+        if (kind && kind->needs == NEEDS_CORPUS)
             model_needs_corpus(task, model, "export");
     }
     if (model->counts->vocabulary->word_count == 0)
@@ -119,11 +119,14 @@ GHashTable *snapshot_take(Task *task, Model *model, const char *const *names,
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_bytes_unref);
     for (const char *const *name = names; *name && task_step(task, "tables", 0, 1); name++) {
         const TableKind *kind = table_kind_named(task, *name);
+        if (kind->needs == NEEDS_FORM_PLACES && !source.form_places)
+            source.form_places = place_forms(&source);
         if (!g_hash_table_contains(tables, kind->name))
             g_hash_table_insert(tables, (char *)kind->name, kind->make(&source));
     }
     g_free(source.symbols);
     g_free(source.places);
+    g_free(source.form_places);
     g_free(source.symbol_counts);
     buffer_free(source.device_places);
     return task_ok(task) ? g_steal_pointer(&tables) : NULL;

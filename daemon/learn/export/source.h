@@ -15,7 +15,11 @@ typedef struct {
     uint32_t *places;        /* and back; NO_ID for a word that its class stands for */
     uint64_t *symbol_counts; /* by place */
     Buffer *device_places;
+    uint32_t *form_places; /* by form; only for the tables of forms */
 } Source;
+
+/* Each form's place: by word, then by falling count, then by spelling. */
+uint32_t *place_forms(const Source *source);
 
 /* Each makes the table of its name, or NULL after failing the task. */
 GBytes *table_word_names(const Source *source);

@@ -83,8 +83,8 @@ static int compare_forms(const void *first, const void *second, void *all_forms)
     return strcmp(one->spelling, other->spelling);
 }
 
-/* Each form's place: by word, which is a counting sort; then by falling count, then spelling. */
-static uint32_t *form_places(const Source *source)
+/* The order by word is a counting sort. */
+uint32_t *place_forms(const Source *source)
 {
     const Vocabulary *vocabulary = source->vocabulary;
     const uint32_t *ranks = source->ranking->ranks;
@@ -110,21 +110,19 @@ static uint32_t *form_places(const Source *source)
 GBytes *table_form_names(const Source *source)
 {
     uint32_t form_count = source->vocabulary->form_count;
-    g_autofree uint32_t *places = form_places(source);
     g_autofree const char **names = g_new(const char *, form_count);
     for (uint32_t form = 0; form < form_count; form++)
         names[form] = source->vocabulary->forms[form].spelling;
-    return placed_strings(names, places, form_count);
+    return placed_strings(names, source->form_places, form_count);
 }
 
 GBytes *table_forms(const Source *source)
 {
     uint32_t form_count = source->vocabulary->form_count;
-    g_autofree uint32_t *places = form_places(source);
     FormRow *rows = g_new(FormRow, form_count);
     for (uint32_t id = 0; id < form_count; id++) {
         const Form *form = &source->vocabulary->forms[id];
-        rows[places[id]] =
+        rows[source->form_places[id]] =
             (FormRow){form->count, form->first_count, source->ranking->ranks[form->word]};
     }
     return g_bytes_new_take(rows, form_count * sizeof *rows);
