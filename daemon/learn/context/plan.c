@@ -24,7 +24,7 @@ static const struct {
     {UINT64_MAX, {8, 64, 768, 3, 1024, 8192}, 8192, 0.004F, 2, 2},
 };
 
-/* Meant to keep two cores within a minute for half a million tokens, and within ten for any text.
+/* Meant to keep two cores within a minute for half a million tokens, and within ten up to 100 M.
  * The first row bounds nothing. `size` is a row above. */
 static const struct {
     uint64_t most_tokens;

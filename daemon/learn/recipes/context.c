@@ -287,7 +287,7 @@ static const char *verdict(const Run *run, const ContextHistory *history)
         return "the surprise at held-out sentences fell by less than 2%";
     if (run->trainings == run->plan.most_rounds)
         return run->plan.is_bounded ? "the bound on work for a CPU was reached"
-                                    : "the context model has had its four rounds";
+                                    : "the context model has had all its rounds";
     return NULL;
 }
 
