@@ -398,17 +398,18 @@ static void run_with_locks(Call *call)
 }
 
 /* Other work may have held the memory that this call lacked. New text is also `busy` if it has no
- * room to copy the pairs that a snapshot reads. */
+ * room to copy the pairs that a snapshot reads. A wait for the copy does not use up the other. */
 static bool prepare_second_try(Call *call)
 {
     ErrorCode code = call->task->error.code;
-    call->lacked_copy = code == ERROR_BUSY && call_has(call, HANDLER_ADDS_TEXT);
-    if (call->lacked_copy)
-        call->had_company = true;
-    if ((code != ERROR_MEMORY && !call->lacked_copy) || !call_gets_second_try(call))
+    bool lacks_copy = code == ERROR_BUSY && call_has(call, HANDLER_ADDS_TEXT);
+    bool waits_for_copy = lacks_copy && !call->lacked_copy && !call->has_entry;
+    bool waits_for_memory = code == ERROR_MEMORY && call_gets_second_try(call);
+    if (!waits_for_copy && !waits_for_memory)
         return false;
     call->task->error = (Error){0};
-    call->is_second_try = true;
+    call->lacked_copy = waits_for_copy;
+    call->is_second_try |= waits_for_memory;
     /* The handler may have left part of the text out. */
     g_clear_pointer(&call->batch, batch_free);
     g_clear_pointer(&call->notes, g_ptr_array_unref);

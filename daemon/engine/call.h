@@ -63,7 +63,7 @@ struct Call {
     /* A job or new text has run beside other work, which may have held its memory. */
     _Atomic bool had_company;
     bool must_run_alone;  /* so it lacked memory, and is ready to be run again */
-    bool lacked_copy;     /* of the pairs that a snapshot of its model reads, and nothing else */
+    bool lacked_copy;     /* of the pairs that a snapshot of its model reads, at its last try */
     Store *store_to_sync; /* before the answer */
 
     /* Private. */

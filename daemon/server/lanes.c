@@ -330,7 +330,7 @@ static bool may_start(Lanes *lanes, const ModelQueue *queue, const Request *writ
         !has_thread(lanes, queue, lane_of(writer)) || awaits_memory(lanes, queue, writer))
         return false;
     if (writer->job && lanes->jobs_to_run_alone > 0 &&
-        (!writer->runs_alone || lanes->running[LANE_JOB] > 0))
+        (!writer->runs_alone || lanes->running[LANE_JOB] + queue->running[LANE_CHANGE] > 0))
         return false;
     return !call->target || g_queue_peek_head(&lanes_queue(lanes, call->target)->writers) == writer;
 }
@@ -389,10 +389,12 @@ static void start(Lanes *lanes, ModelQueue *queue, Request *request)
     if (request->job) {
         note_company(lanes, request);
         job_start(request->job);
-    } else if (passes_jobs(request)) {
+    } else if (call_has(request->call, HANDLER_ADDS_TEXT)) {
         note_company_of_text(lanes, queue, request);
     }
     request->stage = REQUEST_RUNNING;
+    if (request->runs_alone)
+        clear_way_for(queue, g_queue_peek_tail(&queue->writers));
     if (request->may_gather)
         gather(queue, request);
     lanes->running[lane_of(request)]++;
