@@ -92,7 +92,9 @@ static void answer_piece(Query *query, Worker *worker)
     g_autoptr(Packer) params = g_steal_pointer(&worker->params);
     g_autoptr(Origin) origin = g_steal_pointer(&worker->origin);
     int64_t start = g_get_monotonic_time();
-    g_autoptr(Message) reply = invocation_call(invocation, query->method, params);
+    /* After a failure, a call could only spend its retry time again. */
+    g_autoptr(Message) reply =
+        query->has_failed ? NULL : invocation_call(invocation, query->method, params);
     choose_piece_size(query, worker->size, g_get_monotonic_time() - start);
     Answer answer = {.result = reply ? message_root(reply) : NULL,
                      .origin = origin,
