@@ -178,6 +178,7 @@ def test_prose_is_read_as_it_stands_without_a_word(read, prose):
     ('{"text": "It is &amp;quot;hot"}', ["--strip-tags"], "escaped twice"),
     ("id,text\n1,It is hot.\n2,<script>go()</script>\n", [], "<script> is counted as text"),
     ("It is.\n<style>\np {}\n</style>\n", ["--strip-tags"], "--input-format html"),
+    ("It is.\n<script>\ngo()\n</script >\n", ["--strip-tags"], "--input-format html"),
     ('{"text": "a"}\n{"text": null}\n{"text": ""}\n', [], "2 records, the first at line 2"),
     ("id,text\n1,It is hot.\n2,\n", [], "null or empty in 1 record, at line 3"),
     ("# Exported\n1\tThe soup was hot.\n2\tWe came back.\n", [], "looks like a table"),

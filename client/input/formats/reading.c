@@ -32,8 +32,7 @@ static void append_line(Reading *reading, GString *out, const char *text, size_t
     }
     g_autofree char *line = g_strndup(text, size);
     tags_blank_code(line);
-    if (!reading->has_counted_code &&
-        (strcasestr(line, "</script>") || strcasestr(line, "</style>"))) {
+    if (!reading->has_counted_code && tags_close_code(line)) {
         reading->has_counted_code = true;
         reading_notice(reading, "a script or style of several lines is counted as text; "
                                 "--input-format html leaves it out");

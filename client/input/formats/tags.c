@@ -213,6 +213,11 @@ void tags_blank_code(char *text)
     blank_between(text, "<style", "</style");
 }
 
+bool tags_close_code(char *text)
+{
+    return find_named(text, "</script") || find_named(text, "</style");
+}
+
 const char *tags_find(const char *text, size_t size, size_t *length)
 {
     return next_tag(text, text + size, length, &(bool){false});

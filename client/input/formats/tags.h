@@ -23,6 +23,8 @@ void tags_decode(const char *line, size_t size, GString *out);
 
 /* Overwrites whole scripts and styles with spaces. Lines keep their places. */
 void tags_blank_code(char *text);
+/* Whether a script or a style ends here. */
+bool tags_close_code(char *text);
 
 /* The first tag and its length, or NULL. Here, above and below, a NUL or \n must follow. */
 const char *tags_find(const char *text, size_t size, size_t *length);
