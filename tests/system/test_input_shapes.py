@@ -28,6 +28,9 @@ def vertical(row, before="", after="\n"):
 SHAPES = {
     "csv": (".csv", table(",")),
     "semicolons and a title": (".csv", "Reviews;;\n;;\n" + table(";", ("ID", "Label", "Text"))),
+    "merged cells above the heading": (".csv", "Details,Values,\n" + table(",")),
+    "a heading of two full rows": (".tsv", "key\tdata\tdata\n" + table("\t")),
+    "a dated title": (".csv", "Exported on;2024-02-13;\nBy;Ann Lee;\n" + table(";")),
     "excel's separator line": (".csv", "sep=;\r\n" + table(";").replace("\n", "\r\n")),
     "quoted": (".csv", 'text,note\n"The soup\nwas hot.","a ""b"", c"\n\nWe came back.,a 5" disk\n'),
     "joined tables": (".csv", table(",", rows=ROWS[:1]) + table(",", rows=ROWS[1:])),
@@ -241,6 +244,13 @@ def test_xml_reads_no_other_file(read, tmp_path):
     content = f'<!DOCTYPE a SYSTEM "{other}" [<!ENTITY e SYSTEM "{other}">]><a>b &e;</a>'
     text, done = read(write(tmp_path / "a.xml", content))
     assert done.returncode == 3 and "Entity 'e'" in done.stderr and "elsewhere" not in text
+
+
+@pytest.mark.parametrize("first, text", [("1,Yes", "Yes"), ("a,It is.", "It is .")])
+def test_a_record_above_a_row_like_a_heading_is_no_title(read, tmp_path, first, text):
+    content = f"{first}\nb,comment\n3,The soup was hot.\n4,We came back.\n"
+    found, done = read("--text-field", 2, write(tmp_path / "a.csv", content))
+    assert found == f"{text} | comment | {SOUP}", done.stderr
 
 
 def test_tabs_leave_quotes_to_the_text(read):

@@ -1,6 +1,7 @@
 /* Each separator is tried on the sample. The one wins under which most rows have the same width,
  * and more so if that gives several columns, or a heading that names the text. Rows above the table
- * that have another width, or one cell, are its title.
+ * that have another width, or one cell, are its title. So are those above a heading that names the
+ * text, if they plainly hold none.
  *
  * Without such a heading, the text is the column of phrases, if only one is like that or one is
  * much the longest. */
@@ -138,6 +139,19 @@ static unsigned score_of(const Layout *layout)
            (layout->width > 1 ? WEIGHT_OF_COLUMNS : 1);
 }
 
+/* Whether a row above a named heading is no record: it has nothing in the text's column, or no
+ * phrase there and no number where the first record has one. */
+static bool is_no_record(const GPtrArray *rows, unsigned row, const Layout *layout)
+{
+    const char *text = cell_at(rows, row, layout->column);
+    unsigned record = MIN(layout->first_row + 1, rows->len - 1);
+    bool lacks_number = false;
+    for (unsigned column = 0; column < layout->width; column++)
+        lacks_number |=
+            is_number(cell_at(rows, record, column)) && !is_number(cell_at(rows, row, column));
+    return !*text || (lacks_number && !is_phrase(text));
+}
+
 /* A row is passed over as a title only for a heading's sake, lest it be text. */
 static Layout find_top(const GPtrArray *rows, const char *field)
 {
@@ -147,7 +161,8 @@ static Layout find_top(const GPtrArray *rows, const char *field)
         bool follows_title = filled_cells(rows, top) > 1 || layout.is_named;
         for (unsigned row = 0; row < top; row++)
             follows_title &= width_at(rows, row) != layout.width ||
-                             (filled_cells(rows, row) == 1 && layout.width > 1);
+                             (filled_cells(rows, row) == 1 && layout.width > 1) ||
+                             (layout.is_named && is_no_record(rows, row, &layout));
         bool is_heading = true;
         for (unsigned column = 0; column < layout.width; column++)
             is_heading &= could_be_heading(cell_at(rows, top, column));
