@@ -22,12 +22,12 @@ def test_status_devices_describe_and_metrics_print_for_people(lgctl):
 
 
 def test_models_are_created_listed_and_dropped(lgctl):
-    assert lgctl("create", "narrow", "--window", 2)["window"] == 2
-    assert "exists already" in lgctl.text("create", "narrow", "--window", 2)
-    assert "\nnarrow " in lgctl.text("models")
-    assert lgctl("drop", "narrow") == {"model": "narrow"}
-    assert "narrow" not in lgctl.text("models")
-    assert lgctl.run("drop", "narrow").returncode == 4
+    assert lgctl("create", "listed", "--window", 2)["window"] == 2
+    assert "exists already" in lgctl.text("create", "listed", "--window", 2)
+    assert "\nlisted " in lgctl.text("models")
+    assert lgctl("drop", "listed") == {"model": "listed"}
+    assert "listed" not in lgctl.text("models")
+    assert lgctl.run("drop", "listed").returncode == 4
 
 
 def test_drop_without_a_name_drops_nothing(lgctl):
