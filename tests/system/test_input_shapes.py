@@ -31,6 +31,9 @@ SHAPES = {
     "merged cells above the heading": (".csv", "Details,Values,\n" + table(",")),
     "a heading of two full rows": (".tsv", "key\tdata\tdata\n" + table("\t")),
     "a dated title": (".csv", "Exported on;2024-02-13;\nBy;Ann Lee;\n" + table(";")),
+    "a record with a heading's word": (".csv", "type,description,rating\n"
+                                               "comment,The soup was hot.,\n"
+                                               "review,We came back.,5\n", "--text-field", 2),
     "excel's separator line": (".csv", "sep=;\r\n" + table(";").replace("\n", "\r\n")),
     "quoted": (".csv", 'text,note\n"The soup\nwas hot.","a ""b"", c"\n\nWe came back.,a 5" disk\n'),
     "joined tables": (".csv", table(",", rows=ROWS[:1]) + table(",", rows=ROWS[1:])),
@@ -246,7 +249,8 @@ def test_xml_reads_no_other_file(read, tmp_path):
     assert done.returncode == 3 and "Entity 'e'" in done.stderr and "elsewhere" not in text
 
 
-@pytest.mark.parametrize("first, text", [("1,Yes", "Yes"), ("a,It is.", "It is .")])
+@pytest.mark.parametrize("first, text", [
+    ("1,Yes", "Yes"), ("a,It is", "It is"), ("a,Great!", "Great !")])
 def test_a_record_above_a_row_like_a_heading_is_no_title(read, tmp_path, first, text):
     content = f"{first}\nb,comment\n3,The soup was hot.\n4,We came back.\n"
     found, done = read("--text-field", 2, write(tmp_path / "a.csv", content))

@@ -140,16 +140,19 @@ static unsigned score_of(const Layout *layout)
 }
 
 /* Whether a row above a named heading is no record: it has nothing in the text's column, or no
- * phrase there and no number where the first record has one. */
+ * phrase there and no number where the first record has one. A record can hold a word such as
+ * `comment` too, so the heading must stand over a phrase. */
 static bool is_no_record(const GPtrArray *rows, unsigned row, const Layout *layout)
 {
     const char *text = cell_at(rows, row, layout->column);
     unsigned record = MIN(layout->first_row + 1, rows->len - 1);
+    if (!is_phrase(cell_at(rows, record, layout->column)))
+        return false;
     bool lacks_number = false;
     for (unsigned column = 0; column < layout->width; column++)
         lacks_number |=
             is_number(cell_at(rows, record, column)) && !is_number(cell_at(rows, row, column));
-    return !*text || (lacks_number && !is_phrase(text));
+    return !*text || (lacks_number && could_be_heading(text) && !is_phrase(text));
 }
 
 /* A row is passed over as a title only for a heading's sake, lest it be text. */
