@@ -56,12 +56,16 @@ typedef struct {
     }
 #define TRIAL_COUNT 5u
 
-/* A word's tokens in which another group has more than this part of its own group's share. */
-#define PARTING_RATIO 0.15f
+/* A word's tokens in which another group has more than some part of its own group's share. */
 typedef struct {
     uint count;
     float roots[CONTEXT_GROUPS]; /* of the groups' shares, summed */
 } Parting;
+
+/* How often each group, and last the boundary, stands on the left and on the right. */
+typedef struct {
+    uint sides[2][CONTEXT_GROUPS + 1];
+} Neighbours;
 
 /* No group is taken to be less likely than this, so that one token cannot prove a sense. */
 #define LEAST_SHARE 1e-5f

@@ -78,11 +78,12 @@ try_senses(__global const WordSenses *words, uint word_count, __global const uin
 }
 
 /* For each of the `chosen` words and each group: takes the rows in which the group has more than
- * PARTING_RATIO of the share of the word's first sense, and sums their roots. The word's own group
- * takes all its rows. A work-item for each word and group. */
+ * `ratio` of the share of the word's first sense, and sums their roots. The word's own group takes
+ * all its rows, since the ratio is under 1. A work-item for each word and group. */
 KERNEL(16)
 try_partings(__global const WordSenses *words, __global const uint *chosen, uint chosen_count,
-             __global const uint *starts, __global const float *roots, __global Parting *partings)
+             __global const uint *starts, __global const float *roots, float ratio,
+             __global Parting *partings)
 {
     uint at = get_global_id(0), group = at % CONTEXT_GROUPS, count = 0;
     if (at >= chosen_count * CONTEXT_GROUPS)
@@ -91,7 +92,7 @@ try_partings(__global const WordSenses *words, __global const uint *chosen, uint
     float8 sums[GROUP_CHUNKS] = {0};
     for (uint row = starts[word] - starts[0]; row < starts[word + 1] - starts[0]; row++) {
         __global const float *own = roots + row * CONTEXT_GROUPS;
-        if (own[group] * own[group] <= PARTING_RATIO * own[home] * own[home])
+        if (own[group] * own[group] <= ratio * own[home] * own[home])
             continue;
         count++;
 #pragma unroll
@@ -152,4 +153,20 @@ count_cases(__global const uint *cells, __global const uint *tokens, uint length
     uint place = get_global_id(0);
     if (place < length && cells[place] != BOUNDARY_CELL)
         atomic_inc(totals + labels[tokens[place]] * CELL_CASES + CELL_CASE(cells[place]));
+}
+
+/* Counts the groups beside each label's tokens. `groups` has one for each token. */
+KERNEL(GROUP)
+count_neighbours(__global const uint *cells, __global const uint *tokens, uint length,
+                 __global const uint *labels, __global const uint *groups,
+                 __global Neighbours *totals)
+{
+    uint place = get_global_id(0);
+    if (place >= length || cells[place] == BOUNDARY_CELL)
+        return;
+    for (uint side = 0; side < 2; side++) {
+        uint beside = place + 2 * side - 1;
+        uint group = cells[beside] == BOUNDARY_CELL ? CONTEXT_GROUPS : groups[tokens[beside]];
+        atomic_inc(&totals[labels[tokens[place]]].sides[side][group]);
+    }
 }

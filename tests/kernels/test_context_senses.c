@@ -89,11 +89,12 @@ Test(context_senses, mixing_gains_agree_with_the_reference)
 Test(context_senses, partings_agree_with_plain_loops)
 {
     enum { WORD = 2 };
+    const float ratio = 0.15F;
     g_auto(Sample) sample = sample_new();
     g_autoptr(Buffer) chosen = buffer_from(test_task, &(uint32_t){WORD}, sizeof(uint32_t));
     g_autoptr(Buffer) found = buffer_new(test_task, sizeof(Parting[CONTEXT_GROUPS]));
     launch(test_task, "context/senses.try_partings", CONTEXT_GROUPS, sample.device_words, chosen, 1,
-           sample.device_starts, sample.device_rows, found);
+           sample.device_starts, sample.device_rows, ratio, found);
     g_autofree Parting *partings = buffer_download(test_task, found, buffer_size(found));
     assert_task_ok();
     for (uint32_t group = 0; group < CONTEXT_GROUPS; group++) {
@@ -101,7 +102,7 @@ Test(context_senses, partings_agree_with_plain_loops)
         for (uint32_t row = starts[WORD]; row < starts[WORD + 1]; row++) {
             const float *roots = row_of(&sample, row);
             bool is_parted =
-                powf(roots[group] / roots[sample.words[WORD].senses[0].group], 2) > PARTING_RATIO;
+                powf(roots[group] / roots[sample.words[WORD].senses[0].group], 2) > ratio;
             expected.count += is_parted;
             for (uint32_t i = 0; i < CONTEXT_GROUPS && is_parted; i++)
                 expected.roots[i] += roots[i];
@@ -189,6 +190,27 @@ Test(context_senses, profiles_agree_with_the_reference)
         cr_assert_arr_eq(profiles[id].tokens, expected[id].tokens, sizeof expected[id].tokens);
         assert_near(profile_cosine(profiles[id].profile, expected[id].profile, NO_ID), 1, 1e-4);
     }
+}
+
+Test(context_senses, neighbours_agree_with_plain_loops)
+{
+    g_auto(ContextFixture) fixture = context_fixture_new(test_size(60, 8));
+    const Passage *passage = fixture.passage;
+    uint32_t word_count = fixture.model->counts->vocabulary->word_count;
+    g_autofree Neighbours *found =
+        neighbours_of_labels(test_task, &fixture.text, fixture.stream, passage->words, word_count);
+    g_autofree uint32_t *words = download_uints(passage->words, passage->token_count);
+    g_autofree uint32_t *tags = download_uints(fixture.tags, passage->token_count);
+    assert_task_ok();
+    g_autofree Neighbours *expected = g_new0(Neighbours, word_count);
+    for (uint32_t sentence = 0; sentence < passage->sentence_count; sentence++) {
+        uint32_t first = passage->host_starts[sentence], end = passage->host_starts[sentence + 1];
+        for (uint32_t token = first; token < end; token++) {
+            expected[words[token]].sides[0][token > first ? tags[token - 1] : CONTEXT_GROUPS]++;
+            expected[words[token]].sides[1][token + 1 < end ? tags[token + 1] : CONTEXT_GROUPS]++;
+        }
+    }
+    cr_assert_arr_eq(found, expected, word_count * sizeof *found);
 }
 
 Test(context_senses, regrouping_joins_classes_that_were_parted_at_random)

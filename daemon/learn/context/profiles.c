@@ -87,6 +87,17 @@ LabelProfile *profiles_of_labels(Task *task, const ContextModel *model, const Ta
     return profiles;
 }
 
+Neighbours *neighbours_of_labels(Task *task, const TaggedText *text, const Stream *stream,
+                                 const Buffer *labels, uint32_t label_count)
+{
+    size_t size = label_count * sizeof(Neighbours);
+    g_autoptr(Buffer) groups = tagged_text_groups(task, text);
+    g_autoptr(Buffer) totals = buffer_zeroed(task, size);
+    launch(task, "context/senses.count_neighbours", stream->length, stream->cells, stream->tokens,
+           stream->length, labels, groups, totals);
+    return buffer_download(task, totals, size);
+}
+
 double profile_cosine(const double *one, const double *other, uint32_t left_out)
 {
     double product = 0, one_square = 0, other_square = 0;

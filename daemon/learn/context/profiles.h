@@ -19,6 +19,9 @@ Buffer *sample_places(Task *task, const ContextModel *model, const TaggedText *t
 /* `labels` has a uint below `label_count` for each token. The caller frees the result. */
 LabelProfile *profiles_of_labels(Task *task, const ContextModel *model, const TaggedText *text,
                                  const Stream *stream, const Buffer *labels, uint32_t label_count);
+/* The same for the groups that do stand beside the tokens. */
+Neighbours *neighbours_of_labels(Task *task, const TaggedText *text, const Stream *stream,
+                                 const Buffer *labels, uint32_t label_count);
 
 static inline double label_tokens(const LabelProfile *label)
 {

@@ -1,6 +1,9 @@
-/* The two classes that cost least by Ward's criterion are merged, again and again. A class is a
- * point: its profile, and the roots of the shares of its tokens that have each look. Its mass is a
- * low power of its tokens, so that large classes of one kind join before small ones of two. */
+/* The two classes that cost least by Ward's criterion are merged, again and again.
+ *
+ * A class is a point: what the network expects around its tokens, the groups that do stand beside
+ * them, their looks, and how common their words are. Its mass grows with that commonness and not
+ * with its tokens, so the many kinds of noun that a large text has join before two classes of
+ * function words do. */
 #include "daemon/learn/context/regroup.h"
 
 #include <math.h>
@@ -11,16 +14,21 @@
 
 enum { LOOK_PUNCTUATION, LOOK_DIGITS, LOOK_LOWER_CASE, LOOK_CAPITALISED, LOOK_COUNT };
 
-static const double LOOK_WEIGHT = 0.5;
-static const double MASS_EXPONENT = 0.25;
+/* On squared distances, beside the profile's 1. Commonness is in bits. */
+static const double LOOK_WEIGHT = 1.5, SIDE_WEIGHT = 1, COMMONNESS_WEIGHT = 0.01;
+static const double MASS_EXPONENT = 0.45;
 /* Marks of punctuation differ in context, and are one kind of token all the same. */
 static const double PUNCTUATION_FACTOR = 0.15;
 
+/* All but the mass and the home are means over the class's tokens. */
 typedef struct {
     double tokens; /* 0 once it is absorbed */
+    double mass;   /* of a fine class: the geometric mean of its tokens' words' counts */
+    double commonness;
     double profile[CONTEXT_GROUPS];
-    double looks[LOOK_COUNT]; /* in tokens */
-    uint32_t home;            /* the class that absorbed it, or itself */
+    double sides[2][CONTEXT_GROUPS + 1];
+    double looks[LOOK_COUNT];
+    uint32_t home; /* the class that absorbed it, or itself */
 } Point;
 
 static bool has_digit(const char *spelling)
@@ -31,64 +39,97 @@ static bool has_digit(const char *spelling)
     return false;
 }
 
+static void add_word(Point *point, const Word *word, double capitals)
+{
+    double count = (double)MAX(word->count, 1);
+    point->tokens += count;
+    point->commonness += count * log2(count);
+    if (punctuation_marks(word->spelling)) {
+        point->looks[LOOK_PUNCTUATION] += count;
+    } else if (has_digit(word->spelling)) {
+        point->looks[LOOK_DIGITS] += count;
+    } else {
+        point->looks[LOOK_CAPITALISED] += count * capitals;
+        point->looks[LOOK_LOWER_CASE] += count * (1 - capitals);
+    }
+}
+
+/* Once it has all its words. */
+static void finish_point(Point *point, const LabelProfile *label, const Neighbours *neighbours)
+{
+    double tokens = MAX(point->tokens, 1), seen = MAX(label_tokens(label), 1);
+    point->commonness /= tokens;
+    point->mass = exp2(point->commonness);
+    memcpy(point->profile, label->profile, sizeof point->profile);
+    for (uint32_t side = 0; side < 2; side++)
+        for (uint32_t group = 0; group <= CONTEXT_GROUPS; group++)
+            point->sides[side][group] = neighbours->sides[side][group] / seen;
+    for (uint32_t look = 0; look < LOOK_COUNT; look++)
+        point->looks[look] /= tokens;
+}
+
 static Point *points_of(const Vocabulary *vocabulary, const Classes *fine,
-                        const LabelProfile *profiles)
+                        const LabelProfile *profiles, const Neighbours *neighbours)
 {
     Point *points = g_new0(Point, fine->class_count);
-    for (uint32_t id = 0; id < fine->class_count; id++) {
-        memcpy(points[id].profile, profiles[id].profile, sizeof points[id].profile);
-        points[id].home = id;
-    }
     for (uint32_t word = 0; word < fine->word_count; word++) {
-        const char *spelling = vocabulary->words[word].spelling;
         uint32_t id = fine->word_classes[word];
-        double count = (double)MAX(vocabulary->words[word].count, 1);
-        points[id].tokens += count;
-        if (punctuation_marks(spelling)) {
-            points[id].looks[LOOK_PUNCTUATION] += count;
-        } else if (has_digit(spelling)) {
-            points[id].looks[LOOK_DIGITS] += count;
-        } else {
-            points[id].looks[LOOK_CAPITALISED] += count * label_capitals(&profiles[id]);
-            points[id].looks[LOOK_LOWER_CASE] += count * (1 - label_capitals(&profiles[id]));
-        }
+        add_word(&points[id], &vocabulary->words[word], label_capitals(&profiles[id]));
+    }
+    for (uint32_t id = 0; id < fine->class_count; id++) {
+        finish_point(&points[id], &profiles[id], &neighbours[id]);
+        points[id].home = id;
     }
     return points;
 }
 
-static bool is_punctuation(const Point *point)
+static double square(double value)
 {
-    return 2 * point->looks[LOOK_PUNCTUATION] > point->tokens;
+    return value * value;
+}
+
+/* The squared distance between the roots of two lists of shares. */
+static double distance_of_shares(const double *one, const double *other, uint32_t count)
+{
+    double distance = 0;
+    for (uint32_t i = 0; i < count; i++)
+        distance += one[i] + other[i] - 2 * sqrt(one[i] * other[i]);
+    return distance;
 }
 
 static double merging_cost(const Point *one, const Point *other)
 {
     if (one == other || one->tokens == 0 || other->tokens == 0)
         return INFINITY;
-    double distance = 0;
-    for (uint32_t group = 0; group < CONTEXT_GROUPS; group++) {
-        double gap = one->profile[group] - other->profile[group];
-        distance += gap * gap;
-    }
-    for (uint32_t look = 0; look < LOOK_COUNT; look++) {
-        double gap =
-            sqrt(one->looks[look] / one->tokens) - sqrt(other->looks[look] / other->tokens);
-        distance += LOOK_WEIGHT * gap * gap;
-    }
-    if (is_punctuation(one) && is_punctuation(other))
+    double distance = COMMONNESS_WEIGHT * square(one->commonness - other->commonness) +
+                      LOOK_WEIGHT * distance_of_shares(one->looks, other->looks, LOOK_COUNT);
+    for (uint32_t group = 0; group < CONTEXT_GROUPS; group++)
+        distance += square(one->profile[group] - other->profile[group]);
+    for (uint32_t side = 0; side < 2; side++)
+        distance += SIDE_WEIGHT *
+                    distance_of_shares(one->sides[side], other->sides[side], CONTEXT_GROUPS + 1);
+    if (one->looks[LOOK_PUNCTUATION] > 0.5 && other->looks[LOOK_PUNCTUATION] > 0.5)
         distance *= PUNCTUATION_FACTOR;
-    return distance / (pow(one->tokens, -MASS_EXPONENT) + pow(other->tokens, -MASS_EXPONENT));
+    return distance / (pow(one->mass, -MASS_EXPONENT) + pow(other->mass, -MASS_EXPONENT));
+}
+
+static void blend(double *means, const double *others, uint32_t count, double part)
+{
+    for (uint32_t i = 0; i < count; i++)
+        means[i] += (others[i] - means[i]) * part;
 }
 
 static void absorb(Point *points, uint32_t count, uint32_t kept, uint32_t absorbed)
 {
     Point *one = &points[kept], *other = &points[absorbed];
     one->tokens += other->tokens;
-    for (uint32_t group = 0; group < CONTEXT_GROUPS; group++)
-        one->profile[group] +=
-            (other->profile[group] - one->profile[group]) * other->tokens / one->tokens;
-    for (uint32_t look = 0; look < LOOK_COUNT; look++)
-        one->looks[look] += other->looks[look];
+    one->mass += other->mass;
+    double part = other->tokens / one->tokens;
+    blend(&one->commonness, &other->commonness, 1, part);
+    blend(one->profile, other->profile, CONTEXT_GROUPS, part);
+    for (uint32_t side = 0; side < 2; side++)
+        blend(one->sides[side], other->sides[side], CONTEXT_GROUPS + 1, part);
+    blend(one->looks, other->looks, LOOK_COUNT, part);
     other->tokens = 0;
     for (uint32_t id = 0; id < count; id++)
         points[id].home = points[id].home == absorbed ? kept : points[id].home;
@@ -136,9 +177,11 @@ uint32_t *context_regroup(Task *task, const ContextModel *model, const TaggedTex
         gather_uints(task, fine->device_word_classes, passage->words, 0, passage->token_count);
     g_autofree LabelProfile *profiles =
         profiles_of_labels(task, model, text, stream, labels, fine->class_count);
-    if (!profiles)
+    g_autofree Neighbours *neighbours =
+        neighbours_of_labels(task, text, stream, labels, fine->class_count);
+    if (!task_ok(task))
         return NULL;
-    g_autofree Point *points = points_of(text->counts->vocabulary, fine, profiles);
+    g_autofree Point *points = points_of(text->counts->vocabulary, fine, profiles, neighbours);
     merge_down(points, fine->class_count, class_count);
 
     g_autofree uint32_t *numbers = g_new0(uint32_t, fine->class_count);

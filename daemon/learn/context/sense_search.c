@@ -5,21 +5,17 @@
  *
  * - Mixing: its tokens are much likelier if some of them belong to that group. This finds the verb
  *   in "work", and the name in "bush".
- * - Parting: a word that fills much of its class always fits it, since the class was made for it.
- *   So it is parted if the tokens where the other group could stand are just like that group's, and
- *   unlike the word's other tokens. This finds the preposition in "to". Once the network has been
- *   trained on the parted tokens, mixing finds that sense too. */
+ * - Parting, in parting.c: for a word that fills much of its class, and so always fits it. */
+#include "daemon/learn/context/sense_search.h"
+
 #include <stdlib.h>
 
 #include "daemon/device/primitives.h"
-#include "daemon/learn/context/profiles.h"
 #include "daemon/learn/counts/punctuation.h"
 
-enum {
-    FEWEST_TOKENS = 4,    /* of a word that is tested */
-    BLOCK_ROWS = 1 << 17, /* whole words of about so many tokens are tested at once */
-    FEWEST_TO_PART = 100,
-};
+enum { FEWEST_TOKENS = 4 }; /* of a word that is tested */
+/* Whole words of about so many tokens are tested at once. */
+enum { CPU_BLOCK_ROWS = 1 << 17, GPU_BLOCK_ROWS = 1 << 20 };
 static const uint32_t SAMPLED_TOKENS = 400;
 
 /* Groups are unlike if their profiles' cosine is under this, or only one has capitals. */
@@ -31,36 +27,6 @@ static const double LEAST_GAIN_A_TOKEN = 0.08;
 static const double LEAST_CASE_SHARE = 0.02;
 /* A sense with less of its word's tokens is dropped. */
 static const double LEAST_SENSE_SHARE = 0.02;
-
-/* Parting is for words with this much of their group's tokens. */
-static const double LEAST_PART_OF_GROUP = 0.15;
-/* The parted tokens are between these shares of the word's. */
-static const double LEAST_PARTED = 0.12, MOST_PARTED = 0.75;
-/* The other group has this share in their contexts. */
-static const double LEAST_PARTED_SHARE = 0.1;
-/* Their profile's cosines, the word's own group left out: with that group's, and with the rest's.
- */
-static const double LEAST_LIKENESS = 0.95;
-static const double MOST_LIKENESS_TO_REST = 0.75;
-/* A small text's profiles are so noisy that only the plainest partings can be trusted. */
-static const uint32_t SMALL_TEXT_TOKENS = 150000;
-static const double MOST_LIKENESS_IN_SMALL_TEXT = 0.4;
-
-typedef struct {
-    Task *task;
-    const ContextModel *model;
-    const TaggedText *text;
-    const Stream *stream;
-    LabelProfile *groups;
-    double shares[CONTEXT_GROUPS];          /* of all tokens */
-    uint32_t classes[CONTEXT_GROUPS];       /* each group's first class, or NO_ID */
-    uint64_t unlike_groups[CONTEXT_GROUPS]; /* a bit for each */
-    float factors[CELL_CASES][CONTEXT_GROUPS];
-    Buffer *device_factors;
-    Buffer *places; /* the sample, word by word */
-    GArray *words;  /* WordSenses */
-    GArray *starts; /* uint32_t: each word's first index in `places`, and then their number */
-} Search;
 
 static void search_clear(Search *search)
 {
@@ -143,8 +109,7 @@ static void take_sample(Search *search)
     }
 }
 
-/* The groups in which the word could have a further sense, as bits. */
-static uint64_t open_groups(const Search *search, const WordSenses *word)
+uint64_t search_open_groups(const Search *search, const WordSenses *word)
 {
     uint32_t count = sense_count(word);
     if (count == MAX_SENSES || punctuation_marks(search->model->words->list[word->symbol].folded))
@@ -155,18 +120,10 @@ static uint64_t open_groups(const Search *search, const WordSenses *word)
     return open;
 }
 
-static void add_sense(const Search *search, WordSenses *word, uint32_t group, float weight)
+void search_add_sense(const Search *search, WordSenses *word, uint32_t group, float weight)
 {
     word->senses[sense_count(word)] = (Sense){group, search->classes[group], .weight = weight};
 }
-
-/* Some of the search's words, with their tokens' fits and profiles. */
-typedef struct {
-    WordSenses *words;
-    const uint32_t *starts;
-    uint32_t count;
-    Buffer *device_words, *device_starts, *fits, *profiles;
-} Block;
 
 static void upload_words(Task *task, const Block *block)
 {
@@ -176,7 +133,7 @@ static void upload_words(Task *task, const Block *block)
 static void mix_in(const Search *search, WordSenses *word, uint32_t tokens, const float *gains,
                    const float *weights)
 {
-    uint64_t open = open_groups(search, word);
+    uint64_t open = search_open_groups(search, word);
     double best_gain = LEAST_GAIN + LEAST_GAIN_A_TOKEN * tokens;
     uint32_t best = NO_ID;
     for (uint32_t group = 0; group < CONTEXT_GROUPS; group++) {
@@ -189,7 +146,7 @@ static void mix_in(const Search *search, WordSenses *word, uint32_t tokens, cons
         return;
     for (uint32_t i = 0; i < MAX_SENSES; i++)
         word->senses[i].weight *= 1 - weights[best];
-    add_sense(search, word, best, weights[best]);
+    search_add_sense(search, word, best, weights[best]);
 }
 
 static void try_mixing(const Search *search, const Block *block)
@@ -207,73 +164,6 @@ static void try_mixing(const Search *search, const Block *block)
     for (size_t i = 0; i < block->count; i++)
         mix_in(search, &block->words[i], block->starts[i + 1] - block->starts[i],
                gains + i * CONTEXT_GROUPS, weights + i * CONTEXT_GROUPS);
-}
-
-/* How much of the word the group would take, if the parting passes the test; else 0. */
-static double parting_worth(const Search *search, const Parting *partings, uint32_t home,
-                            uint32_t group)
-{
-    double part = (double)partings[group].count / partings[home].count;
-    if (!(part >= LEAST_PARTED && part <= MOST_PARTED))
-        return 0;
-    double parted[CONTEXT_GROUPS], rest[CONTEXT_GROUPS];
-    for (uint32_t i = 0; i < CONTEXT_GROUPS; i++) {
-        parted[i] = partings[group].roots[i];
-        rest[i] = partings[home].roots[i] - parted[i];
-    }
-    double root = parted[group] / partings[group].count;
-    bool is_small = search->text->passage->token_count < SMALL_TEXT_TOKENS;
-    double most_likeness = is_small ? MOST_LIKENESS_IN_SMALL_TEXT : MOST_LIKENESS_TO_REST;
-    bool passes = root * root >= LEAST_PARTED_SHARE &&
-                  profile_cosine(parted, search->groups[group].profile, home) >= LEAST_LIKENESS &&
-                  profile_cosine(parted, rest, home) <= most_likeness;
-    return passes ? part * root * root : 0;
-}
-
-static void part_word(const Search *search, WordSenses *word, const Parting *partings)
-{
-    uint64_t open = open_groups(search, word);
-    uint32_t home = word->senses[0].group, best = NO_ID;
-    double best_worth = 0;
-    for (uint32_t group = 0; group < CONTEXT_GROUPS; group++) {
-        double worth = open >> group & 1 ? parting_worth(search, partings, home, group) : 0;
-        if (worth > best_worth) {
-            best = group;
-            best_worth = worth;
-        }
-    }
-    /* With this weight, the sense takes just the parted tokens from the first. */
-    if (best != NO_ID)
-        add_sense(search, word, best,
-                  word->senses[0].weight / PARTING_RATIO *
-                      (float)(search->shares[best] / search->shares[home]));
-}
-
-static bool may_part(const Search *search, const Block *block, uint32_t i)
-{
-    const WordSenses *word = &block->words[i];
-    double share = (double)search->model->words->list[word->symbol].count /
-                   (double)search->text->counts->token_count;
-    return block->starts[i + 1] - block->starts[i] >= FEWEST_TO_PART &&
-           share >= LEAST_PART_OF_GROUP * search->shares[word->senses[0].group];
-}
-
-static void try_parting(const Search *search, const Block *block)
-{
-    Task *task = search->task;
-    g_autofree uint32_t *chosen = g_new(uint32_t, block->count);
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < block->count; i++)
-        if (may_part(search, block, i))
-            chosen[count++] = i;
-    size_t size = count * sizeof(Parting[CONTEXT_GROUPS]);
-    g_autoptr(Buffer) device_chosen = buffer_from(task, chosen, count * sizeof *chosen);
-    g_autoptr(Buffer) found = buffer_new(task, size);
-    launch(task, "context/senses.try_partings", (size_t)count * CONTEXT_GROUPS, block->device_words,
-           device_chosen, count, block->device_starts, block->profiles, found);
-    g_autofree Parting *partings = buffer_download(task, found, size);
-    for (size_t i = 0; i < count; i++)
-        part_word(search, &block->words[chosen[i]], partings + i * CONTEXT_GROUPS);
 }
 
 static void test_block(const Search *search, Pass *pass, uint32_t first, uint32_t count)
@@ -296,7 +186,7 @@ static void test_block(const Search *search, Pass *pass, uint32_t first, uint32_
                    search->device_factors, fits, profiles);
     for (uint32_t sense = 1; sense < MAX_SENSES; sense++)
         try_mixing(search, &block);
-    try_parting(search, &block);
+    search_part_words(search, &block);
     upload_words(task, &block);
     launch(task, "context/senses.share_senses", count, words, count, device_starts, fits);
     buffer_read(task, words, 0, count * sizeof(WordSenses), block.words);
@@ -307,7 +197,8 @@ static void test_words(const Search *search)
     Task *task = search->task;
     const uint32_t *starts = (const uint32_t *)search->starts->data;
     uint32_t count = search->words->len;
-    size_t most_rows = MIN(BLOCK_ROWS, buffer_room(task) / 4 / sizeof(float[CONTEXT_GROUPS]));
+    size_t block_rows = device_info(task->device)->is_gpu ? GPU_BLOCK_ROWS : CPU_BLOCK_ROWS;
+    size_t most_rows = MIN(block_rows, buffer_room(task) / 4 / sizeof(float[CONTEXT_GROUPS]));
     const Network *network = &search->model->network;
     g_autoptr(Pass) pass =
         pass_new(task, network, pass_good_capacity(task, network, starts[count]), 0);
