@@ -40,7 +40,10 @@ static void help(void *loop, void *unused G_GNUC_UNUSED)
 
 static uint32_t thread_count(void)
 {
-    return MIN(g_get_num_processors(), MOST_THREADS);
+    static size_t count; /* GLib reads a file for it */
+    if (g_once_init_enter(&count))
+        g_once_init_leave(&count, MIN(g_get_num_processors(), MOST_THREADS));
+    return count;
 }
 
 static void *start_helpers(void *unused G_GNUC_UNUSED)
