@@ -6,8 +6,9 @@
 
 #include "daemon/learn/links/prior.h"
 
-/* More passes raise the likelihood, but draw the links toward a chain of neighbours. */
-enum { PASSES = 4 };
+/* Passes mend the errors of a small text's traits. They also draw the links toward a chain of
+ * neighbours, so an ample text gets fewer. */
+enum { PASSES = 4, AMPLE_TEXT_PASSES = 2 };
 /* Each pass reads the next so many spans: more of them do not improve the model. */
 enum { PASS_SPANS = 3000, SPAN_LANES = 2 * MAX_SPAN_WORDS };
 
@@ -62,9 +63,14 @@ static void estimate(const uint64_t *counts, uint32_t tag_count, const double *p
     estimate_row(counts + roots, words, tag_count, prior + roots, model + roots);
 }
 
+static uint32_t pass_count(const Spans *spans)
+{
+    return is_ample(spans->word_count) ? AMPLE_TEXT_PASSES : PASSES;
+}
+
 uint32_t valence_steps(const Spans *spans)
 {
-    return PASSES + (spans->span_count + PASS_SPANS - 1) / PASS_SPANS;
+    return pass_count(spans) + (spans->span_count + PASS_SPANS - 1) / PASS_SPANS;
 }
 
 void valence_vote(Task *task, const Spans *spans, const View *view, const Traits *traits,
@@ -82,7 +88,7 @@ void valence_vote(Task *task, const Spans *spans, const View *view, const Traits
     estimate(counts, tag_count, prior, model);
     g_autoptr(Buffer) device_model = buffer_from(task, model, size * sizeof *model);
 
-    for (uint32_t pass = 0; pass < PASSES && progress_step(task, progress); pass++) {
+    for (uint32_t pass = 0; pass < pass_count(spans) && progress_step(task, progress); pass++) {
         buffer_fill(task, device_counts, 0, size * sizeof *counts, 0);
         launch(task, "links/valence.expect", taken * SPAN_LANES, spans->tokens, spans->starts,
                spans->cell_starts, pass * taken, spans->span_count, device_view, device_model,
