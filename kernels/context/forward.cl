@@ -3,13 +3,13 @@
 
 /* Fills the inputs: for each row, the vectors of `reach` cells on each side, in the text's order.
  * What lies beyond a boundary is 0, as are the rows from `count` on. A capital adds 1 to a vector's
- * first number. A work-item a chunk. */
+ * first number. A work-item takes `stretch` numbers of a vector, in whole chunks. */
 KERNEL(GROUP)
 read_windows(__global const uint *cells, __global const Symbol *symbols,
              __global const float *table, uint width, uint reach, __global const uint *places,
-             uint first, uint count, uint rows, __global float *inputs)
+             uint first, uint count, uint rows, uint stretch, __global float *inputs)
 {
-    uint at = get_global_id(0) * CHUNK, slot = at / width % (2 * reach);
+    uint at = get_global_id(0) * stretch, slot = at / width % (2 * reach);
     uint row = at / width / (2 * reach);
     if (row >= rows)
         return;
@@ -23,12 +23,14 @@ read_windows(__global const uint *cells, __global const Symbol *symbols,
         is_seen = cell != BOUNDARY_CELL;
         cell = is_seen ? cells[place] : cell;
     }
-    float8 chunk = 0.0f;
-    if (is_seen) {
-        chunk = vector_chunk(table, width, symbols + CELL_SYMBOL(cell), at % width);
-        chunk.s0 += at % width == 0 && CELL_CASE(cell) == CELL_CAPITALISED ? 1.0f : 0.0f;
+    for (uint number = at % width, end = at + stretch; at < end; at += CHUNK, number += CHUNK) {
+        float8 chunk = 0.0f;
+        if (is_seen) {
+            chunk = vector_chunk(table, width, symbols + CELL_SYMBOL(cell), number);
+            chunk.s0 += number == 0 && CELL_CASE(cell) == CELL_CAPITALISED ? 1.0f : 0.0f;
+        }
+        CHUNK_AT(inputs, at) = chunk;
     }
-    CHUNK_AT(inputs, at) = chunk;
 }
 
 /* Draws the words that a row's own word is weighed against. `bounds` are the prefix sums of the

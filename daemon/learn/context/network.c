@@ -136,9 +136,12 @@ void pass_run(Task *task, Pass *pass, const Stream *stream, const Buffer *places
     const Shape *shape = &network->shape;
     pass->count = count;
     pass->rows = padded_side(count);
-    launch(task, "context/forward.read_windows", (size_t)pass->rows * shape_side(shape, 0) / CHUNK,
-           stream->cells, stream->symbols, network->table, shape->width, shape->reach, places,
-           first, count, pass->rows, pass->values[0]);
+    /* A CPU would spend more on finding the word than on one chunk of its vector. */
+    uint32_t stretch = device_info(task->device)->is_gpu ? CHUNK : shape->width;
+    launch(task, "context/forward.read_windows",
+           (size_t)pass->rows * shape_side(shape, 0) / stretch, stream->cells, stream->symbols,
+           network->table, shape->width, shape->reach, places, first, count, pass->rows, stretch,
+           pass->values[0]);
     for (uint32_t i = 0; i < shape->layers; i++) {
         uint32_t depth = shape_side(shape, i), columns = shape_side(shape, i + 1);
         matrix_product(task, pass->method,
