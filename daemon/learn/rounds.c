@@ -9,7 +9,7 @@
 typedef struct {
     const Vocabulary *vocabulary;
     const Senses *senses;
-    const WordSenses **found; /* for each word; NULL if it has one */
+    const WordSenses **found; /* for each word; NULL if it has only one */
 } SenseLookup;
 
 static void look_up_senses(void *context, uint32_t first, uint32_t end)

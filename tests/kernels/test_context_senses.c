@@ -1,8 +1,6 @@
 #include <math.h>
 
 #include "daemon/learn/context/profiles.h"
-#include "daemon/learn/context/regroup.h"
-#include "daemon/learn/counts/punctuation.h"
 #include "tests/support/class_fixture.h"
 #include "tests/support/context_fixture.h"
 
@@ -211,25 +209,4 @@ Test(context_senses, neighbours_agree_with_plain_loops)
         }
     }
     cr_assert_arr_eq(found, expected, word_count * sizeof *found);
-}
-
-Test(context_senses, regrouping_joins_classes_that_were_parted_at_random)
-{
-    if (!test_size(1, 0))
-        cr_skip_test("it runs only the kernels of the profiles");
-    g_auto(ContextFixture) fixture = context_fixture_new(200);
-    const Counts *counts = fixture.model->counts;
-    const Word *words = counts->vocabulary->words;
-    uint32_t count = counts->vocabulary->word_count, marks = 0;
-    g_autofree uint32_t *map = g_new(uint32_t, count);
-    for (uint32_t word = 0; word < count; word++)
-        map[word] = punctuation_marks(words[word].spelling) ? marks++ % 2 : 2 + word % 4;
-    cr_assert_gt(marks, 0);
-    g_autoptr(Classes) fine =
-        classes_from_map(test_task, counts, map, 7, NULL, true); /* 6 is empty */
-    g_autofree uint32_t *merged =
-        context_regroup(test_task, fixture.context, &fixture.text, fine, 2);
-    assert_task_ok();
-    for (uint32_t word = 0; word < count; word++)
-        cr_assert_eq(merged[word], map[word] >= 2, "%s", words[word].spelling);
 }

@@ -152,30 +152,43 @@ static Accuracy accuracy_on(const Learner *learner, const Sentence *sentences, u
     return accuracy;
 }
 
-static Accuracy learn_language(bool is_verb_last, bool content_heads)
+/* In sentences: of about 20,000 words, and of enough for sure traits. */
+enum { SMALL_TEXT = 3000, AMPLE_TEXT = 12000 };
+
+static Accuracy learn_language(uint32_t training, bool is_verb_last, bool content_heads)
 {
     if (test_size(0, 1))
         cr_skip_test("learning needs more text than the race checker can take");
-    enum { TRAINING = 3000, HELD_OUT = 300 };
-    g_autofree Sentence *sentences = random_sentences(TRAINING + HELD_OUT, is_verb_last);
-    g_autofree char *text = text_of(sentences, TRAINING, false);
+    enum { HELD_OUT = 300 };
+    g_autofree Sentence *sentences = random_sentences(training + HELD_OUT, is_verb_last);
+    g_autofree char *text = text_of(sentences, training, false);
     g_auto(Learner) learner = learner_of(text, content_heads);
-    return accuracy_on(&learner, sentences + TRAINING, HELD_OUT);
+    return accuracy_on(&learner, sentences + training, HELD_OUT);
 }
 
-Test(link_model, recovers_the_links_of_both_word_orders)
+static void recover_both_word_orders(uint32_t training)
 {
     for (int is_verb_last = 0; is_verb_last < 2; is_verb_last++) {
-        Accuracy accuracy = learn_language(is_verb_last, true);
+        Accuracy accuracy = learn_language(training, is_verb_last, true);
         cr_expect_gt(accuracy.links, 0.85, "order %d: links %f", is_verb_last, accuracy.links);
         cr_expect_gt(accuracy.roots, 0.85, "order %d: roots %f", is_verb_last, accuracy.roots);
         cr_expect(accuracy.stops_are_tied);
     }
 }
 
+Test(link_model, recovers_the_links_of_both_word_orders)
+{
+    recover_both_word_orders(SMALL_TEXT);
+}
+
+Test(link_model, recovers_them_from_an_ample_text_too)
+{
+    recover_both_word_orders(AMPLE_TEXT);
+}
+
 Test(link_model, without_the_bias_function_words_may_be_heads)
 {
-    Accuracy accuracy = learn_language(false, false);
+    Accuracy accuracy = learn_language(SMALL_TEXT, false, false);
     cr_expect_lt(accuracy.links, 0.8, "links %f", accuracy.links);
     cr_expect(accuracy.stops_are_tied);
 }

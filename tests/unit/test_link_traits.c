@@ -70,6 +70,21 @@ Test(link_traits, the_side_of_modifiers_decides_which_noun_takes_a_preposition)
                  prior_by_places(after, true).run_end_heads_function + 1);
 }
 
+Test(link_traits, they_are_sure_in_an_ample_text_unless_predicates_come_last)
+{
+    g_autoptr(Traits) small = traits_of("pnvn nvpn pnvpn nvn nvnpn nv");
+    g_autoptr(Traits) ample =
+        traits_of("pnvn nvpn pnvpn nvn nvnpn nv pnvn nvpn pnvpn nvn nvnpn nv pnvn nvpn");
+    g_autoptr(Traits) verb_last =
+        traits_of("pnnv npnv pnpnv nnv npnnv pnnv npnv pnpnv nnv npnnv pnnv npnv pnpnv");
+    cr_expect_not(small->are_sure);
+    cr_expect(ample->are_sure);
+    cr_expect_geq(verb_last->usage->word_count, ample->usage->word_count);
+    cr_expect_not(verb_last->are_sure);
+    cr_expect_lt(prior_by_places(ample, true).distance_power,
+                 prior_by_places(verb_last, true).distance_power - 0.1);
+}
+
 /* Here `c` is followed by any tag, and `p` by nouns alone. */
 Test(link_traits, a_tag_that_any_other_may_follow_has_little_foresight)
 {

@@ -6,11 +6,12 @@
  * mixing finds that sense too.
  *
  * A network that has read much also knows where the word itself stands, as after "go", and leaves
- * the other group little share even where it could. So in a large text a sense is widened: of
- * several cuts it takes the one that sets the word's tokens furthest apart. */
+ * the other group little share even where it could. So in a large text each further sense, from
+ * either test, is offered several cuts. It takes the one that sets the word's tokens furthest
+ * apart, if that widens it. */
 #include "daemon/learn/context/sense_search.h"
 
-/* A cut parts the tokens in which the other group has this part of the own group's share. */
+/* A cut parts the tokens in which the other group has over this part of the own group's share. */
 static const float FINDING_RATIO = 0.15F;
 static const float WIDENING_RATIOS[] = {0.9F, 0.4F, 0.15F, 0.06F, 0.025F};
 
@@ -28,9 +29,12 @@ static const double MOST_LIKENESS_TO_REST = 0.75;
 /* A small text's profiles are so noisy that only the plainest partings can be trusted. */
 static const uint32_t SMALL_TEXT_TOKENS = 150000;
 static const double MOST_LIKENESS_IN_SMALL_TEXT = 0.4;
-/* Widening is for a large text, and for plain partings. */
+/* Widening is for a large text, and for cuts whose two sides are clearly unlike. */
 static const uint32_t LARGE_TEXT_TOKENS = 1000000;
 static const double MOST_LIKENESS_TO_WIDEN = 0.5;
+/* A word with this much of its group may be the last of its class. It could not move to another
+ * sense's, so its first sense must stay the commonest. */
+static const double WHOLE_GROUP = 0.9, MOST_WIDENED_FROM_WHOLE_GROUP = 0.48;
 
 typedef struct {
     double part;  /* of the word's tokens; 0 if they are no sense of that group */
@@ -84,16 +88,24 @@ static void find_sense(const Search *search, WordSenses *word, const Parting *pa
         search_add_sense(search, word, best, weight_of_cut(search, word, best, FINDING_RATIO));
 }
 
+static double part_of_group(const Search *search, const WordSenses *word)
+{
+    return (double)search->model->words->list[word->symbol].count /
+           (double)search->text->counts->token_count / search->shares[word->senses[0].group];
+}
+
 /* The word's partings for one ratio are `stride` after those for the ratio before. */
 static void widen_sense(const Search *search, const WordSenses *word, Sense *sense,
                         const Parting *partings, size_t stride)
 {
+    double most = part_of_group(search, word) < WHOLE_GROUP ? 1 : MOST_WIDENED_FROM_WHOLE_GROUP;
     double best_spread = 0;
     float weight = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(WIDENING_RATIOS); i++) {
         Cut cut = cut_of(search, partings + i * stride, word->senses[0].group, sense->group);
         double spread = cut.part * (1 - cut.part) * (1 - cut.likeness_to_rest);
-        if (cut.likeness_to_rest <= MOST_LIKENESS_TO_WIDEN && spread > best_spread) {
+        if (cut.part <= most && cut.likeness_to_rest <= MOST_LIKENESS_TO_WIDEN &&
+            spread > best_spread) {
             best_spread = spread;
             weight = weight_of_cut(search, word, sense->group, WIDENING_RATIOS[i]);
         }
@@ -103,11 +115,8 @@ static void widen_sense(const Search *search, const WordSenses *word, Sense *sen
 
 static bool may_part(const Search *search, const Block *block, uint32_t i)
 {
-    const WordSenses *word = &block->words[i];
-    double share = (double)search->model->words->list[word->symbol].count /
-                   (double)search->text->counts->token_count;
     return block->starts[i + 1] - block->starts[i] >= FEWEST_TO_PART &&
-           share >= LEAST_PART_OF_GROUP * search->shares[word->senses[0].group];
+           part_of_group(search, &block->words[i]) >= LEAST_PART_OF_GROUP;
 }
 
 /* For each ratio, each chosen word and each group. The caller frees them. */

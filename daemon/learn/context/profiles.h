@@ -19,7 +19,7 @@ Buffer *sample_places(Task *task, const ContextModel *model, const TaggedText *t
 /* `labels` has a uint below `label_count` for each token. The caller frees the result. */
 LabelProfile *profiles_of_labels(Task *task, const ContextModel *model, const TaggedText *text,
                                  const Stream *stream, const Buffer *labels, uint32_t label_count);
-/* The same for the groups that do stand beside the tokens. */
+/* Counts the groups that do stand beside each label's tokens. The caller frees the result. */
 Neighbours *neighbours_of_labels(Task *task, const TaggedText *text, const Stream *stream,
                                  const Buffer *labels, uint32_t label_count);
 

@@ -1,9 +1,9 @@
 /* The two classes that cost least by Ward's criterion are merged, again and again.
  *
  * A class is a point: what the network expects around its tokens, the groups that do stand beside
- * them, their looks, and how common their words are. Its mass grows with that commonness and not
- * with its tokens, so the many kinds of noun that a large text has join before two classes of
- * function words do. */
+ * them, their looks, and how common their words are. A fine class's mass is that commonness, not
+ * its tokens, and a merge adds the masses. So the many kinds of noun that a large text has join
+ * before two classes of function words do. */
 #include "daemon/learn/context/regroup.h"
 
 #include <math.h>
@@ -20,10 +20,10 @@ static const double MASS_EXPONENT = 0.45;
 /* Marks of punctuation differ in context, and are one kind of token all the same. */
 static const double PUNCTUATION_FACTOR = 0.15;
 
-/* All but the mass and the home are means over the class's tokens. */
 typedef struct {
     double tokens; /* 0 once it is absorbed */
     double mass;   /* of a fine class: the geometric mean of its tokens' words' counts */
+    /* These four are means over the class's tokens. */
     double commonness;
     double profile[CONTEXT_GROUPS];
     double sides[2][CONTEXT_GROUPS + 1];
@@ -39,19 +39,16 @@ static bool has_digit(const char *spelling)
     return false;
 }
 
-static void add_word(Point *point, const Word *word, double capitals)
+/* The sums are exact, so the order of the words does not show. */
+static void add_word(Point *point, const Word *word)
 {
+    enum { STEPS_A_BIT = 1024 };
     double count = (double)MAX(word->count, 1);
     point->tokens += count;
-    point->commonness += count * log2(count);
-    if (punctuation_marks(word->spelling)) {
-        point->looks[LOOK_PUNCTUATION] += count;
-    } else if (has_digit(word->spelling)) {
-        point->looks[LOOK_DIGITS] += count;
-    } else {
-        point->looks[LOOK_CAPITALISED] += count * capitals;
-        point->looks[LOOK_LOWER_CASE] += count * (1 - capitals);
-    }
+    point->commonness += count * round(log2(count) * STEPS_A_BIT) / STEPS_A_BIT;
+    point->looks[punctuation_marks(word->spelling) ? LOOK_PUNCTUATION
+                 : has_digit(word->spelling)       ? LOOK_DIGITS
+                                                   : LOOK_LOWER_CASE] += count;
 }
 
 /* Once it has all its words. */
@@ -66,16 +63,16 @@ static void finish_point(Point *point, const LabelProfile *label, const Neighbou
             point->sides[side][group] = neighbours->sides[side][group] / seen;
     for (uint32_t look = 0; look < LOOK_COUNT; look++)
         point->looks[look] /= tokens;
+    point->looks[LOOK_CAPITALISED] = point->looks[LOOK_LOWER_CASE] * label_capitals(label);
+    point->looks[LOOK_LOWER_CASE] -= point->looks[LOOK_CAPITALISED];
 }
 
 static Point *points_of(const Vocabulary *vocabulary, const Classes *fine,
                         const LabelProfile *profiles, const Neighbours *neighbours)
 {
     Point *points = g_new0(Point, fine->class_count);
-    for (uint32_t word = 0; word < fine->word_count; word++) {
-        uint32_t id = fine->word_classes[word];
-        add_word(&points[id], &vocabulary->words[word], label_capitals(&profiles[id]));
-    }
+    for (uint32_t word = 0; word < fine->word_count; word++)
+        add_word(&points[fine->word_classes[word]], &vocabulary->words[word]);
     for (uint32_t id = 0; id < fine->class_count; id++) {
         finish_point(&points[id], &profiles[id], &neighbours[id]);
         points[id].home = id;

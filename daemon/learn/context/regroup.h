@@ -1,4 +1,4 @@
-/* Merges many fine classes into fewer, by what a context model expects around their tokens. */
+/* Merges many fine classes into fewer, by their tokens' contexts and their words. */
 #pragma once
 
 #include "daemon/learn/context/training.h"

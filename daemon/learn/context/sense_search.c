@@ -5,7 +5,8 @@
  *
  * - Mixing: its tokens are much likelier if some of them belong to that group. This finds the verb
  *   in "work", and the name in "bush".
- * - Parting, in parting.c: for a word that fills much of its class, and so always fits it. */
+ * - Parting, in parting.c: it fills much of its class, and some of its tokens are just like that
+ * group's. */
 #include "daemon/learn/context/sense_search.h"
 
 #include <stdlib.h>
@@ -14,7 +15,7 @@
 #include "daemon/learn/counts/punctuation.h"
 
 enum { FEWEST_TOKENS = 4 }; /* of a word that is tested */
-/* Whole words of about so many tokens are tested at once. */
+/* Whole words of about so many tokens are tested at once. It takes many to fill a GPU. */
 enum { CPU_BLOCK_ROWS = 1 << 17, GPU_BLOCK_ROWS = 1 << 20 };
 static const uint32_t SAMPLED_TOKENS = 400;
 
@@ -198,10 +199,11 @@ static void test_words(const Search *search)
     const uint32_t *starts = (const uint32_t *)search->starts->data;
     uint32_t count = search->words->len;
     size_t block_rows = device_info(task->device)->is_gpu ? GPU_BLOCK_ROWS : CPU_BLOCK_ROWS;
-    size_t most_rows = MIN(block_rows, buffer_room(task) / 4 / sizeof(float[CONTEXT_GROUPS]));
     const Network *network = &search->model->network;
     g_autoptr(Pass) pass =
         pass_new(task, network, pass_good_capacity(task, network, starts[count]), 0);
+    /* Most of the room stays free for the requests that run between the steps. */
+    size_t most_rows = MIN(block_rows, buffer_room(task) / 8 / sizeof(float[CONTEXT_GROUPS]));
     for (uint32_t first = 0, end = 1; first < count && task_step(task, "senses", first, count);
          first = end++) {
         while (end < count && starts[end + 1] - starts[first] <= most_rows)

@@ -31,5 +31,6 @@ typedef struct {
 uint64_t search_open_groups(const Search *search, const WordSenses *word);
 void search_add_sense(const Search *search, WordSenses *word, uint32_t group, float weight);
 
-/* Changes the block's words on the host. On the device it reads only their first senses. */
+/* In parting.c. It changes the block's words on the host. On the device it reads only their first
+ * senses. */
 void search_part_words(const Search *search, const Block *block);

@@ -24,8 +24,8 @@ static const double DISTANCE_POWER = 0.7;
 /* A small text shows little of the traits, and so stays closer to a chain of neighbours: the power
  * rises by up to this much, and by half of it at THIN_TEXT_WORDS. */
 static const double THIN_TEXT_POWER = 0.8, THIN_TEXT_WORDS = 5000;
-/* An ample text takes this off the power, and adds this to RUN_END_HEADS_FUNCTION. */
-static const double AMPLE_TEXT_POWER = 0.2, AMPLE_RUN_END = 0.7;
+/* Sure traits can be trusted to reach further, and take this off the power. */
+static const double SURE_TRAITS_POWER = 0.2;
 
 /* PlacePrior explains these. */
 static const float PAST_BREAK = -3, PREDICATE_PAST_BREAK = 0.6F;
@@ -98,9 +98,8 @@ static void weigh_runs(const Traits *traits, PlacePrior *prior)
     double nouns_first = trust * fmax(1 - 2 * traits->modifiers_first, 0);
     double by_modifiers = RUN_END_BY_MODIFIERS * trust * traits->modifiers_first;
     double by_order = RUN_END_BY_ORDER * fmin(traits->head_last, SURELY_HEAD_LAST);
-    double by_size = is_ample(traits->usage->word_count) ? AMPLE_RUN_END : 0;
     prior->run_end_heads_function =
-        (float)((1 - nouns_first) * (RUN_END_HEADS_FUNCTION + by_size) + by_modifiers);
+        (float)((1 - nouns_first) * RUN_END_HEADS_FUNCTION + by_modifiers);
     prior->run_end_heads_content = (float)((1 - nouns_first) * RUN_END_HEADS_CONTENT + by_order);
     prior->run_start_heads_content = (float)((1 + nouns_first) * RUN_START_HEADS_CONTENT);
 }
@@ -108,8 +107,8 @@ static void weigh_runs(const Traits *traits, PlacePrior *prior)
 PlacePrior prior_by_places(const Traits *traits, bool content_heads)
 {
     double thinness = 1 / (1 + traits->usage->word_count / THIN_TEXT_WORDS);
-    double power = DISTANCE_POWER + THIN_TEXT_POWER * thinness -
-                   (is_ample(traits->usage->word_count) ? AMPLE_TEXT_POWER : 0);
+    double power =
+        DISTANCE_POWER + THIN_TEXT_POWER * thinness - (traits->are_sure ? SURE_TRAITS_POWER : 0);
     PlacePrior prior = {.distance_power = (float)power,
                         .past_break = PAST_BREAK,
                         .predicate_past_break = PREDICATE_PAST_BREAK,

@@ -4,12 +4,6 @@
 
 #include "daemon/learn/links/traits.h"
 
-/* A sample of so many words shows the traits surely, and the prior can be trusted further. */
-static inline bool is_ample(double word_count)
-{
-    return word_count >= 50000;
-}
-
 /* Factors on the model's links and roots, by their tags: VALENCE_SIZE of them (g_free it). */
 double *prior_by_tags(const Traits *traits, bool content_heads);
 

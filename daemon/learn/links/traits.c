@@ -74,6 +74,10 @@ static const Threshold MIXTURE = {0.12, 50};
  * theirs. */
 static const Threshold MODIFIERS_FIRST = {0, 50};
 
+/* From so many words on the traits can be trusted further. Not so where predicates come last, since
+ * they tell less there. */
+static const double AMPLE_TEXT_WORDS = 50000;
+
 static const double NEXT_TO_NONE = 1e-3; /* keeps a share from being zero */
 
 double logistic(double log_odds)
@@ -239,6 +243,8 @@ Traits *traits_read(const Survey *whole, const View *view)
     read_head_order(traits, read_function_words(view, traits));
     read_content_words(traits);
     traits->modifiers_first = read_modifier_order(traits);
+    traits->are_sure =
+        traits->usage->word_count >= AMPLE_TEXT_WORDS && traits->predicates_last < 0.5;
     return traits;
 }
 

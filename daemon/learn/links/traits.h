@@ -17,6 +17,7 @@ typedef struct {
     double head_last;       /* the log odds that a content word's head is to its right */
     double predicates_last; /* 0 to 1: sentences end in their verbs */
     double modifiers_first; /* 0 to 1: modifiers stand before their nouns */
+    bool are_sure;          /* the text is ample, and its predicates do not come last */
     Trait of[MAX_TAGS];
 } Traits;
 

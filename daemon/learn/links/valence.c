@@ -6,9 +6,9 @@
 
 #include "daemon/learn/links/prior.h"
 
-/* Passes mend the errors of a small text's traits. They also draw the links toward a chain of
- * neighbours, so an ample text gets fewer. */
-enum { PASSES = 4, AMPLE_TEXT_PASSES = 2 };
+/* Passes mend the traits' errors, but draw the links toward a chain of neighbours. So sure traits
+ * get fewer, and those of a large sample fewest. */
+enum { MOST_PASSES = 4, SURE_PASSES = 2, LARGE_SAMPLE_PASSES = 1, LARGE_SAMPLE_WORDS = 400000 };
 /* Each pass reads the next so many spans: more of them do not improve the model. */
 enum { PASS_SPANS = 3000, SPAN_LANES = 2 * MAX_SPAN_WORDS };
 
@@ -63,14 +63,16 @@ static void estimate(const uint64_t *counts, uint32_t tag_count, const double *p
     estimate_row(counts + roots, words, tag_count, prior + roots, model + roots);
 }
 
-static uint32_t pass_count(const Spans *spans)
+static uint32_t pass_count(const Traits *traits)
 {
-    return is_ample(spans->word_count) ? AMPLE_TEXT_PASSES : PASSES;
+    if (!traits->are_sure)
+        return MOST_PASSES;
+    return traits->usage->word_count < LARGE_SAMPLE_WORDS ? SURE_PASSES : LARGE_SAMPLE_PASSES;
 }
 
 uint32_t valence_steps(const Spans *spans)
 {
-    return pass_count(spans) + (spans->span_count + PASS_SPANS - 1) / PASS_SPANS;
+    return MOST_PASSES + (spans->span_count + PASS_SPANS - 1) / PASS_SPANS;
 }
 
 void valence_vote(Task *task, const Spans *spans, const View *view, const Traits *traits,
@@ -88,7 +90,9 @@ void valence_vote(Task *task, const Spans *spans, const View *view, const Traits
     estimate(counts, tag_count, prior, model);
     g_autoptr(Buffer) device_model = buffer_from(task, model, size * sizeof *model);
 
-    for (uint32_t pass = 0; pass < pass_count(spans) && progress_step(task, progress); pass++) {
+    uint32_t passes = pass_count(traits);
+    progress->done += MOST_PASSES - passes;
+    for (uint32_t pass = 0; pass < passes && progress_step(task, progress); pass++) {
         buffer_fill(task, device_counts, 0, size * sizeof *counts, 0);
         launch(task, "links/valence.expect", taken * SPAN_LANES, spans->tokens, spans->starts,
                spans->cell_starts, pass * taken, spans->span_count, device_view, device_model,
