@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "client/cli/signals.h"
-#include "client/lib/lgd.h"
+#include "client/lib/result.h"
 #include "client/output/terminal.h"
 #include "proto/methods/validate.h"
 
@@ -184,23 +184,21 @@ Packer *invocation_params(const Invocation *invocation, const char *method)
     return packer;
 }
 
+/* Takes the result over. */
+static Message *conclude(Invocation *invocation, lgd_status status, lgd_result *result)
+{
+    if (status != LGD_OK)
+        error_set(&invocation->error, (ErrorCode)status, "%s",
+                  lgd_error_message(invocation->connection->client));
+    return result ? result_into_message(result) : NULL;
+}
+
 static Message *result_message(const lgd_result *result, Error *error)
 {
     size_t size = 0;
     const void *data = lgd_result_msgpack(result, &size);
     g_autoptr(GBytes) bytes = g_bytes_new(data, size);
     return message_decode(bytes, SIZE_MAX, error);
-}
-
-/* Takes the result over. */
-static Message *conclude(Invocation *invocation, lgd_status status, lgd_result *result)
-{
-    Message *message = result ? result_message(result, &invocation->error) : NULL;
-    if (status != LGD_OK)
-        error_set(&invocation->error, (ErrorCode)status, "%s",
-                  lgd_error_message(invocation->connection->client));
-    lgd_result_free(result);
-    return message;
 }
 
 static int show_progress(const lgd_result *result, void *context)

@@ -1,4 +1,6 @@
 /* A call's result, and its two encodings, each made when it is first asked for. */
+#include "client/lib/result.h"
+
 #include <math.h>
 
 #include "client/lib/internal.h"
@@ -52,6 +54,14 @@ void lgd_result_free(lgd_result *result)
     g_free(result->encodings);
     message_free(result->message);
     g_free(result);
+}
+
+Message *result_into_message(lgd_result *result)
+{
+    Message *message = g_steal_pointer(&result->message);
+    message_narrow(message, result->value);
+    lgd_result_free(result);
+    return message;
 }
 
 static int append(void *bytes, const char *data, size_t size)

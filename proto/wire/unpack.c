@@ -135,6 +135,11 @@ const Value *message_root(const Message *message)
     return &message->unpacked.data;
 }
 
+void message_narrow(Message *message, const Value *value)
+{
+    message->unpacked.data = *value;
+}
+
 void message_free(Message *message)
 {
     if (!message)

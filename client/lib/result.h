@@ -1,0 +1,8 @@
+/* For lgctl, which reads results as messages. Not installed. */
+#pragma once
+
+#include "client/lib/lgd.h"
+#include "proto/wire/unpack.h"
+
+/* Takes the result over, and copies nothing: a page of an export has megabytes. */
+Message *result_into_message(lgd_result *result);
