@@ -118,7 +118,8 @@ def print_row(name: str, cells: Sequence[Figures]) -> None:
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=str.split, help="the treebanks' names; by default, all")
+    parser.add_argument("--rows", type=lambda text: text.replace(",", " ").split(),
+                        help="the treebanks' names, with commas; by default, all")
     parser.add_argument("--jobs", type=int, default=1, help="how many daemons to run at once")
     parser.add_argument("--suggest", action="store_true", help="compare `suggest` with chance")
     parser.add_argument("folder", type=Path, help="holds NAME.conllu, plain, .gz or .xz")
