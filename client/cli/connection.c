@@ -190,7 +190,7 @@ static Message *conclude(Invocation *invocation, lgd_status status, lgd_result *
     if (status != LGD_OK)
         error_set(&invocation->error, (ErrorCode)status, "%s",
                   lgd_error_message(invocation->connection->client));
-    return result ? result_into_message(result) : NULL;
+    return result ? result_into_message(result, &invocation->error) : NULL;
 }
 
 static Message *result_message(const lgd_result *result, Error *error)

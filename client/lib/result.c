@@ -56,10 +56,13 @@ void lgd_result_free(lgd_result *result)
     g_free(result);
 }
 
-Message *result_into_message(lgd_result *result)
+Message *result_into_message(lgd_result *result, Error *error)
 {
-    Message *message = g_steal_pointer(&result->message);
-    message_narrow(message, result->value);
+    Message *message = NULL;
+    if (result->value->type == MSGPACK_OBJECT_MAP)
+        message_narrow(message = g_steal_pointer(&result->message), result->value);
+    else
+        error_set(error, ERROR_INTERNAL, "the daemon's result is not a msgpack map");
     lgd_result_free(result);
     return message;
 }

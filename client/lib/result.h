@@ -4,5 +4,6 @@
 #include "client/lib/lgd.h"
 #include "proto/wire/unpack.h"
 
-/* Takes the result over, and copies nothing: a page of an export has megabytes. */
-Message *result_into_message(lgd_result *result);
+/* Takes the result over, and copies nothing: a page of an export has megabytes. A result that is no
+ * map gives an error. */
+Message *result_into_message(lgd_result *result, Error *error);

@@ -17,7 +17,7 @@ typedef struct Message Message;
 /* Refuses, with ERROR_USAGE, anything else, and more than `max_items` values in all. */
 Message *message_decode(GBytes *bytes, size_t max_items, Error *error);
 const Value *message_root(const Message *message);
-/* Makes a value within the message its root. */
+/* Makes a map within the message its root. */
 void message_narrow(Message *message, const Value *value);
 void message_free(Message *message);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Message, message_free)

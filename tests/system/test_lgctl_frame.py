@@ -147,3 +147,9 @@ def test_the_library_exports_its_own_names_only():
     names = subprocess.check_output(command, text=True).split()[2::3]
     assert "lgd_call@@LGD_1" in names
     assert all(name.lower().startswith("lgd_") for name in names)
+
+
+def test_a_result_that_is_no_map_is_an_error():
+    with ScriptedDaemon({"v": 1, "ok": True, "result": [1, 2]}) as scripted:
+        done = scripted.lgctl.run("classes")
+    assert done.returncode > 0 and "not a msgpack map" in done.stderr

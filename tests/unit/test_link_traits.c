@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "daemon/learn/links/prior.h"
+#include "daemon/learn/links/valence.h"
 
 /* A letter a tag: adposition, conjunction, adjective, noun, verb. */
 static const char LETTERS[] = "pcanv";
@@ -83,6 +84,17 @@ Test(link_traits, they_are_sure_in_an_ample_text_unless_predicates_come_last)
     cr_expect_not(verb_last->are_sure);
     cr_expect_lt(prior_by_places(ample, true).distance_power,
                  prior_by_places(verb_last, true).distance_power - 0.1);
+}
+
+Test(link_traits, sure_ones_get_fewer_passes_if_content_words_are_heads)
+{
+    Traits traits = {.usage = &(Usage){.word_count = 100000}, .are_sure = true};
+    cr_expect_eq(valence_passes(&traits, true), 2);
+    traits.usage->word_count = 500000;
+    cr_expect_eq(valence_passes(&traits, true), 1);
+    cr_expect_eq(valence_passes(&traits, false), 4);
+    traits.are_sure = false;
+    cr_expect_eq(valence_passes(&traits, true), 4);
 }
 
 /* Here `c` is followed by any tag, and `p` by nouns alone. */

@@ -24,8 +24,8 @@ static const struct {
     {UINT64_MAX, {8, 64, 768, 3, 1024, 8192}, 8192, 0.004F, 2, 2},
 };
 
-/* Meant to keep two cores within a minute for half a million tokens, and within ten up to 100 M.
- * The first row bounds nothing. `size` is a row above. */
+/* Meant to keep two cores within a minute for half a million tokens, and within ten for any text
+ * whose quick round is. The first row bounds nothing. `size` is a row above. */
 static const struct {
     uint64_t most_tokens;
     uint32_t size, samples, rounds;
@@ -33,7 +33,7 @@ static const struct {
     {150000, 1, ROUND_SAMPLES, UINT32_MAX},
     {1500000, 2, 700000, 2},
     {20000000, 2, 4000000, 2},
-    {100000000, 1, 8000000, 1},
+    {50000000, 1, 8000000, 1},
     {UINT64_MAX, 1, 0, 0},
 };
 

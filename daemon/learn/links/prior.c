@@ -107,8 +107,8 @@ static void weigh_runs(const Traits *traits, PlacePrior *prior)
 PlacePrior prior_by_places(const Traits *traits, bool content_heads)
 {
     double thinness = 1 / (1 + traits->usage->word_count / THIN_TEXT_WORDS);
-    double power =
-        DISTANCE_POWER + THIN_TEXT_POWER * thinness - (traits->are_sure ? SURE_TRAITS_POWER : 0);
+    double power = DISTANCE_POWER + THIN_TEXT_POWER * thinness -
+                   (traits->are_sure && content_heads ? SURE_TRAITS_POWER : 0);
     PlacePrior prior = {.distance_power = (float)power,
                         .past_break = PAST_BREAK,
                         .predicate_past_break = PREDICATE_PAST_BREAK,

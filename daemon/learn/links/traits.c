@@ -1,7 +1,8 @@
 /* Reads each tag's traits from its usage. Function words come first, since they are the surest.
  * Which way they lean gives the order of heads, and the other words are then sorted into modifiers
- * and predicates. No trait is all or nothing: each is a logistic curve over some evidence, so a
- * doubtful tag gets half of its effect. tests/quality/README.md says how constants were chosen. */
+ * and predicates. No tag's trait is all or nothing: each is a logistic curve over some evidence, so
+ * a doubtful tag gets half of its effect. tests/quality/README.md says how constants were chosen.
+ */
 #include "daemon/learn/links/traits.h"
 
 #include <math.h>

@@ -63,9 +63,9 @@ static void estimate(const uint64_t *counts, uint32_t tag_count, const double *p
     estimate_row(counts + roots, words, tag_count, prior + roots, model + roots);
 }
 
-static uint32_t pass_count(const Traits *traits)
+uint32_t valence_passes(const Traits *traits, bool content_heads)
 {
-    if (!traits->are_sure)
+    if (!traits->are_sure || !content_heads)
         return MOST_PASSES;
     return traits->usage->word_count < LARGE_SAMPLE_WORDS ? SURE_PASSES : LARGE_SAMPLE_PASSES;
 }
@@ -90,7 +90,7 @@ void valence_vote(Task *task, const Spans *spans, const View *view, const Traits
     estimate(counts, tag_count, prior, model);
     g_autoptr(Buffer) device_model = buffer_from(task, model, size * sizeof *model);
 
-    uint32_t passes = pass_count(traits);
+    uint32_t passes = valence_passes(traits, content_heads);
     progress->done += MOST_PASSES - passes;
     for (uint32_t pass = 0; pass < passes && progress_step(task, progress); pass++) {
         buffer_fill(task, device_counts, 0, size * sizeof *counts, 0);

@@ -13,6 +13,9 @@ static inline bool progress_step(Task *task, Progress *progress)
     return task_step(task, "learning links", progress->done++, progress->total);
 }
 
+/* Without `content_heads` the traits say little of heads, however sure they are. */
+uint32_t valence_passes(const Traits *traits, bool content_heads);
+
 /* How many steps of progress a vote takes. */
 uint32_t valence_steps(const Spans *spans);
 
