@@ -193,19 +193,10 @@ static Message *conclude(Invocation *invocation, lgd_status status, lgd_result *
     return result ? result_into_message(result, &invocation->error) : NULL;
 }
 
-static Message *result_message(const lgd_result *result, Error *error)
-{
-    size_t size = 0;
-    const void *data = lgd_result_msgpack(result, &size);
-    g_autoptr(GBytes) bytes = g_bytes_new(data, size);
-    return message_decode(bytes, SIZE_MAX, error);
-}
-
 static int show_progress(const lgd_result *result, void *context)
 {
     Watcher *watcher = context;
-    g_autoptr(Message) message = result_message(result, &(Error){0});
-    const Value *state = message ? message_root(message) : NULL;
+    const Value *state = result_value(result);
     const Value *events = value_field(state, "events");
     const char *stage = field_string(state, "stage");
 

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "client/lib/channel.h"
-#include "client/lib/lgd.h"
-#include "proto/wire/unpack.h"
+#include "client/lib/result.h"
 
 struct lgd_client {
     char *url, *model;
@@ -38,6 +37,5 @@ GBytes *params_borrow(const void *params, size_t size);
 
 /* A result takes its message over. `value` is a map within it. */
 lgd_result *result_new(Message *message, const Value *value);
-const Value *result_value(const lgd_result *result);
 /* Makes the result stand for one of its fields. */
 void result_narrow(lgd_result *result, const char *key);

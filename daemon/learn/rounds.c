@@ -8,15 +8,15 @@
 
 typedef struct {
     const Vocabulary *vocabulary;
-    const Senses *senses;
-    const WordSenses **found; /* for each word; NULL if it has only one */
+    const Grammar *grammar;
+    WordSenses *found; /* for each word */
 } SenseLookup;
 
 static void look_up_senses(void *context, uint32_t first, uint32_t end)
 {
     const SenseLookup *lookup = context;
     for (uint32_t word = first; word < end; word++)
-        lookup->found[word] = senses_of(lookup->senses, lookup->vocabulary->words[word].hash);
+        lookup->found[word] = word_senses(lookup->grammar, lookup->vocabulary, word);
 }
 
 /* The bits that a token needs, on average, to tell its word once its class is known. */
@@ -24,13 +24,12 @@ static double word_entropy(const Vocabulary *vocabulary, const Grammar *grammar)
 {
     const Classes *classes = grammar->classes;
     g_autofree double *class_totals = g_new0(double, classes->class_count);
-    g_autofree const WordSenses **several = g_new(const WordSenses *, classes->word_count);
+    g_autofree WordSenses *found = g_new(WordSenses, classes->word_count);
     parallel_ranges(classes->word_count, look_up_senses,
-                    &(SenseLookup){vocabulary, grammar_senses(grammar), several});
+                    &(SenseLookup){vocabulary, grammar, found});
     double tokens = 0, bits = 0;
     for (uint32_t word = 0; word < classes->word_count; word++) {
-        WordSenses all =
-            several[word] ? *several[word] : only_sense(commonest_class(classes, word));
+        WordSenses all = found[word];
         for (const Sense *sense = all.senses; sense < all.senses + sense_count(&all); sense++) {
             double count = (double)vocabulary->words[word].count * sense->share;
             class_totals[sense->class_id] += count;
